@@ -2,24 +2,14 @@
 // benchmark all read this table, so that a bound is stated once.
 #pragma once
 
+#include "op_spec.hpp"
 #include "ulp.hpp"
 
 #include <lanewise/lanewise.hpp>
 
 #include <cmath>
-#include <string_view>
 
 namespace support {
-
-struct op_spec {
-  std::string_view name;
-  double (*reference)(double);
-  double max_ulp;          // over all float32 inputs, as within_bound reads it
-  bool sign_only = false;  // every other bit is kept, even a NaN's payload
-
-  // Only the plain ops promise the same bits on every back end.
-  [[nodiscard]] constexpr bool is_fast() const { return name.starts_with("fast::"); }
-};
 
 namespace reference {
 inline double abs(double x) { return std::fabs(x); }
