@@ -1,0 +1,93 @@
+# One set of flags for lanewise and every peer. The instruction set is the host's own, unless the
+# user's flags name another.
+user_args = get_option('cpp_args')
+bench_args = ['-DNDEBUG']
+if not (' '.join(user_args).contains('-march=') or ' '.join(user_args).contains('-mcpu='))
+  bench_args += host_simd_args
+endif
+bench_settings = {
+  'cpp_args': bench_args,
+  'include_directories': include_directories('.', '../tests'),
+  'override_options': ['optimization=3'],
+  'build_by_default': false,
+}
+
+# Both programs run the very same code for the float32 ops.
+float_ops = static_library('float_ops', 'ours/float_ops.cpp',
+  dependencies: lanewise_dep, kwargs: bench_settings)
+
+executable('lanewise-accuracy', 'accuracy/main.cpp', 'accuracy/sweep.cpp',
+  link_with: float_ops, dependencies: threads_dep, kwargs: bench_settings)
+
+# A group of benchmarks is a file here. They run in this order.
+bench_sources = files(
+  'maths.cpp',
+  'sizes.cpp',
+  'formats.cpp',
+  'slices.cpp',
+  'fusion.cpp',
+  'models.cpp',
+)
+bench_deps = [lanewise_dep]
+
+bench_sources += files(
+  'harness/contest.cpp',
+  'harness/float_contest.cpp',
+  'harness/json.cpp',
+  'harness/machine.cpp',
+  'harness/main.cpp',
+  'harness/measure.cpp',
+  'harness/tables.cpp',
+  'ours/slicer.cpp',
+)
+
+# Peers, each if it is there
+
+bench_peers = []
+if host_machine.cpu_family() in ['x86_64', 'aarch64']
+  bench_sources += files('peers/hardware.cpp')
+  mvec_dep = cpp.find_library('mvec', required: false)
+  if mvec_dep.found()
+    bench_sources += files('peers/libmvec.cpp')
+    bench_deps += mvec_dep
+    bench_peers += 'libmvec'
+  endif
+endif
+
+sleef_dep = dependency('sleef', required: false, include_type: 'system')
+if sleef_dep.found() and host_machine.cpu_family() in ['x86_64', 'aarch64', 'arm']
+  bench_sources += files('peers/sleef.cpp')
+  bench_deps += sleef_dep
+  bench_peers += 'SLEEF ' + sleef_dep.version()
+endif
+
+if not get_option('scalar_only')
+  bench_sources += files('peers/xsimd.cpp')
+  bench_peers += 'xsimd ' + xsimd_dep.version()
+endif
+
+highway_dep = dependency('libhwy', required: false, include_type: 'system')
+if highway_dep.found()
+  bench_sources += files('peers/highway.cpp')
+  bench_deps += highway_dep
+  bench_peers += 'Highway ' + highway_dep.version()
+endif
+
+eigen_dep = dependency('eigen3', required: false, include_type: 'system')
+if eigen_dep.found()
+  bench_sources += files('peers/eigen.cpp', 'peers/eigen_tensor.cpp')
+  bench_deps += eigen_dep
+  bench_peers += 'Eigen ' + eigen_dep.version()
+endif
+
+bench_sources += files('peers/libm.cpp')
+
+build_info = configuration_data()
+build_info.set_quoted('BENCH_COMPILER', cpp.get_id() + ' ' + cpp.version())
+build_info.set_quoted('BENCH_FLAGS', ' '.join(['-O3'] + user_args + bench_args))
+build_info.set_quoted('BENCH_PEERS', ', '.join(bench_peers))
+build_info.set10('BENCH_HAVE_EIGEN', eigen_dep.found())
+bench_sources += configure_file(output: 'build_info.hpp', configuration: build_info)
+
+executable('lanewise-bench', bench_sources,
+  link_with: float_ops, dependencies: bench_deps, kwargs: bench_settings)

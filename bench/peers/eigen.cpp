@@ -1,0 +1,33 @@
+// Eigen's array expressions, over mapped memory.
+#include "peers/peer.hpp"
+#include "peers/quiet_intrinsics.hpp"
+
+#include <Eigen/Core>
+
+namespace bench {
+namespace {
+
+using input = Eigen::Map<const Eigen::ArrayXf, Eigen::AlignedMax>;
+using output = Eigen::Map<Eigen::ArrayXf, Eigen::AlignedMax>;
+
+template <auto Expression>
+void assign(const float* in, float* out, std::size_t count) {
+  const auto size = static_cast<Eigen::Index>(count);
+  output(out, size) = Expression(input(in, size));
+}
+
+const peer eigen{"Eigen",
+                 role::peer,
+                 {
+                     {"abs", assign<[](const input& x) { return x.abs(); }>},
+                     {"neg", assign<[](const input& x) { return -x; }>},
+                     {"sqrt", assign<[](const input& x) { return x.sqrt(); }>},
+                     {"rsqrt", assign<[](const input& x) { return x.rsqrt(); }>},
+                     {"exp", assign<[](const input& x) { return x.exp(); }>},
+                     {"log", assign<[](const input& x) { return x.log(); }>},
+                     {"sin", assign<[](const input& x) { return x.sin(); }>},
+                     {"cos", assign<[](const input& x) { return x.cos(); }>},
+                 }};
+
+}  // namespace
+}  // namespace bench

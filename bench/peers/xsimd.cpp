@@ -1,0 +1,35 @@
+// xsimd's own mathematics, on its default architecture. Its rsqrt is a raw estimate of 8 to 14
+// bits, so 1/sqrt stands for it.
+#include "peers/peer.hpp"
+#include "peers/quiet_intrinsics.hpp"
+
+#include <xsimd/xsimd.hpp>
+
+namespace bench {
+namespace {
+
+using batch = xsimd::batch<float>;
+
+// Flattened, so that the function is inlined and its constants can stay in registers.
+template <auto Function>
+[[gnu::flatten]] void each_batch(const float* in, float* out, std::size_t count) {
+  for (std::size_t i = 0; i < count; i += batch::size) {
+    Function(batch::load_aligned(in + i)).store_aligned(out + i);
+  }
+}
+
+const peer batches{"xsimd",
+                   role::peer,
+                   {
+                       {"abs", each_batch<[](batch x) { return xsimd::abs(x); }>},
+                       {"neg", each_batch<[](batch x) { return -x; }>},
+                       {"sqrt", each_batch<[](batch x) { return xsimd::sqrt(x); }>},
+                       {"rsqrt", each_batch<[](batch x) { return 1.0F / xsimd::sqrt(x); }>},
+                       {"exp", each_batch<[](batch x) { return xsimd::exp(x); }>},
+                       {"log", each_batch<[](batch x) { return xsimd::log(x); }>},
+                       {"sin", each_batch<[](batch x) { return xsimd::sin(x); }>},
+                       {"cos", each_batch<[](batch x) { return xsimd::cos(x); }>},
+                   }};
+
+}  // namespace
+}  // namespace bench
