@@ -1,0 +1,283 @@
+#!/usr/bin/env python3
+"""Estimates the cycles per element of lanewise's AArch64 Neon loops with llvm-mca.
+
+A small program that calls the public `apply` is cross-compiled and run under qemu. The trace shows
+which instructions repeat on ordinary inputs, so rare and out-of-cache paths are left out. Those
+instructions go to llvm-mca. Its figures come from a model of each core and are not timings.
+"""
+
+import argparse
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+
+ROOT = Path(__file__).resolve().parent.parent
+CPUS = ("cortex-a55", "neoverse-n1", "neoverse-v2")
+TOLERANCE = 1.05
+
+# Cycles per element of XNNPACK's Neon loops on CPUS: Clang 19 at -O2, llvm-mca 19.
+XNNPACK = {
+    "exp": (7.4, 3.4, 1.9),
+    "log": (9.9, 4.0, 2.2),
+    "sin": (8.4, 3.7, 2.0),
+    "rsqrt": (6.3, 2.2, 1.1),
+    "sqrt": (4.0, 1.8, 1.1),
+    "table": (0.75, 0.69, 0.34),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    rival: str  # the key in XNNPACK, where sin stands in for cos
+    is_target: bool = True
+
+    @property
+    def element_bytes(self) -> int:
+        return 1 if self.name == "table" else 4
+
+    @property
+    def elements(self) -> int:
+        return 32768 if self.name == "table" else 4096
+
+    @property
+    def statement(self) -> str:
+        if self.name == "table":
+            return "on_bytes(lw::exp, count)"
+        return f"on_floats(lw::{self.name}, count)"
+
+
+CASES = (
+    Case("exp", "exp"),
+    Case("log", "log"),
+    Case("sin", "sin", is_target=False),
+    Case("cos", "sin", is_target=False),
+    Case("sqrt", "sqrt"),
+    Case("rsqrt", "rsqrt", is_target=False),
+    Case("fast::exp", "exp"),
+    Case("fast::log", "log"),
+    Case("fast::sin", "sin"),
+    Case("fast::cos", "sin"),
+    Case("fast::sqrt", "sqrt"),
+    Case("fast::rsqrt", "rsqrt"),
+    Case("table", "table"),
+)
+
+PROBE = Template("""
+#include <lanewise/lanewise.hpp>
+#include <cstdint>
+#include <cstdlib>
+namespace lw = lanewise;
+
+alignas(64) float x[4096], y[4096];
+alignas(64) std::uint8_t p[32768], q[32768];
+
+bool on_floats(auto op, int count) {
+  return lw::apply(op, lw::view(&x[0], {count}), lw::view(&y[0], {count})).ok();
+}
+
+bool on_bytes(auto op, int count) {
+  const lw::quantization format{0.02F, 128};
+  return lw::apply(op, lw::view(&p[0], {count}, format), lw::view(&q[0], {count}, format)).ok();
+}
+
+extern "C" [[gnu::noinline]] bool probe(int which, int count) {
+  switch (which) {
+    $cases
+  }
+  return false;
+}
+
+int main(int, char** argv) {
+  for (int i = 0; i < 4096; ++i) x[i] = 0.01F + 0.002F * static_cast<float>(i);
+  return probe(std::atoi(argv[1]), std::atoi(argv[2])) ? 0 : 1;
+}
+""")
+
+REGISTER_BYTES = {"q": 16, "d": 8, "x": 8, "s": 4, "w": 4, "h": 2, "b": 1}
+
+
+@dataclass(frozen=True)
+class Instruction:
+    mnemonic: str
+    operands: str
+
+    def __str__(self) -> str:
+        return f"{self.mnemonic:8} {self.operands}".rstrip()
+
+    @property
+    def uses_stack(self) -> bool:
+        return re.search(r"\[(sp|x29)\b", self.operands) is not None
+
+    @property
+    def is_scalar_float(self) -> bool:
+        """Arithmetic on one float. Moves and reductions serve the test for rare lanes."""
+        is_float = re.match(r"f(?!mov)|[su]cvtf", self.mnemonic) is not None
+        return is_float and re.search(r"\bv\d+\.\d+[bhsd]", self.operands) is None
+
+    @property
+    def stored_bytes(self) -> int:
+        if not self.mnemonic.startswith("st") or self.uses_stack:
+            return 0
+        if self.operands.startswith("{"):
+            shapes = re.findall(r"v\d+\.(\d*)([bhsd])", self.operands)
+            return sum(int(lanes or 1) * REGISTER_BYTES[kind] for lanes, kind in shapes)
+        narrow = self.mnemonic[-1] in "bh"
+        size = REGISTER_BYTES[self.mnemonic[-1] if narrow else self.operands[0]]
+        return 2 * size if self.mnemonic in ("stp", "stnp") else size
+
+
+@dataclass(frozen=True)
+class Loop:
+    instructions: list[Instruction]
+    elements: int  # for each iteration
+
+    @property
+    def assembly(self) -> str:
+        return "loop:\n" + "".join(f"    {instruction}\n" for instruction in self.instructions)
+
+
+def tool(name: str, package: str) -> str:
+    """Prefers version 19 of LLVM's tools, with which XNNPACK's figures were taken."""
+    path = shutil.which(f"{name}-19") or shutil.which(name)
+    return path or sys.exit(f"neon_cycles: {name} not found; install {package} (Debian's name)")
+
+
+def run(command: list[str], stdin: str | None = None) -> str:
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"neon_cycles: status {done.returncode} from {shlex.join(command)}\n{done.stderr}")
+    return done.stdout
+
+
+def compiler_command(compiler: str) -> list[str]:
+    gcc = tool("aarch64-linux-gnu-g++", "g++-aarch64-linux-gnu")  # Clang links with its libraries
+    if compiler == "gcc":
+        return [gcc]
+    return [tool("clang++", "clang-19"), "--target=aarch64-linux-gnu"]
+
+
+class Probe:
+    """The cross-compiled program, and its disassembly."""
+
+    def __init__(self, folder: Path, command: list[str], cases: list[Case]) -> None:
+        self.cases = cases
+        self.program = folder / "probe"
+        source = folder / "probe.cpp"
+        switch = "\n".join(f"case {i}: return {case.statement};" for i, case in enumerate(cases))
+        source.write_text(PROBE.substitute(cases=switch))
+        run([*command, "-static", str(source), "-o", str(self.program)])
+
+        objdump = tool("llvm-objdump", "llvm-19")
+        listing = run([objdump, "-d", "--no-show-raw-insn", str(self.program)])
+        self.entry = int(re.findall(r"^(\w+) <probe>:", listing, re.M)[0], 16)
+        self.code: dict[int, Instruction] = {}
+        for address, mnemonic, operands in re.findall(r"^ +(\w+):\s+(\S+)\t?(.*)", listing, re.M):
+            # llvm-mca assembles its input and follows no branch, so any label will do.
+            operands = re.sub(r"0x\w+ <.*>", "loop", operands).split("//")[0].strip()
+            self.code[int(address, 16)] = Instruction(mnemonic, operands)
+
+    def trace(self, case: Case) -> list[int]:
+        """The address of each instruction that ran, from the call of `probe` onward."""
+        log = self.program.with_suffix(".log")
+        run(["env", "QEMU_ONE_INSN_PER_TB=1", "QEMU_SINGLESTEP=1",  # the name before qemu 8.1
+             tool("qemu-aarch64", "qemu-user"), "-d", "exec,nochain", "-D", str(log),
+             str(self.program), str(self.cases.index(case)), str(case.elements)])
+        addresses = [int(pc, 16) for pc in re.findall(r"\[\w+/(\w+)/", log.read_text())]
+        return addresses[addresses.index(self.entry):]
+
+    def hot_loop(self, case: Case) -> Loop:
+        """The repeating sequence that accounts for the most instructions."""
+        cycle, repeats = max(repeated_cycles(self.trace(case)), key=lambda c: len(c[0]) * c[1])
+        top = cycle.index(min(cycle))
+        body = [self.code[address] for address in cycle[top:] + cycle[:top]]
+        loop = Loop(body, sum(i.stored_bytes for i in body) // case.element_bytes)
+        if not 0.9 <= loop.elements * repeats / case.elements <= 1:
+            sys.exit(f"{loop.assembly}neon_cycles: this loop of {case.name} ran {repeats} times and"
+                     f" stores {loop.elements} elements, so it does not make all {case.elements}")
+        return loop
+
+
+def repeated_cycles(trace: list[int]) -> list[tuple[tuple[int, ...], int]]:
+    """For recurring instructions: the commonest way back to each, and how often it was taken."""
+    visits: dict[int, list[int]] = {}
+    for position, address in enumerate(trace):
+        visits.setdefault(address, []).append(position)
+    # The instructions of one loop run equally often, and one of them can stand for all.
+    by_count = {len(times): times for times in visits.values() if len(times) > 16}
+    return [
+        Counter(tuple(trace[a:b]) for a, b in zip(times, times[1:])).most_common(1)[0]
+        for times in by_count.values()
+    ]
+
+
+def cycles_per_element(loop: Loop, cpu: str) -> float:
+    iterations = 200
+    report = run([tool("llvm-mca", "llvm-19"), "-mtriple=aarch64", f"-mcpu={cpu}",
+                  f"-iterations={iterations}", "-instruction-info=0", "-resource-pressure=0"],
+                 loop.assembly)
+    return int(re.findall(r"Total Cycles:\s+(\d+)", report)[0]) / iterations / loop.elements
+
+
+def table_row(case: Case, loop: Loop) -> str:
+    body = loop.instructions
+    row = (f"{case.name:12}{loop.elements:6}{len(body):7}{sum(i.uses_stack for i in body):7}"
+           f"{sum(i.is_scalar_float for i in body):7}")
+    for cpu, theirs in zip(CPUS, XNNPACK[case.rival]):
+        ours = cycles_per_element(loop, cpu)
+        verdict = "met" if ours <= TOLERANCE * theirs else "MISSED"
+        row += f"{ours:8.2f} /{theirs:5.2f} ={ours / theirs:5.2f} "
+        row += f"{verdict if case.is_target else '':6}"
+    if any(i.mnemonic in ("bl", "blr") for i in body):
+        row += " (has a call, which llvm-mca prices at 100 cycles)"
+    return row.rstrip()
+
+
+def parse_arguments() -> argparse.Namespace:
+    names = [case.name for case in CASES]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="any of: " + " ".join(names))
+    parser.add_argument("--xsimd-include", required=True, metavar="DIR")
+    parser.add_argument("--asm", metavar="NAME", help="print this loop's instructions too")
+    parser.add_argument("--compiler", choices=("gcc", "clang"), help="default: both")
+    parser.add_argument("--flags", default="-O2", help="as in --flags='-O3 -mcpu=cortex-a55'")
+    arguments = parser.parse_args()
+    if arguments.asm:
+        arguments.names.append(arguments.asm)
+    for name in arguments.names:
+        if name not in names:
+            parser.error(f"unknown loop '{name}'; the loops are {' '.join(names)}")
+    return arguments
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    cases = [case for case in CASES if case.name in arguments.names or not arguments.names]
+    print("Estimates from llvm-mca, not timings. Each core: our cycles per element / XNNPACK's.\n"
+          f"A target is met up to {TOLERANCE}. cos is set beside XNNPACK's sin. In one iteration:\n"
+          "elements, instructions, stack loads and stores, scalar floating-point instructions.")
+    for compiler in [arguments.compiler] if arguments.compiler else ["gcc", "clang"]:
+        command = compiler_command(compiler)
+        print(f"\n{run([*command, '--version']).splitlines()[0]}, {arguments.flags}", flush=True)
+        command += ["-std=c++20", *shlex.split(arguments.flags), "-I", str(ROOT / "include"),
+                    "-isystem", arguments.xsimd_include]
+        with tempfile.TemporaryDirectory() as folder:
+            probe = Probe(Path(folder), command, cases)
+            print(f"{'':12} elems  instr  stack scalar    "
+                  + "".join(f"{cpu:29}" for cpu in CPUS).rstrip())
+            for case in cases:
+                loop = probe.hot_loop(case)
+                print(table_row(case, loop), flush=True)
+                if case.name == arguments.asm:
+                    print(loop.assembly)
+
+
+if __name__ == "__main__":
+    main()
