@@ -1,0 +1,50 @@
+// Decodes or encodes Backend::width elements in memory, by the best means that a format offers.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+
+#include "../core/config.hpp"
+#include "../core/half.hpp"
+#include "../lanes/memory.hpp"
+#include "float16.hpp"
+#include "format.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+template <class T, class B, class Format>
+LANEWISE_INLINE lanes<T, B> decode_block(const Format& format, const std::byte* from) {
+  using S = typename Format::storage;
+  if constexpr (std::same_as<Format, plain<float16>> && converts_float16<B>) {
+    return load_float16<B>(from);
+  } else if constexpr (decodes_lanes<Format, B>) {
+    return decode_lanes<T>(format, load<S, B>(from));
+  } else {
+    float values[std::size_t{B::width}];
+    for (float& value : values) {
+      value = static_cast<float>(format.decode(read_element<S>(from)));
+      from += sizeof(S);
+    }
+    return convert<T>(load<float, B>(reinterpret_cast<const std::byte*>(values)));
+  }
+}
+
+template <class Format, class T, class B>
+LANEWISE_INLINE void encode_block(const Format& format, std::byte* to, const lanes<T, B>& x,
+                                  [[maybe_unused]] bool stream) {
+  using S = typename Format::storage;
+  if constexpr (std::same_as<Format, plain<float16>> && converts_float16<B>) {
+    store_float16(to, x, stream);
+  } else if constexpr (encodes_lanes<Format, B>) {
+    store<S, B>(to, encode_lanes(format, x), stream);
+  } else {
+    float values[std::size_t{B::width}];
+    store<float, B>(reinterpret_cast<std::byte*>(values), convert<float>(x));
+    for (const float value : values) {
+      write_element(to, static_cast<S>(format.encode(value)));
+      to += sizeof(S);
+    }
+  }
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

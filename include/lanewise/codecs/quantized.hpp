@@ -1,0 +1,107 @@
+// Quantized integers: float(stored - zero_point) * scale, and round(x / scale) + zero_point.
+#pragma once
+
+#include <cstdint>
+
+#include "../core/config.hpp"
+#include "../core/quantization.hpp"
+#include "format.hpp"
+#include "integer.hpp"
+
+namespace lanewise {
+namespace detail::inline LANEWISE_ISA {
+
+// A quantization for each lane.
+template <class T, class B>
+struct quantized_lanes {
+  using storage = T;
+
+  floats<B> scale;
+  ints<B> zero_point;
+  lanewise::rounding rounding;
+
+  [[nodiscard]] LANEWISE_INLINE floats<B> decode(const ints<B>& stored) const {
+    if constexpr (sizeof(T) < 4) {
+      return convert<float>(stored - zero_point) * scale;
+    } else {
+      // The difference has 33 bits. Its halves are exact floats, whose sum rounds once.
+      const floats<B> high = convert<float>((stored >> 16) - (zero_point >> 16));
+      const floats<B> low = convert<float>((stored & 0xffff) - (zero_point & 0xffff));
+      return lanewise::fma(high, 0x1p16f, low) * scale;
+    }
+  }
+
+  [[nodiscard]] LANEWISE_INLINE ints<B> encode(const floats<B>& x) const {
+    return from_quotient(x / scale);
+  }
+
+  template <class Real>
+    requires std::same_as<Real, double>
+  [[nodiscard]] LANEWISE_INLINE ints<B> encode_double(const lanes<Real, B>& x) const {
+    return from_quotient(convert<float>(x / convert<Real>(scale)));
+  }
+
+ private:
+  // round(x) + offset, for |x| up to 2^17.
+  [[nodiscard]] LANEWISE_INLINE ints<B> round_and_add(const floats<B>& x,
+                                                      const ints<B>& offset) const {
+    if (rounding == rounding::ties_to_even) {
+      return bits_of(x + integer_shifter) +
+             (offset - __builtin_bit_cast(std::int32_t, integer_shifter));
+    }
+    constexpr auto just_below_half = __builtin_bit_cast(std::int32_t, 0x1.fffffep-2f);
+    return convert<std::int32_t>(x + from_bits((bits_of(x) & sign_bit) | just_below_half)) + offset;
+  }
+
+  [[nodiscard]] LANEWISE_INLINE ints<B> from_quotient(const floats<B>& quotient) const {
+    if constexpr (sizeof(T) < 4) {
+      return round_and_add(bounded(quotient, beyond_16_bits), zero_point);
+    } else {
+      // The sum has 34 bits, so it too is taken in halves.
+      const floats<B> limited = bounded(quotient, 0x1p33f);
+      const ints<B> upper = convert<std::int32_t>(limited * 0x1p-16f);
+      const ints<B> low =
+          round_and_add(fnma(convert<float>(upper), 0x1p16f, limited), zero_point & 0xffff);
+      const ints<B> high = upper + (zero_point >> 16) + (low >> 16);
+      return select((high << 16) >> 16 == high, (high << 16) | (low & 0xffff),
+                    (high >> 31) ^ INT32_MAX);
+    }
+  }
+};
+
+}  // namespace detail::inline LANEWISE_ISA
+
+// The format that a view makes of a quantization.
+template <detail::narrow_integer T>
+struct quantized : quantization {
+  using storage = T;
+
+  LANEWISE_SHARED constexpr quantized(const quantization& parameters = {}) noexcept
+      : quantization{parameters} {}
+
+  [[nodiscard]] LANEWISE_SHARED float decode(T stored) const {
+    return detail::decode_one(*this, stored);
+  }
+  [[nodiscard]] LANEWISE_SHARED T encode(float x) const { return detail::encode_one(*this, x); }
+
+  template <class B>
+  [[nodiscard]] LANEWISE_INLINE lanes<float, B> decode(const detail::ints<B>& stored) const {
+    return in_lanes<B>().decode(stored);
+  }
+  template <class B>
+  [[nodiscard]] LANEWISE_INLINE detail::ints<B> encode(const lanes<float, B>& x) const {
+    return in_lanes<B>().encode(x);
+  }
+  template <class B>
+  [[nodiscard]] LANEWISE_INLINE detail::ints<B> encode_double(const lanes<double, B>& x) const {
+    return in_lanes<B>().encode_double(x);
+  }
+
+ private:
+  template <class B>
+  [[nodiscard]] LANEWISE_INLINE detail::quantized_lanes<T, B> in_lanes() const {
+    return {scale, zero_point, rounding};
+  }
+};
+
+}  // namespace lanewise

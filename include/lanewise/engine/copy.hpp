@@ -1,0 +1,83 @@
+// Materialises a view.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "../codecs/format.hpp"
+#include "../codecs/per_axis.hpp"
+#include "../core/config.hpp"
+#include "../core/part.hpp"
+#include "../core/quantization.hpp"
+#include "../core/status.hpp"
+#include "../lanes/native.hpp"
+#include "../ops/identity.hpp"
+#include "../views/tensor_view.hpp"
+#include "apply.hpp"
+#include "call.hpp"
+#include "run.hpp"
+
+namespace lanewise {
+namespace detail::inline LANEWISE_ISA {
+
+template <class Format>
+concept quantized_format = std::same_as<Format, quantized<typename Format::storage>>;
+
+template <class Format>
+concept scaled_integer =
+    plain_integer<Format> || quantized_format<Format> || per_axis_format<Format>;
+
+template <scaled_integer Format>
+scaling scaling_of([[maybe_unused]] const Format& format) {
+  if constexpr (per_axis_format<Format>) {
+    return {{}, &format.channels};
+  } else if constexpr (quantized_format<Format>) {
+    return {format, nullptr};
+  } else {
+    return {{}, nullptr};
+  }
+}
+
+// Whether stored values mean the same in both formats.
+template <class In, class Out>
+bool same_meaning([[maybe_unused]] const In& in, [[maybe_unused]] const Out& out,
+                  [[maybe_unused]] const shape& extents) {
+  if constexpr (scaled_integer<In> && scaled_integer<Out>) {
+    return same_scaling(scaling_of(in), scaling_of(out), extents);
+  } else if constexpr (!std::same_as<In, Out>) {
+    return false;
+  } else if constexpr (std::equality_comparable<In>) {
+    return in == out;
+  } else {
+    return std::is_empty_v<In>;
+  }
+}
+
+}  // namespace detail::inline LANEWISE_ISA
+
+inline namespace LANEWISE_ISA {
+
+// Bit for bit, for any trivially copyable element, when type, scale and zero point agree; else as
+// apply(identity, ...). Two values of a user's format agree if it has no members, or they are ==.
+template <class Backend = native, class T, class In, class U, class Out>
+status copy(const tensor_view<T, In>& in, const tensor_view<U, Out>& out, const part& which = {}) {
+  constexpr bool always_agree = std::same_as<In, Out> && std::is_empty_v<In>;
+  if constexpr (std::same_as<std::remove_const_t<T>, U>) {
+    const detail::call call{in, out, which};
+    if (const status s = call.check(); !s.ok() || call.elements() == 0) return s;
+    if (always_agree || detail::same_meaning(in.format(), out.format(), out.shape())) {
+      const detail::plan plan{{call.in.where, sizeof(T), nullptr},
+                              {call.out.where, sizeof(T), nullptr}};
+      detail::run_copy<Backend>(plan, call.in_data, call.out_data, which);
+      return {};
+    }
+  }
+  if constexpr (always_agree && !std::is_const_v<U>) {
+    return {};
+  } else {
+    return lanewise::apply<Backend>(identity, in, out, which);
+  }
+}
+
+}  // namespace LANEWISE_ISA
+}  // namespace lanewise

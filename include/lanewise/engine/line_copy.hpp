@@ -1,0 +1,51 @@
+// Copies a line: equal groups of bytes, evenly spaced on each side.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../core/config.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+struct line {
+  std::byte* to;
+  std::int64_t to_pitch;
+  const std::byte* from;
+  std::int64_t from_pitch;
+  std::int64_t groups;
+};
+
+template <class Copy>
+LANEWISE_INLINE void each_group(const line l, const Copy& copy) noexcept {
+  for (std::int64_t i = 0; i < l.groups; ++i)
+    copy(l.to + i * l.to_pitch, l.from + i * l.from_pitch);
+}
+
+// For groups of Size to 2 * Size bytes: two moves of a fixed size, which may overlap.
+template <std::size_t Size>
+LANEWISE_INLINE void copy_short_groups(const line& l, std::size_t bytes) noexcept {
+  if (bytes == Size) {
+    each_group(l, [](std::byte* to, const std::byte* from) { __builtin_memcpy(to, from, Size); });
+  } else {
+    each_group(l, [last = bytes - Size](std::byte* to, const std::byte* from) {
+      __builtin_memcpy(to, from, Size);
+      __builtin_memcpy(to + last, from + last, Size);
+    });
+  }
+}
+
+[[gnu::noinline]] inline void copy_line(const line& l, std::int64_t group_bytes) noexcept {
+  const auto bytes = static_cast<std::size_t>(group_bytes);
+  if (bytes < 2) return copy_short_groups<1>(l, 1);
+  if (bytes < 4) return copy_short_groups<2>(l, bytes);
+  if (bytes < 8) return copy_short_groups<4>(l, bytes);
+  if (bytes < 16) return copy_short_groups<8>(l, bytes);
+  if (bytes < 32) return copy_short_groups<16>(l, bytes);
+  if (bytes < 64) return copy_short_groups<32>(l, bytes);
+  if (bytes <= 128) return copy_short_groups<64>(l, bytes);
+  each_group(l,
+             [bytes](std::byte* to, const std::byte* from) { __builtin_memcpy(to, from, bytes); });
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

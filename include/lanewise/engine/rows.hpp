@@ -1,0 +1,91 @@
+// Runs a kernel along contiguous rows of any length.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../core/config.hpp"
+#include "../core/layout.hpp"
+#include "../lanes/memory.hpp"
+#include "cursor.hpp"
+#include "kernel.hpp"
+#include "plan.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+// A call that touches this many bytes is taken to miss the inner caches, and prefetches.
+inline constexpr std::int64_t prefetch_threshold = std::int64_t{2} << 20;
+// A call that touches this many would only flush the last cache, and stores past it.
+inline constexpr std::int64_t stream_threshold = std::int64_t{48} << 20;
+inline constexpr std::int64_t prefetch_distance = 4096;
+
+// Less than a block, through the same kernel as the rest so that its results are the same.
+[[gnu::noinline]] inline void run_partial_block(const kernel& k, const std::byte* in,
+                                                std::byte* out, std::int64_t count) {
+  alignas(64) std::byte staged[2][max_block * max_element_size];
+  __builtin_memset(staged[0], k.padding, static_cast<std::size_t>(k.block * k.in_size));
+  __builtin_memcpy(staged[0], in, static_cast<std::size_t>(count * k.in_size));
+  k.run(k.state, {staged[0], staged[1], k.block, 0, false, nullptr});
+  __builtin_memcpy(out, staged[1], static_cast<std::size_t>(count * k.out_size));
+}
+
+// The pass may have any count. Its odd ends are whole blocks that overlap the body, unless it is
+// in place, where no element may be read after it was written.
+inline void run_row(const kernel& k, const pass& row) {
+  if (row.count < k.block) return run_partial_block(k, row.in, row.out, row.count);
+  const auto run_end = [&](std::int64_t first, std::int64_t count) {
+    if (row.in == row.out)
+      return run_partial_block(k, row.in + first * k.in_size, row.out + first * k.out_size, count);
+    first = lesser(first, row.count - k.block);
+    k.run(k.state, {row.in + first * k.in_size, row.out + first * k.out_size, k.block,
+                    row.lookahead, false, nullptr});
+  };
+
+  // On a long row, it pays to align the stores.
+  std::int64_t head = 0;
+  bool aligned = false;
+  if (row.count >= 16 * k.block && (k.out_size & (k.out_size - 1)) == 0) {
+    const auto alignment = static_cast<std::uintptr_t>(lesser(cache_line, k.block * k.out_size));
+    const auto gap = static_cast<std::int64_t>((0 - reinterpret_cast<std::uintptr_t>(row.out)) &
+                                               (alignment - 1));
+    aligned = (gap & (k.out_size - 1)) == 0;
+    head = gap >> __builtin_ctzll(static_cast<unsigned long long>(k.out_size));
+    if (head != 0) run_end(0, head);
+  }
+  const std::int64_t body = (row.count - head) & -k.block;
+  k.run(k.state, {row.in + head * k.in_size, row.out + head * k.out_size, body, row.lookahead,
+                  row.stream && aligned, nullptr});
+  if (head + body != row.count) run_end(head + body, row.count - head - body);
+}
+
+// Whether a plan's rows are contiguous, and long enough that their odd ends cost little.
+inline bool suits_rows(const plan& p, const kernel& k) {
+  const plan::axis& row = p.axes[0];
+  return row.step.in == k.in_size && row.step.out == k.out_size &&
+         (row.extent == p.elements || row.extent >= 4 * k.block ||
+          (row.extent & (k.block - 1)) == 0);
+}
+
+template <class B>
+void run_rows(const plan& p, const kernel& k, const std::byte* in, std::byte* out, share work) {
+  const offsets& next_row = p.axes[1].step;
+  const bool far = p.elements >= prefetch_threshold / (k.in_size + k.out_size);
+  const bool stream = far && in != out && p.elements >= stream_threshold / (k.in_size + k.out_size);
+  // The hardware follows a long row, but cannot guess where the next short one starts.
+  const bool short_rows = next_row.in != 0 && p.axes[0].extent * k.in_size <= 8 * prefetch_distance;
+  const std::int64_t lookahead = !far ? 0 : short_rows ? next_row.in : prefetch_distance;
+  cursor walk{p, work.first};
+  while (work.count != 0) {
+    const rectangle r = walk.take(work.count);
+    for (std::int64_t row = 0; row < r.rows; ++row) {
+      run_row(k, {in + r.start.in + row * next_row.in, out + r.start.out + row * next_row.out,
+                  r.columns, lookahead, stream, nullptr});
+    }
+    work.count -= r.rows * r.columns;
+  }
+  if constexpr (can_stream<B>) {
+    if (stream) B::finish_streaming();
+  }
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -1,0 +1,96 @@
+// What Neon on AArch64 and on Armv7 share.
+#pragma once
+
+#include "xsimd.hpp"
+
+#if defined(LANEWISE_HAS_XSIMD) && defined(__ARM_NEON) && defined(__ARM_FEATURE_FMA)
+
+#include <arm_neon.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "../core/config.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+struct arm_backend
+    : xsimd_backend<
+          std::conditional_t<LANEWISE_FLAG(__aarch64__) == 1, xsimd::neon64, xsimd::neon>> {
+  static constexpr int estimate_bits = 8;
+
+  LANEWISE_INLINE static f32 fma(f32 a, f32 b, f32 c) { return fence(vfmaq_f32(c, a, b)); }
+  LANEWISE_INLINE static f32 fnma(f32 a, f32 b, f32 c) { return fence(vfmsq_f32(c, a, b)); }
+  LANEWISE_INLINE static f32 rsqrt_estimate(f32 a) { return fence(vrsqrteq_f32(a)); }
+
+  // Neon's own minimum and maximum differ from x86's on NaN and on signed zeros.
+  LANEWISE_INLINE static f32 lesser_of(f32 a, f32 b) { return select(less(b, a), b, a); }
+  LANEWISE_INLINE static f32 greater_of(f32 a, f32 b) { return select(less(a, b), b, a); }
+  using xsimd_backend::greater_of;
+  using xsimd_backend::lesser_of;
+
+  LANEWISE_INLINE static f32 bounded(f32 a, float bound) {
+    return select(equal(a, a), vmaxq_f32(vminq_f32(a, splat(bound)), splat(-bound)), splat(0.0f));
+  }
+
+  // A count known at compile time becomes an immediate.
+  LANEWISE_INLINE static i32 shift_left(i32 a, int count) {
+    return vreinterpretq_s32_u32(vreinterpretq_u32_s32(a) << count);
+  }
+  LANEWISE_INLINE static i32 shift_right(i32 a, int count) { return a.data >> count; }
+  LANEWISE_INLINE static i32 shift_right_unsigned(i32 a, int count) {
+    return vreinterpretq_s32_u32(vreinterpretq_u32_s32(a) >> count);
+  }
+
+  template <class Stored>
+  LANEWISE_INLINE static int_group widen(const std::byte* from) {
+    const auto sixteen_bit = each_register<2>([&](int i) -> i32 {
+      if constexpr (sizeof(Stored) == 2) return load(from, i);
+      const uint8x8_t eight =
+          vld1_u8(reinterpret_cast<const std::uint8_t*>(from) + std::ptrdiff_t{8} * i);
+      return std::is_signed_v<Stored> ? vreinterpretq_s32_s16(vmovl_s8(vreinterpret_s8_u8(eight)))
+                                      : vreinterpretq_s32_u16(vmovl_u8(eight));
+    });
+    return each_register<registers>([&](int i) -> i32 {
+      const int16x8_t eight = vreinterpretq_s16_s32(sixteen_bit.at[i / 2]);
+      const int16x4_t four = i % 2 == 0 ? vget_low_s16(eight) : vget_high_s16(eight);
+      return std::is_signed_v<Stored>
+                 ? vmovl_s16(four)
+                 : vreinterpretq_s32_u32(vmovl_u16(vreinterpret_u16_s16(four)));
+    });
+  }
+
+  template <class Stored>
+  LANEWISE_INLINE static packed<Stored> narrow(const int_group& a) {
+    if constexpr (sizeof(Stored) == 2) {
+      return each_register<2>([&](std::ptrdiff_t i) -> i32 {
+        const int32x4_t low = a.at[2 * i];
+        const int32x4_t high = a.at[2 * i + 1];
+        return std::is_signed_v<Stored>
+                   ? vreinterpretq_s32_s16(vcombine_s16(vqmovn_s32(low), vqmovn_s32(high)))
+                   : vreinterpretq_s32_u16(vcombine_u16(vqmovun_s32(low), vqmovun_s32(high)));
+      });
+    } else {
+      const packed<std::int16_t> words = narrow<std::int16_t>(a);
+      const int16x8_t low = vreinterpretq_s16_s32(words.at[0]);
+      const int16x8_t high = vreinterpretq_s16_s32(words.at[1]);
+      return {{std::is_signed_v<Stored>
+                   ? vreinterpretq_s32_s8(vcombine_s8(vqmovn_s16(low), vqmovn_s16(high)))
+                   : vreinterpretq_s32_u8(vcombine_u8(vqmovun_s16(low), vqmovun_s16(high)))}};
+    }
+  }
+
+  LANEWISE_INLINE static register_group<i32, 2> unzip(i32 a, i32 b) {
+    const int32x4x2_t halves = vuzpq_s32(a, b);
+    return {{halves.val[0], halves.val[1]}};
+  }
+
+  LANEWISE_INLINE static uint8x16_t read(const void* from) {
+    return vld1q_u8(static_cast<const std::uint8_t*>(from));
+  }
+};
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA
+
+#endif

@@ -1,0 +1,115 @@
+// AVX2 with FMA.
+#pragma once
+
+#include "x86.hpp"
+
+#if defined(LANEWISE_HAS_XSIMD) && defined(__AVX2__) && defined(__FMA__)
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "../core/config.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
+  static constexpr const char* name = "avx2";
+  static constexpr int estimate_bits = 11;
+
+  LANEWISE_INLINE static f32 fma(f32 a, f32 b, f32 c) { return fence(_mm256_fmadd_ps(a, b, c)); }
+  LANEWISE_INLINE static f32 fnma(f32 a, f32 b, f32 c) { return fence(_mm256_fnmadd_ps(a, b, c)); }
+  LANEWISE_INLINE static f32 ceil(f32 a) { return _mm256_ceil_ps(a); }
+  LANEWISE_INLINE static f32 rsqrt_estimate(f32 a) { return fence(_mm256_rsqrt_ps(a)); }
+
+  template <class Stored>
+  LANEWISE_INLINE static int_group widen(const std::byte* from) {
+    return each_register<registers>([&](std::ptrdiff_t i) -> i32 {
+      if constexpr (sizeof(Stored) == 1) {
+        const __m128i eight = _mm_loadl_epi64(reinterpret_cast<const __m128i*>(from + 8 * i));
+        return std::is_signed_v<Stored> ? _mm256_cvtepi8_epi32(eight) : _mm256_cvtepu8_epi32(eight);
+      } else {
+        const __m128i eight = read(from + 16 * i);
+        return std::is_signed_v<Stored> ? _mm256_cvtepi16_epi32(eight)
+                                        : _mm256_cvtepu16_epi32(eight);
+      }
+    });
+  }
+
+  // The packs work within 128-bit halves, and a permutation restores the order.
+  template <class Stored>
+  LANEWISE_INLINE static packed<Stored> narrow(const int_group& a) {
+    if constexpr (sizeof(Stored) == 2) {
+      return each_register<2>([&](std::ptrdiff_t i) -> i32 {
+        const __m256i mixed = std::is_signed_v<Stored>
+                                  ? _mm256_packs_epi32(a.at[2 * i], a.at[2 * i + 1])
+                                  : _mm256_packus_epi32(a.at[2 * i], a.at[2 * i + 1]);
+        return _mm256_permute4x64_epi64(mixed, 0xd8);
+      });
+    } else {
+      const __m256i first = _mm256_packs_epi32(a.at[0], a.at[1]);
+      const __m256i second = _mm256_packs_epi32(a.at[2], a.at[3]);
+      const __m256i mixed = std::is_signed_v<Stored> ? _mm256_packs_epi16(first, second)
+                                                     : _mm256_packus_epi16(first, second);
+      return {{_mm256_permutevar8x32_epi32(mixed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))}};
+    }
+  }
+
+  LANEWISE_INLINE static register_group<i32, 2> unzip(i32 a, i32 b) {
+    const __m256i evens =
+        _mm256_castps_si256(_mm256_shuffle_ps(reinterpret(a), reinterpret(b), 0x88));
+    const __m256i odds =
+        _mm256_castps_si256(_mm256_shuffle_ps(reinterpret(a), reinterpret(b), 0xdd));
+    return {{_mm256_permute4x64_epi64(evens, 0xd8), _mm256_permute4x64_epi64(odds, 0xd8)}};
+  }
+
+#ifdef __F16C__
+  LANEWISE_INLINE static float_group widen_float16(const std::byte* from) {
+    return each_register<registers>(
+        [&](std::ptrdiff_t i) -> f32 { return _mm256_cvtph_ps(read(from + 16 * i)); });
+  }
+  LANEWISE_INLINE static packed<std::uint16_t> narrow_float16(const float_group& a) {
+    return each_register<2>([&](std::ptrdiff_t i) -> i32 {
+      return _mm256_set_m128i(_mm256_cvtps_ph(a.at[2 * i + 1], _MM_FROUND_TO_NEAREST_INT),
+                              _mm256_cvtps_ph(a.at[2 * i], _MM_FROUND_TO_NEAREST_INT));
+    });
+  }
+#endif
+
+  LANEWISE_INLINE static void stream(std::byte* to, int index, i32 a) {
+    _mm256_stream_si256(reinterpret_cast<__m256i*>(to) + index, a);
+  }
+
+  // Looks up a register of bytes in 256 entries. vpshufb reaches 16 entries, and gives 0 for a
+  // negative index. So each row of 16 is stored XORed with the row before it, and the index steps
+  // down by 16: the rows up to its own then cancel to the entry, and the later ones add nothing.
+  class byte_table {
+   public:
+    LANEWISE_INLINE explicit byte_table(const std::byte* entries) {
+      for (std::ptrdiff_t row = 0; row < 16; ++row) {
+        const __m128i before = row % 8 == 0 ? _mm_setzero_si128() : read(entries + 16 * (row - 1));
+        rows_[row] = _mm256_broadcastsi128_si256(_mm_xor_si128(read(entries + 16 * row), before));
+      }
+    }
+
+    LANEWISE_INLINE i32 operator()(i32 bytes) const {
+      __m256i index = _mm256_and_si256(bytes, _mm256_set1_epi8(0x7f));
+      __m256i low = _mm256_shuffle_epi8(rows_[0], index);
+      __m256i high = _mm256_shuffle_epi8(rows_[8], index);
+#pragma GCC unroll 7
+      for (int row = 1; row < 8; ++row) {
+        index = _mm256_sub_epi8(index, _mm256_set1_epi8(16));
+        low = _mm256_xor_si256(low, _mm256_shuffle_epi8(rows_[row], index));
+        high = _mm256_xor_si256(high, _mm256_shuffle_epi8(rows_[row + 8], index));
+      }
+      return _mm256_blendv_epi8(low, high, bytes);
+    }
+
+   private:
+    __m256i rows_[16];
+  };
+};
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA
+
+#endif

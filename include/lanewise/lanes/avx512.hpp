@@ -1,0 +1,146 @@
+// AVX-512 F, BW, DQ and VL, with VBMI where the flags allow it.
+#pragma once
+
+#include "x86.hpp"
+
+#if defined(LANEWISE_HAS_XSIMD) && defined(__AVX512BW__) && defined(__AVX512DQ__) && \
+    defined(__AVX512VL__)
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "../core/config.hpp"
+
+LANEWISE_BEGIN_INTRINSICS
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+struct avx512 : x86_backend<xsimd::avx512bw> {
+  static constexpr const char* name = "avx512";
+  static constexpr bool has_exponent_ops = true;
+  static constexpr int estimate_bits = 14;
+
+  LANEWISE_INLINE static f32 fma(f32 a, f32 b, f32 c) { return fence(_mm512_fmadd_ps(a, b, c)); }
+  LANEWISE_INLINE static f32 fnma(f32 a, f32 b, f32 c) { return fence(_mm512_fnmadd_ps(a, b, c)); }
+  LANEWISE_INLINE static f32 ceil(f32 a) { return _mm512_ceil_ps(a); }
+  LANEWISE_INLINE static f32 rsqrt_estimate(f32 a) { return fence(_mm512_rsqrt14_ps(a)); }
+  LANEWISE_INLINE static f32 scale_by(f32 a, f32 n) { return fence(_mm512_scalef_ps(a, n)); }
+  LANEWISE_INLINE static f32 exponent_of(f32 a) { return fence(_mm512_getexp_ps(a)); }
+
+  template <bool Centred>
+  LANEWISE_INLINE static f32 mantissa_of(f32 a) {
+    constexpr auto interval = Centred ? _MM_MANT_NORM_p75_1p5 : _MM_MANT_NORM_1_2;
+    return fence(_mm512_getmant_ps(a, interval, _MM_MANT_SIGN_nan));
+  }
+
+  LANEWISE_INLINE static f32 look_up(const float* table, i32 index) {
+    return _mm512_permutex2var_ps(_mm512_loadu_ps(table), index, _mm512_loadu_ps(table + 16));
+  }
+
+  LANEWISE_INLINE static f32 bounded(f32 a, float bound) {
+    constexpr int lesser_magnitude_with_first_sign = 2;
+    return _mm512_maskz_range_ps(_mm512_cmp_ps_mask(a, a, _CMP_ORD_Q), a, splat(bound),
+                                 lesser_magnitude_with_first_sign);
+  }
+
+  template <class Stored>
+  LANEWISE_INLINE static int_group widen(const std::byte* from) {
+    return each_register<registers>([&](std::ptrdiff_t i) -> i32 {
+      if constexpr (sizeof(Stored) == 1) {
+        const __m128i sixteen = read(from + 16 * i);
+        return std::is_signed_v<Stored> ? _mm512_cvtepi8_epi32(sixteen)
+                                        : _mm512_cvtepu8_epi32(sixteen);
+      } else {
+        const __m256i sixteen = read_half(from + 32 * i);
+        return std::is_signed_v<Stored> ? _mm512_cvtepi16_epi32(sixteen)
+                                        : _mm512_cvtepu16_epi32(sixteen);
+      }
+    });
+  }
+
+  // The packs work within 128-bit quarters, and a permutation restores the order.
+  template <class Stored>
+  LANEWISE_INLINE static packed<Stored> narrow(const int_group& a) {
+    if constexpr (sizeof(Stored) == 2) {
+      return each_register<2>([&](std::ptrdiff_t i) -> i32 {
+        const __m512i mixed = std::is_signed_v<Stored>
+                                  ? _mm512_packs_epi32(a.at[2 * i], a.at[2 * i + 1])
+                                  : _mm512_packus_epi32(a.at[2 * i], a.at[2 * i + 1]);
+        return _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), mixed);
+      });
+    } else {
+      const __m512i first = _mm512_packs_epi32(a.at[0], a.at[1]);
+      const __m512i second = _mm512_packs_epi32(a.at[2], a.at[3]);
+      const __m512i mixed = std::is_signed_v<Stored> ? _mm512_packs_epi16(first, second)
+                                                     : _mm512_packus_epi16(first, second);
+      const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+      return {{_mm512_permutexvar_epi32(order, mixed)}};
+    }
+  }
+
+  LANEWISE_INLINE static register_group<i32, 2> unzip(i32 a, i32 b) {
+    const i32 evens = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+    return {{_mm512_permutex2var_epi32(a, evens, b), _mm512_permutex2var_epi32(a, evens + 1, b)}};
+  }
+
+  LANEWISE_INLINE static float_group widen_float16(const std::byte* from) {
+    return each_register<registers>(
+        [&](std::ptrdiff_t i) -> f32 { return _mm512_cvtph_ps(read_half(from + 32 * i)); });
+  }
+  LANEWISE_INLINE static packed<std::uint16_t> narrow_float16(const float_group& a) {
+    return each_register<2>([&](std::ptrdiff_t i) -> i32 {
+      const __m256i low = _mm512_maskz_cvtps_ph(0xffff, a.at[2 * i], _MM_FROUND_TO_NEAREST_INT);
+      const __m256i high =
+          _mm512_maskz_cvtps_ph(0xffff, a.at[2 * i + 1], _MM_FROUND_TO_NEAREST_INT);
+      return _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+    });
+  }
+
+  LANEWISE_INLINE static void stream(std::byte* to, int index, i32 a) {
+    _mm512_stream_si512(reinterpret_cast<__m512i*>(to) + index, a);
+  }
+
+  // Looks up a register of bytes in 256 entries.
+  class byte_table {
+   public:
+    LANEWISE_INLINE explicit byte_table(const std::byte* entries)
+        : quarters_{{load(entries, 0), load(entries, 1), load(entries, 2), load(entries, 3)}} {}
+
+    LANEWISE_INLINE i32 operator()(i32 bytes) const {
+      const auto& q = quarters_.at;
+#ifdef __AVX512VBMI__
+      return _mm512_mask_blend_epi8(_mm512_movepi8_mask(bytes),
+                                    _mm512_permutex2var_epi8(q[0], bytes, q[1]),
+                                    _mm512_permutex2var_epi8(q[2], bytes, q[3]));
+#else
+      // Only 16-bit words can be permuted. For the even bytes and then the odd, fetch the word
+      // that holds the entry; the index's lowest bit then says which of its bytes is meant.
+      const auto words = [&](__m512i index, __mmask32 upper_half) {
+        return _mm512_mask_blend_epi16(upper_half, _mm512_permutex2var_epi16(q[0], index, q[1]),
+                                       _mm512_permutex2var_epi16(q[2], index, q[3]));
+      };
+      const __m512i even =
+          words(_mm512_srli_epi16(bytes, 1), _mm512_movepi16_mask(_mm512_slli_epi16(bytes, 8)));
+      const __m512i odd = words(_mm512_srli_epi16(bytes, 9), _mm512_movepi16_mask(bytes));
+      const __m512i word_starts = _mm512_set4_epi32(0x0e0e0c0c, 0x0a0a0808, 0x06060404, 0x02020000);
+      const __m512i which =
+          _mm512_or_si512(_mm512_and_si512(bytes, _mm512_set1_epi8(1)), word_starts);
+      return _mm512_mask_shuffle_epi8(_mm512_shuffle_epi8(even, which), 0xaaaaaaaaaaaaaaaaU, odd,
+                                      which);
+#endif
+    }
+
+   private:
+    int_group quarters_;
+  };
+
+ private:
+  LANEWISE_INLINE static __m256i read_half(const std::byte* from) {
+    return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from));
+  }
+};
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA
+LANEWISE_END_INTRINSICS
+
+#endif

@@ -1,0 +1,192 @@
+// lanes<T, Backend>: the values that ops and users' functors compute on.
+//
+// A back end is a set of static functions on single registers; lanes/scalar.hpp shows the whole
+// set. One lanes value spans Backend::registers of them, and every step is applied to each in
+// turn, so that independent work always lies side by side for the processor to overlap.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+#include "../core/config.hpp"
+
+namespace lanewise {
+namespace detail::inline LANEWISE_ISA {
+
+template <class T>
+concept number = std::is_arithmetic_v<T>;
+
+template <class Register, int Count>
+struct register_group {
+  Register at[static_cast<unsigned>(Count)];
+};
+
+// Calls make(i) for each register of a group.
+template <int Count, class Make>
+LANEWISE_INLINE auto each_register(const Make& make) {
+  using group = register_group<decltype(make(0)), Count>;
+  static_assert(Count == 1 || Count == 2 || Count == 4);
+  if constexpr (Count == 1) {
+    return group{{make(0)}};
+  } else if constexpr (Count == 2) {
+    return group{{make(0), make(1)}};
+  } else {
+    return group{{make(0), make(1), make(2), make(3)}};
+  }
+}
+
+// Builds lanes or a mask from a function of the register's index.
+template <class Result, class Make>
+LANEWISE_INLINE Result per_register(const Make& make) {
+  return Result{each_register<Result::backend::registers>(make)};
+}
+
+}  // namespace detail::inline LANEWISE_ISA
+
+inline namespace LANEWISE_ISA {
+
+// The outcome of comparing lanes<T, Backend>, for lw::select.
+template <class T, class Backend>
+struct mask {
+  using value_type = T;
+  using backend = Backend;
+
+  detail::register_group<typename Backend::mask_register, Backend::registers> raw;
+
+  LANEWISE_INLINE friend mask operator&(const mask& a, const mask& b) {
+    return detail::per_register<mask>(
+        [&](int i) { return Backend::both(a.raw.at[i], b.raw.at[i]); });
+  }
+  LANEWISE_INLINE friend mask operator|(const mask& a, const mask& b) {
+    return detail::per_register<mask>(
+        [&](int i) { return Backend::either(a.raw.at[i], b.raw.at[i]); });
+  }
+  LANEWISE_INLINE friend mask operator!(const mask& a) {
+    return detail::per_register<mask>([&](int i) { return Backend::opposite(a.raw.at[i]); });
+  }
+  LANEWISE_INLINE friend mask operator&&(const mask& a, const mask& b) { return a & b; }
+  LANEWISE_INLINE friend mask operator||(const mask& a, const mask& b) { return a | b; }
+};
+
+// T is float, std::int32_t, or double where the back end has it. Each floating-point operation
+// rounds once, whatever the compiler's flags; integer operations wrap.
+template <class T, class Backend>
+struct lanes {
+  using value_type = T;
+  using backend = Backend;
+  using mask_type = mask<T, Backend>;
+  using group =
+      detail::register_group<typename Backend::template register_of<T>, Backend::registers>;
+
+  group raw;  // for lanes/ alone
+
+  LANEWISE_INLINE lanes() : lanes(0) {}
+  LANEWISE_INLINE explicit lanes(const group& registers) : raw{registers} {}
+
+  template <detail::number N>
+    requires(std::floating_point<T> || std::integral<N>)
+  LANEWISE_INLINE lanes(N value)
+      : raw{detail::each_register<Backend::registers>(
+            [same = Backend::splat(static_cast<T>(value))](int) { return same; })} {}
+
+  LANEWISE_INLINE friend lanes operator+(const lanes& a, const lanes& b) {
+    return detail::per_register<lanes>(
+        [&](int i) { return Backend::add(a.raw.at[i], b.raw.at[i]); });
+  }
+  LANEWISE_INLINE friend lanes operator-(const lanes& a, const lanes& b) {
+    return detail::per_register<lanes>(
+        [&](int i) { return Backend::sub(a.raw.at[i], b.raw.at[i]); });
+  }
+  LANEWISE_INLINE friend lanes operator*(const lanes& a, const lanes& b) {
+    return detail::per_register<lanes>(
+        [&](int i) { return Backend::mul(a.raw.at[i], b.raw.at[i]); });
+  }
+  LANEWISE_INLINE friend lanes operator/(const lanes& a, const lanes& b)
+    requires std::floating_point<T>
+  {
+    return detail::per_register<lanes>(
+        [&](int i) { return Backend::div(a.raw.at[i], b.raw.at[i]); });
+  }
+  LANEWISE_INLINE friend lanes operator+(const lanes& a) { return a; }
+  LANEWISE_INLINE friend lanes operator-(const lanes& a) {
+    if constexpr (std::integral<T>) {
+      return 0 - a;
+    } else {
+      return detail::per_register<lanes>([&](int i) { return Backend::neg(a.raw.at[i]); });
+    }
+  }
+
+  LANEWISE_INLINE lanes& operator+=(const lanes& b) { return *this = *this + b; }
+  LANEWISE_INLINE lanes& operator-=(const lanes& b) { return *this = *this - b; }
+  LANEWISE_INLINE lanes& operator*=(const lanes& b) { return *this = *this * b; }
+  LANEWISE_INLINE lanes& operator/=(const lanes& b) { return *this = *this / b; }
+
+  LANEWISE_INLINE friend mask_type operator==(const lanes& a, const lanes& b) {
+    return detail::per_register<mask_type>(
+        [&](int i) { return Backend::equal(a.raw.at[i], b.raw.at[i]); });
+  }
+  LANEWISE_INLINE friend mask_type operator<(const lanes& a, const lanes& b) {
+    return detail::per_register<mask_type>(
+        [&](int i) { return Backend::less(a.raw.at[i], b.raw.at[i]); });
+  }
+  LANEWISE_INLINE friend mask_type operator<=(const lanes& a, const lanes& b) {
+    if constexpr (std::integral<T>) {
+      return !(b < a);
+    } else {
+      return detail::per_register<mask_type>(
+          [&](int i) { return Backend::less_equal(a.raw.at[i], b.raw.at[i]); });
+    }
+  }
+  LANEWISE_INLINE friend mask_type operator!=(const lanes& a, const lanes& b) { return !(a == b); }
+  LANEWISE_INLINE friend mask_type operator>(const lanes& a, const lanes& b) { return b < a; }
+  LANEWISE_INLINE friend mask_type operator>=(const lanes& a, const lanes& b) { return b <= a; }
+
+  LANEWISE_INLINE friend lanes operator&(const lanes& a, const lanes& b)
+    requires std::integral<T>
+  {
+    return detail::per_register<lanes>(
+        [&](int i) { return Backend::bit_and(a.raw.at[i], b.raw.at[i]); });
+  }
+  LANEWISE_INLINE friend lanes operator|(const lanes& a, const lanes& b)
+    requires std::integral<T>
+  {
+    return detail::per_register<lanes>(
+        [&](int i) { return Backend::bit_or(a.raw.at[i], b.raw.at[i]); });
+  }
+  LANEWISE_INLINE friend lanes operator^(const lanes& a, const lanes& b)
+    requires std::integral<T>
+  {
+    return detail::per_register<lanes>(
+        [&](int i) { return Backend::bit_xor(a.raw.at[i], b.raw.at[i]); });
+  }
+
+  // The count is from 0 to 31. Shifting right copies the sign bit.
+  LANEWISE_INLINE friend lanes operator<<(const lanes& a, int count)
+    requires std::integral<T>
+  {
+    return detail::per_register<lanes>(
+        [&](int i) { return Backend::shift_left(a.raw.at[i], count); });
+  }
+  LANEWISE_INLINE friend lanes operator>>(const lanes& a, int count)
+    requires std::integral<T>
+  {
+    return detail::per_register<lanes>(
+        [&](int i) { return Backend::shift_right(a.raw.at[i], count); });
+  }
+};
+
+}  // namespace LANEWISE_ISA
+
+namespace detail::inline LANEWISE_ISA {
+
+template <class B>
+using floats = lanes<float, B>;
+template <class B>
+using ints = lanes<std::int32_t, B>;
+
+template <class V>
+concept any_lanes = std::same_as<V, lanes<typename V::value_type, typename V::backend>>;
+
+}  // namespace detail::inline LANEWISE_ISA
+}  // namespace lanewise

@@ -1,0 +1,144 @@
+// Moves Backend::width stored elements between memory and lanes.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "../core/config.hpp"
+#include "../core/quantization.hpp"
+#include "functions.hpp"
+#include "lanes.hpp"
+#include "primitives.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+// 64-bit integers as two halves, since Armv7 and many GPUs have no wider lanes.
+template <class B>
+struct wide_ints {
+  ints<B> low;
+  ints<B> high;
+};
+
+template <class S>
+concept wide_integer = std::signed_integral<S> && sizeof(S) == 8;
+
+// The lanes that hold stored elements: floats as they are, integers extended to 32 bits, and any
+// other type of 1, 2 or 4 bytes as its bit pattern.
+template <class S, class B>
+using stored_lanes = std::conditional_t<std::floating_point<S>, lanes<S, B>,
+                                        std::conditional_t<wide_integer<S>, wide_ints<B>, ints<B>>>;
+
+template <class S>
+concept fits_lanes = sizeof(S) == 1 || sizeof(S) == 2 || sizeof(S) == 4 || wide_integer<S>;
+
+// The integer type that a stored element of up to 4 bytes is moved as.
+template <class S>
+using carrier_of = std::conditional_t<
+    sizeof(S) == 4, std::int32_t,
+    std::conditional_t<sizeof(S) == 2,
+                       std::conditional_t<std::is_signed_v<S>, std::int16_t, std::uint16_t>,
+                       std::conditional_t<std::is_signed_v<S>, std::int8_t, std::uint8_t>>>;
+
+// One element, whose type need not have a default constructor.
+template <class S>
+LANEWISE_INLINE S read_element(const std::byte* from) {
+  struct {
+    std::byte bytes[sizeof(S)];
+  } raw;
+  __builtin_memcpy(&raw, from, sizeof(S));
+  return __builtin_bit_cast(S, raw);
+}
+
+template <class S>
+LANEWISE_INLINE void write_element(std::byte* to, const S& value) {
+  __builtin_memcpy(to, &value, sizeof(S));
+}
+
+template <class B>
+concept can_stream = requires { B::finish_streaming(); };
+
+// With `stream`, the address is aligned to a register and the stores bypass the cache.
+template <class B, int Count>
+LANEWISE_INLINE void store_registers(std::byte* to,
+                                     const register_group<typename B::i32, Count>& group,
+                                     [[maybe_unused]] bool stream) {
+  if constexpr (can_stream<B>) {
+    if (stream) [[unlikely]] {
+#pragma GCC unroll 4
+      for (int i = 0; i < Count; ++i) B::stream(to, i, group.at[i]);
+      return;
+    }
+  }
+#pragma GCC unroll 4
+  for (int i = 0; i < Count; ++i) B::store(to, i, group.at[i]);
+}
+
+template <class S, class B>
+LANEWISE_INLINE stored_lanes<S, B> load(const std::byte* from) {
+  if constexpr (B::width == 1) {
+    if constexpr (wide_integer<S>) {
+      const auto value = read_element<S>(from);
+      return {static_cast<std::int32_t>(value), static_cast<std::int32_t>(value >> 32)};
+    } else {
+      return read_element<std::conditional_t<std::floating_point<S>, S, carrier_of<S>>>(from);
+    }
+  } else if constexpr (wide_integer<S>) {
+    const auto halves = each_register<B::registers>(
+        [&](int i) { return B::unzip(B::load(from, 2 * i), B::load(from, 2 * i + 1)); });
+    return {per_register<ints<B>>([&](int i) { return halves.at[i].at[0]; }),
+            per_register<ints<B>>([&](int i) { return halves.at[i].at[1]; })};
+  } else if constexpr (std::same_as<S, float>) {
+    return from_bits(load<std::int32_t, B>(from));
+  } else if constexpr (sizeof(S) == 4) {
+    return per_register<ints<B>>([&](int i) { return B::load(from, i); });
+  } else {
+    return ints<B>{B::template widen<carrier_of<S>>(from)};
+  }
+}
+
+// Integers saturate to the stored type.
+template <class S, class B>
+LANEWISE_INLINE void store(std::byte* to, const stored_lanes<S, B>& x,
+                           [[maybe_unused]] bool stream = false) {
+  if constexpr (B::width == 1) {
+    if constexpr (wide_integer<S>) {
+      write_element(
+          to, std::int64_t{x.high.raw.at[0]} << 32 | static_cast<std::uint32_t>(x.low.raw.at[0]));
+    } else if constexpr (std::floating_point<S>) {
+      write_element(to, x.raw.at[0]);
+    } else {
+      constexpr integer_limits limits = limits_of<carrier_of<S>>;
+      write_element(
+          to, static_cast<carrier_of<S>>(maximum(minimum(x, limits.high), limits.low).raw.at[0]));
+    }
+  } else if constexpr (wide_integer<S>) {
+#pragma GCC unroll 4
+    for (int i = 0; i < B::registers; ++i) {
+      store_registers<B>(to + std::ptrdiff_t{2} * i * B::register_bytes,
+                         B::zip(x.low.raw.at[i], x.high.raw.at[i]), stream);
+    }
+  } else if constexpr (std::same_as<S, float>) {
+    store_registers<B>(to, bits_of(x).raw, stream);
+  } else if constexpr (sizeof(S) == 4) {
+    store_registers<B>(to, x.raw, stream);
+  } else {
+    store_registers<B>(to, B::template narrow<carrier_of<S>>(x.raw), stream);
+  }
+}
+
+template <class B>
+concept converts_float16 = requires(const std::byte* from) { B::widen_float16(from); };
+
+template <converts_float16 B>
+LANEWISE_INLINE floats<B> load_float16(const std::byte* from) {
+  return floats<B>{B::widen_float16(from)};
+}
+
+template <converts_float16 B>
+LANEWISE_INLINE void store_float16(std::byte* to, const floats<B>& x, bool stream) {
+  store_registers<B>(to, B::narrow_float16(x.raw), stream);
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

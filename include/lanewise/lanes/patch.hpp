@@ -1,0 +1,63 @@
+// The one branch that a kernel may take: a straight path for common inputs, and another for rare.
+#pragma once
+
+#include <cstdint>
+
+#include "../core/config.hpp"
+#include "functions.hpp"
+#include "lanes.hpp"
+#include "primitives.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+// A test of inputs: x is rare where key(x) > limit. Keys can be merged before they are compared.
+template <std::int32_t LimitBits>
+struct magnitude_above {
+  static constexpr std::int32_t limit = LimitBits;
+
+  template <class B>
+  LANEWISE_INLINE static ints<B> key(const floats<B>& x) {
+    return bits_of(x) & INT32_MAX;
+  }
+};
+
+struct not_positive_normal {
+  // The sum wraps, which moves the positive normal floats to the bottom of the integers.
+  static constexpr std::int32_t limit = -0x01000001;
+
+  template <class B>
+  LANEWISE_INLINE static ints<B> key(const floats<B>& x) {
+    return bits_of(x) + infinity_bits;
+  }
+};
+
+// Out of line and through memory, so that it takes no registers from the loop around it.
+template <class Kernel, class B>
+[[gnu::noinline, gnu::flatten]] void patch_rare_lanes(floats<B>& x) {
+  using test = typename Kernel::rare_test;
+  const auto is_rare = test::key(x) > test::limit;
+  // The common path sees 1 in the rare lanes, as their values could send it to microcode.
+  x = select(is_rare, Kernel::rare(x), Kernel::common(select(is_rare, 1, x)));
+}
+
+// Kernel::rare(x) in the lanes that Kernel::rare_test picks, and Kernel::common(x) in the others,
+// so that no lane's result depends on its neighbours.
+template <class Kernel, class B>
+LANEWISE_INLINE floats<B> patched(const floats<B>& x) {
+  using test = typename Kernel::rare_test;
+  if constexpr (requires { B::any_above(test::key(x).raw, test::limit); }) {
+    if (B::any_above(test::key(x).raw, test::limit)) [[unlikely]] {
+      floats<B> in_memory = x;
+      patch_rare_lanes<Kernel>(in_memory);
+      return in_memory;
+    }
+    return Kernel::common(x);
+  } else {
+    // One lane to a value: the back end runs, or records, a true branch.
+    return floats<B>{typename floats<B>::group{
+        B::branch((test::key(x) > test::limit).raw.at[0], [&] { return Kernel::rare(x).raw.at[0]; },
+                  [&] { return Kernel::common(x).raw.at[0]; })}};
+  }
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

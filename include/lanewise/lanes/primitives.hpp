@@ -1,0 +1,150 @@
+// The functions on lanes that only the library's kernels use.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+
+#include "../core/config.hpp"
+#include "functions.hpp"
+#include "lanes.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+inline constexpr std::int32_t sign_bit = INT32_MIN;
+inline constexpr std::int32_t infinity_bits = 0x7f800000;
+inline constexpr std::int32_t nan_bits = 0x7fc00000;
+
+// Adding this to a float below 2^22 rounds it to an integer, left in the low bits of the sum.
+inline constexpr float integer_shifter = 0x1.8p23f;
+
+template <class B>
+LANEWISE_INLINE ints<B> bits_of(const floats<B>& x) {
+  return lanewise::bit_cast<std::int32_t>(x);
+}
+
+template <class B>
+LANEWISE_INLINE floats<B> from_bits(const ints<B>& bits) {
+  return lanewise::bit_cast<float>(bits);
+}
+
+template <class B>
+LANEWISE_INLINE ints<B> shift_right_unsigned(const ints<B>& a, int count) {
+  return per_register<ints<B>>([&](int i) { return B::shift_right_unsigned(a.raw.at[i], count); });
+}
+
+template <class T, class B>
+LANEWISE_INLINE lanes<T, B> absolute(const lanes<T, B>& x) {
+  return per_register<lanes<T, B>>([&](int i) { return B::abs(x.raw.at[i]); });
+}
+
+template <class T, class B>
+LANEWISE_INLINE lanes<T, B> square_root(const lanes<T, B>& x) {
+  return per_register<lanes<T, B>>([&](int i) { return B::sqrt(x.raw.at[i]); });
+}
+
+template <class T, class B>
+LANEWISE_INLINE lanes<T, B> round_up(const lanes<T, B>& x) {
+  return per_register<lanes<T, B>>([&](int i) { return B::ceil(x.raw.at[i]); });
+}
+
+template <class T, class B>
+LANEWISE_INLINE auto is_nan(const lanes<T, B>& x) {
+  if constexpr (LANEWISE_FLAG(__FINITE_MATH_ONLY__) == 1) {
+    return (bits_of(convert<float>(x)) & INT32_MAX) > infinity_bits;
+  } else {
+    return x != x;  // NOLINT(misc-redundant-expression)
+  }
+}
+
+// c - a * b, rounded as lw::fma is.
+template <class A, class B, class C, class V = common_lanes_t<A, B, C>>
+LANEWISE_INLINE V fnma(const A& a, const B& b, const C& c) {
+  const V x = a;
+  const V y = b;
+  const V z = c;
+  return per_register<V>(
+      [&](int i) { return V::backend::fnma(x.raw.at[i], y.raw.at[i], z.raw.at[i]); });
+}
+
+// c - a * b with the product exact, even on a back end that has to go through float64 for it.
+template <class B>
+LANEWISE_INLINE floats<B> exact_fnma(const floats<B>& a, const floats<B>& b, const floats<B>& c) {
+  if constexpr (B::has_fma) {
+    return fnma(a, b, c);
+  } else {
+    return per_register<floats<B>>(
+        [&](int i) { return B::exact_fnma(a.raw.at[i], b.raw.at[i], c.raw.at[i]); });
+  }
+}
+
+// c0 + x * (c1 + x * (c2 + ...))
+template <class B, class... Higher>
+LANEWISE_INLINE floats<B> polynomial(const floats<B>& x, float c0, Higher... higher) {
+  if constexpr (sizeof...(Higher) == 0) {
+    return c0;
+  } else {
+    return lanewise::fma(polynomial(x, higher...), x, c0);
+  }
+}
+
+// table[index], for a table with static storage. Slow on some back ends: keep it to rare lanes.
+template <class B, std::size_t Size>
+LANEWISE_INLINE ints<B> gather(const std::int32_t (&table)[Size], const ints<B>& index) {
+  return per_register<ints<B>>([&](int i) { return B::gather(table, index.raw.at[i]); });
+}
+
+// NaN becomes 0, and the rest is limited to [-bound, bound].
+template <class T, class B>
+LANEWISE_INLINE lanes<T, B> bounded(const lanes<T, B>& x, float bound) {
+  if constexpr (requires { B::bounded(x.raw.at[0], bound); }) {
+    return per_register<lanes<T, B>>([&](int i) { return B::bounded(x.raw.at[i], bound); });
+  } else {
+    return maximum(minimum(select(is_nan(x), 0, x), bound), -bound);
+  }
+}
+
+// The functions that rule 7 leaves to the platform's math library.
+enum class math_function : std::uint8_t { exp, log, sin, cos };
+
+template <math_function Function, class B>
+LANEWISE_INLINE lanes<double, B> platform_math(const lanes<double, B>& x) {
+  return per_register<lanes<double, B>>(
+      [&](int i) { return B::template math<Function>(x.raw.at[i]); });
+}
+
+// The rest serves only back ends that say they have it.
+
+// B::estimate_bits > 0: 1 / sqrt(x) to that many bits. They differ from chip to chip.
+template <class B>
+LANEWISE_INLINE floats<B> rsqrt_estimate(const floats<B>& x) {
+  return per_register<floats<B>>([&](int i) { return B::rsqrt_estimate(x.raw.at[i]); });
+}
+
+// B::has_exponent_ops: x * 2^floor(n), rounded once, for any n.
+template <class B>
+LANEWISE_INLINE floats<B> scale_by(const floats<B>& x, const floats<B>& n) {
+  return per_register<floats<B>>([&](int i) { return B::scale_by(x.raw.at[i], n.raw.at[i]); });
+}
+
+// B::has_exponent_ops: floor(log2 |x|), for subnormals, 0 and infinity too.
+template <class B>
+LANEWISE_INLINE floats<B> exponent_of(const floats<B>& x) {
+  return per_register<floats<B>>([&](int i) { return B::exponent_of(x.raw.at[i]); });
+}
+
+// B::has_exponent_ops: x scaled by a power of two into [0.75, 1.5) if Centred, else into [1, 2).
+// Zero and infinity give 1, and a negative x gives NaN.
+template <bool Centred, class B>
+LANEWISE_INLINE floats<B> mantissa_of(const floats<B>& x) {
+  return per_register<floats<B>>(
+      [&](int i) { return B::template mantissa_of<Centred>(x.raw.at[i]); });
+}
+
+// B::has_exponent_ops: table[index % 32], from registers.
+template <class B>
+LANEWISE_INLINE floats<B> look_up(const float (&table)[32], const ints<B>& index) {
+  return per_register<floats<B>>([&](int i) { return B::look_up(table, index.raw.at[i]); });
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -1,0 +1,103 @@
+// What SSE2, AVX2 and AVX-512 share.
+#pragma once
+
+#include "xsimd.hpp"
+
+#if defined(LANEWISE_HAS_XSIMD) && defined(__SSE2__)
+
+#include <immintrin.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../core/config.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+template <class Arch>
+struct x86_backend : xsimd_backend<Arch> {
+  using base = xsimd_backend<Arch>;
+  using typename base::f32;
+
+  // The instructions themselves: under -ffast-math their intrinsics become estimates, and the
+  // operands of a minimum may be swapped.
+#ifdef __AVX__
+#define LANEWISE_X86_BINARY(instruction, result, a, b) \
+  __asm__("v" instruction " {%2, %1, %0|%0, %1, %2}" : "=v"(result) : "v"(a), "v"(b))
+#define LANEWISE_X86_UNARY(instruction, result, a) \
+  __asm__("v" instruction " {%1, %0|%0, %1}" : "=v"(result) : "v"(a))
+#else
+#define LANEWISE_X86_BINARY(instruction, result, a, b) \
+  __asm__(instruction " {%2, %0|%0, %2}" : "=x"(result) : "0"(a), "x"(b))
+#define LANEWISE_X86_UNARY(instruction, result, a) \
+  __asm__(instruction " {%1, %0|%0, %1}" : "=x"(result) : "x"(a))
+#endif
+  LANEWISE_INLINE static f32 div(f32 a, f32 b) {
+    typename f32::register_type result;
+    LANEWISE_X86_BINARY("divps", result, a.data, b.data);
+    return result;
+  }
+  LANEWISE_INLINE static f32 sqrt(f32 a) {
+    typename f32::register_type result;
+    LANEWISE_X86_UNARY("sqrtps", result, a.data);
+    return result;
+  }
+  // minps and maxps give their second operand on a tie and on NaN.
+  LANEWISE_INLINE static f32 lesser_of(f32 a, f32 b) {
+    typename f32::register_type result;
+    LANEWISE_X86_BINARY("minps", result, b.data, a.data);
+    return result;
+  }
+  LANEWISE_INLINE static f32 greater_of(f32 a, f32 b) {
+    typename f32::register_type result;
+    LANEWISE_X86_BINARY("maxps", result, b.data, a.data);
+    return result;
+  }
+#undef LANEWISE_X86_BINARY
+#undef LANEWISE_X86_UNARY
+  using base::greater_of;
+  using base::lesser_of;
+
+  // The address may lie outside every object.
+  template <std::int64_t Bytes>
+  LANEWISE_INLINE static void prefetch(std::uintptr_t address) {
+#pragma GCC unroll 8
+    for (std::uintptr_t offset = 0; offset < Bytes; offset += 64) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      __builtin_prefetch(reinterpret_cast<const void*>(address + offset), 0, 2);
+    }
+  }
+
+  // Orders the stores that `stream` made before any later ones.
+  LANEWISE_INLINE static void finish_streaming() { _mm_sfence(); }
+
+#ifdef __SSSE3__
+  // Writes 16 bytes, picked from the 16 at `low` and the 16 at `high`.
+  class byte_picker {
+   public:
+    // An index above 15 picks from `high`.
+    LANEWISE_INLINE explicit byte_picker(const std::uint8_t* indices)
+        : from_low_{_mm_add_epi8(read(indices), _mm_set1_epi8(0x70))},
+          from_high_{_mm_sub_epi8(read(indices), _mm_set1_epi8(16))} {}
+
+    LANEWISE_INLINE void operator()(std::byte* to, const std::byte* low,
+                                    const std::byte* high) const {
+      _mm_storeu_si128(reinterpret_cast<__m128i*>(to),
+                       _mm_or_si128(_mm_shuffle_epi8(read(low), from_low_),
+                                    _mm_shuffle_epi8(read(high), from_high_)));
+    }
+
+   private:
+    __m128i from_low_;
+    __m128i from_high_;
+  };
+#endif
+
+  LANEWISE_INLINE static __m128i read(const void* from) {
+    return _mm_loadu_si128(static_cast<const __m128i*>(from));
+  }
+};
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA
+
+#endif

@@ -1,0 +1,24 @@
+// x itself, for conversions.
+#pragma once
+
+#include "../core/config.hpp"
+#include "op.hpp"
+
+namespace lanewise {
+namespace detail::inline LANEWISE_ISA {
+
+struct identity_op : op<identity_op> {
+  static constexpr sign_rule on_integers{.strip = false, .flip = false};
+
+  template <class V>
+  LANEWISE_INLINE static V evaluate(const V& x) {
+    return x;
+  }
+};
+
+}  // namespace detail::inline LANEWISE_ISA
+
+inline namespace LANEWISE_ISA {
+inline constexpr detail::identity_op identity{};
+}
+}  // namespace lanewise

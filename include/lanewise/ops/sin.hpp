@@ -1,0 +1,73 @@
+// sin(x) is the sine or the cosine of x reduced modulo pi / 2, with the quadrant's sign.
+#pragma once
+
+#include <cstdint>
+
+#include "../core/config.hpp"
+#include "../lanes/patch.hpp"
+#include "angle.hpp"
+#include "op.hpp"
+
+namespace lanewise {
+namespace detail::inline LANEWISE_ISA {
+
+template <class B>
+LANEWISE_INLINE floats<B> sine_of(const reduced_angle<B>& angle) {
+  const floats<B>& r = angle.value;
+  const floats<B> cross = r * angle.excess;
+  // With a fused multiply-add, the square can take in the excess without a second rounding.
+  const floats<B> s = B::has_fma ? lanewise::fma(r, r, cross * -2) : r * r;
+
+  const floats<B> odd = polynomial(s, -0x1.555544p-3f, 0x1.1106cep-7f, -0x1.992036p-13f);
+  const floats<B> sine = r - fnma(r * s, odd, angle.excess);
+
+  const floats<B> even = polynomial(s, 0x1.55554ap-5f, -0x1.6c0c18p-10f, 0x1.99e054p-16f);
+  const floats<B> cosine = [&] {
+    if constexpr (B::has_fma) {
+      return lanewise::fma(lanewise::fma(even, s, -0.5f), s, 1);
+    } else {
+      const floats<B> half = s * 0.5f;
+      const floats<B> head = 1 - half;
+      return head + (((1 - head) - half) + (s * s * even + cross));
+    }
+  }();
+
+  const floats<B> chosen = select((angle.quadrant & 1) == 0, sine, cosine);
+  return from_bits(bits_of(chosen) ^ ((angle.quadrant << 30) & sign_bit));
+}
+
+// sin(x + Turns * pi / 2), for Turns 0 or 1.
+template <int Turns>
+struct sine_op : op<sine_op<Turns>> {
+  using rare_test = magnitude_above<small_angle_bits>;
+
+  template <class B>
+  LANEWISE_INLINE static floats<B> common(const floats<B>& x) {
+    return sine_of(reduce_small_angle<Turns>(x));
+  }
+
+  template <class B>
+  LANEWISE_INLINE static floats<B> rare(const floats<B>& x) {
+    const ints<B> bits = bits_of(x);
+    const ints<B> result =
+        bits_of(sine_of(reduce_large_angle<Turns>(x))) ^ (bits & (Turns == 0 ? sign_bit : 0));
+    return from_bits(select((bits & INT32_MAX) < infinity_bits, result, nan_bits));
+  }
+
+  template <class B>
+  LANEWISE_INLINE static floats<B> evaluate(const floats<B>& x) {
+    return patched<sine_op>(x);
+  }
+
+  template <class B>
+  LANEWISE_INLINE static lanes<double, B> evaluate(const lanes<double, B>& x) {
+    return platform_math < Turns == 0 ? math_function::sin : math_function::cos > (x);
+  }
+};
+
+}  // namespace detail::inline LANEWISE_ISA
+
+inline namespace LANEWISE_ISA {
+inline constexpr detail::sine_op<0> sin{};
+}
+}  // namespace lanewise

@@ -1,0 +1,143 @@
+// The ways to make a view.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "../core/config.hpp"
+#include "../core/layout.hpp"
+#include "../core/quantization.hpp"
+#include "../core/shape.hpp"
+#include "../core/status.hpp"
+#include "tensor_view.hpp"
+
+namespace lanewise {
+namespace detail::inline LANEWISE_ISA {
+
+struct default_format {};
+
+// What may be given for a format.
+template <class Given>
+concept format_argument =
+    std::same_as<Given, default_format> || std::same_as<Given, quantization> ||
+    std::same_as<Given, per_axis> || requires { typename Given::storage; };
+
+template <class M>
+concept mdspan_like = requires(const M& m) {
+  m.rank();
+  m.extent(0);
+  m.stride(0);
+  requires std::is_pointer_v<std::remove_cvref_t<decltype(m.data_handle())>>;
+};
+
+template <class S, class Given>
+LANEWISE_INLINE auto format_for(const Given& given) {
+  constexpr bool quantizes = std::same_as<Given, quantization> || std::same_as<Given, per_axis>;
+  static_assert(!quantizes || narrow_integer<S>,
+                "lanewise: only int8, uint8, int16, uint16 and int32 can be quantized");
+  if constexpr (std::same_as<Given, default_format> || (quantizes && !narrow_integer<S>)) {
+    return plain<S>{};
+  } else if constexpr (std::same_as<Given, quantization>) {
+    return quantized<S>{given};
+  } else if constexpr (std::same_as<Given, per_axis>) {
+    return quantized_per_axis<S>{};
+  } else {
+    return given;
+  }
+}
+
+// The arguments after the format are those of a layout.
+template <class T, class Given, class... Layout>
+LANEWISE_INLINE auto make_view(T* data, const Given& given, const Layout&... layout) {
+  auto v = view_access::make(data, format_for<std::remove_const_t<T>>(given), layout...);
+  const std::int64_t elements = view_access::layout_of(v).elements;
+  if (data == nullptr && elements != 0) [[unlikely]] {
+    view_access::fail_on(v,
+                         {errc::null_data, "the data of a view of {} elements is null", elements});
+  }
+  if constexpr (per_axis_format<typename decltype(v)::format_type>) {
+    static_assert(std::same_as<Given, per_axis>,
+                  "lanewise: give a per_axis, so that its arrays can be checked against the shape");
+    view_access::fail_on(v, bind_channels(given, v.shape(), view_access::format_of(v).channels));
+  }
+  return v;
+}
+
+}  // namespace detail::inline LANEWISE_ISA
+
+inline namespace LANEWISE_ISA {
+
+// Dense and row-major, over a pointer, or over a range, which must hold the shape's elements.
+template <class Memory, detail::format_argument Format = detail::default_format>
+[[nodiscard]] LANEWISE_INLINE auto view(Memory&& memory, const shape& extents,
+                                        const Format& format = {}) {
+  if constexpr (std::is_pointer_v<std::remove_cvref_t<Memory>>) {
+    return detail::make_view(memory, format, extents, sizeof(*memory));
+  } else {
+    static_assert(detail::borrowed_array<Memory>,
+                  "lanewise: a view borrows a contiguous range, so it cannot be a temporary");
+    auto* const data = std::ranges::data(memory);
+    const std::int64_t size = detail::saturate_index(std::ranges::size(memory));
+    auto v = detail::make_view(data, format, extents, sizeof(*data));
+    if (size < extents.elements()) [[unlikely]] {
+      detail::view_access::layout_of(v).error = {};
+      detail::view_access::fail_on(
+          v, {errc::buffer_too_small, "a range of {} elements is too short for a shape of {}", size,
+              extents.elements()});
+    }
+    return v;
+  }
+}
+
+// Strides count elements. They may be negative, and zero on an input.
+template <class T, detail::format_argument Format = detail::default_format>
+[[nodiscard]] auto strided_view(T* data, const shape& extents, const strides& steps,
+                                const Format& format = {}) {
+  return detail::make_view(data, format, detail::strided_layout(extents, steps, sizeof(T)));
+}
+
+// A whole range as one axis, or an object like std::mdspan with its own extents and strides.
+template <class Memory, detail::format_argument Format = detail::default_format>
+[[nodiscard]] LANEWISE_INLINE auto view(Memory&& memory, const Format& format = {}) {
+  using M = std::remove_cvref_t<Memory>;
+  if constexpr (detail::mdspan_like<M>) {
+    shape extents;
+    strides steps;
+    if constexpr (!requires { requires M::rank() == 0; }) {
+      for (decltype(memory.rank()) axis = 0; axis < memory.rank(); ++axis) {
+        extents.push_back(memory.extent(axis));
+        steps.push_back(memory.stride(axis));
+      }
+    }
+    return lanewise::strided_view(memory.data_handle(), extents, steps, format);
+  } else {
+    static_assert(!std::is_pointer_v<M>, "lanewise: a view of a pointer needs a shape");
+    return lanewise::view(static_cast<Memory&&>(memory), shape{std::ranges::size(memory)}, format);
+  }
+}
+
+// For bytes, or another library's type with the same bits. Const memory gives a const view.
+template <class T, class Memory, detail::format_argument Format = detail::default_format>
+[[nodiscard]] auto view_as(Memory* data, const shape& extents, const Format& format = {}) {
+  using element = std::conditional_t<std::is_const_v<Memory>, const T, T>;
+  using untyped = std::conditional_t<std::is_const_v<Memory>, const void, void>;
+  const std::size_t excess = reinterpret_cast<std::uintptr_t>(data) % alignof(T);
+  auto v = detail::make_view(static_cast<element*>(static_cast<untyped*>(data)), format, extents,
+                             sizeof(T));
+  if (excess != 0 && extents.elements() != 0) {
+    detail::view_access::fail_on(
+        v, {errc::misaligned, "the data is misaligned: {} bytes past a multiple of {}", excess,
+            alignof(T)});
+  }
+  return v;
+}
+
+template <class T, detail::format_argument Format = detail::default_format>
+[[nodiscard]] auto view_as(std::nullptr_t, const shape& extents, const Format& format = {}) {
+  return lanewise::view_as<T>(static_cast<void*>(nullptr), extents, format);
+}
+
+}  // namespace LANEWISE_ISA
+}  // namespace lanewise
