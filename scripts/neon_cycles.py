@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from string import Template
 
@@ -101,6 +101,7 @@ int main(int, char** argv) {
 }
 """)
 
+WRITES_NO_REGISTER = r"st|c?cm[pn]|tst|[ct]bn?z"
 REGISTER_BYTES = {"q": 16, "d": 8, "x": 8, "s": 4, "w": 4, "h": 2, "b": 1}
 
 
@@ -108,13 +109,10 @@ REGISTER_BYTES = {"q": 16, "d": 8, "x": 8, "s": 4, "w": 4, "h": 2, "b": 1}
 class Instruction:
     mnemonic: str
     operands: str
+    uses_stack: bool = False
 
     def __str__(self) -> str:
         return f"{self.mnemonic:8} {self.operands}".rstrip()
-
-    @property
-    def uses_stack(self) -> bool:
-        return re.search(r"\[(sp|x29)\b", self.operands) is not None
 
     @property
     def is_scalar_float(self) -> bool:
@@ -137,7 +135,8 @@ class Instruction:
 @dataclass(frozen=True)
 class Loop:
     instructions: list[Instruction]
-    elements: int  # for each iteration
+    elements: int  # for each iteration, from the bytes stored
+    makes_the_output: bool  # whether its iterations add up to the whole tensor
 
     @property
     def assembly(self) -> str:
@@ -193,16 +192,32 @@ class Probe:
         addresses = [int(pc, 16) for pc in re.findall(r"\[\w+/(\w+)/", log.read_text())]
         return addresses[addresses.index(self.entry):]
 
+    def stack_accesses(self, trace: list[int]) -> dict[int, bool]:
+        """Whether each instruction touched the stack, through sp or a pointer made from it."""
+        pointers = {"sp"}
+        touched = {}
+        for address in trace:
+            instruction = self.code[address]
+            base = re.search(r"\[(sp|x\d+)", instruction.operands)
+            touched[address] = base is not None and base[1] in pointers
+            written = re.match(r"[xw](\d+), (\w+)?", instruction.operands)
+            if written is None or re.match(WRITES_NO_REGISTER, instruction.mnemonic):
+                continue
+            if instruction.mnemonic in ("add", "sub", "mov", "and") and written[2] in pointers:
+                pointers.add(f"x{written[1]}")
+            else:
+                pointers.discard(f"x{written[1]}")
+        return touched
+
     def hot_loop(self, case: Case) -> Loop:
         """The repeating sequence that accounts for the most instructions."""
-        cycle, repeats = max(repeated_cycles(self.trace(case)), key=lambda c: len(c[0]) * c[1])
+        trace = self.trace(case)
+        cycle, repeats = max(repeated_cycles(trace), key=lambda c: len(c[0]) * c[1])
         top = cycle.index(min(cycle))
-        body = [self.code[address] for address in cycle[top:] + cycle[:top]]
-        loop = Loop(body, sum(i.stored_bytes for i in body) // case.element_bytes)
-        if not 0.9 <= loop.elements * repeats / case.elements <= 1:
-            sys.exit(f"{loop.assembly}neon_cycles: this loop of {case.name} ran {repeats} times and"
-                     f" stores {loop.elements} elements, so it does not make all {case.elements}")
-        return loop
+        on_stack = self.stack_accesses(trace[:len(trace) // 2])  # which ends amid the loop
+        body = [replace(self.code[a], uses_stack=on_stack[a]) for a in cycle[top:] + cycle[:top]]
+        elements = sum(i.stored_bytes for i in body) // case.element_bytes
+        return Loop(body, elements, 0.9 <= elements * repeats / case.elements <= 1)
 
 
 def repeated_cycles(trace: list[int]) -> list[tuple[tuple[int, ...], int]]:
@@ -230,6 +245,8 @@ def table_row(case: Case, loop: Loop) -> str:
     body = loop.instructions
     row = (f"{case.name:12}{loop.elements:6}{len(body):7}{sum(i.uses_stack for i in body):7}"
            f"{sum(i.is_scalar_float for i in body):7}")
+    if not loop.makes_the_output:
+        return row + "    no estimate: this loop's stores do not add up to the output; see --asm"
     for cpu, theirs in zip(CPUS, XNNPACK[case.rival]):
         ours = cycles_per_element(loop, cpu)
         verdict = "met" if ours <= TOLERANCE * theirs else "MISSED"
