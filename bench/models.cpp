@@ -3,6 +3,7 @@
 #include "harness/contest.hpp"
 #include "ours/require.hpp"
 
+#include <bit>
 #include <cmath>
 
 namespace bench {
@@ -92,7 +93,7 @@ contest rotate_half() {
   const auto loop = [=] {
     for (std::size_t row = 0; row < out.size(); row += 96) {
       for (std::size_t i = row; i < row + 48; ++i) {
-        out[i] = lw::float16(-static_cast<float>(in[i + 48]));
+        out[i] = lw::float16::from_bits(std::bit_cast<std::uint16_t>(in[i + 48]) ^ 0x8000U);
         out[i + 48] = in[i];
       }
     }

@@ -10,8 +10,9 @@ namespace {
 using input = Eigen::Map<const Eigen::ArrayXf, Eigen::AlignedMax>;
 using output = Eigen::Map<Eigen::ArrayXf, Eigen::AlignedMax>;
 
+// Flattened, or GCC would call sin and cos once for each packet.
 template <auto Expression>
-void assign(const float* in, float* out, std::size_t count) {
+[[gnu::flatten]] void assign(const float* in, float* out, std::size_t count) {
   const auto size = static_cast<Eigen::Index>(count);
   output(out, size) = Expression(input(in, size));
 }
