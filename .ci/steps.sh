@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# The steps of .ci/run. They start in this order, so the longest come first.
+# shellcheck disable=SC2034
+steps=(gcc tidy vendoring sanitizers aarch64 armv7 clang bench threads lint)
+
+step_packages() {
+  local packages=(
+    g++ cmake git ninja-build pkg-config
+    clang-16 clang-19 libclang-rt-19-dev clang-format-19 clang-tidy-19
+    shellcheck flake8 mypy python3-numpy python3-pytest
+    catch2 libmpfr-dev libonnx-testdata libarmnn-dev libarmnn-cpuref-backend22
+    ocl-icd-opencl-dev pocl-opencl-icd oclgrind
+    qemu-user g++-aarch64-linux-gnu g++-arm-linux-gnueabihf g++-riscv64-linux-gnu
+    g++-mingw-w64-x86-64-posix
+    gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-newlib
+  )
+  export DEBIAN_FRONTEND=noninteractive
+  apt-get update -q
+  apt-get install -y -q --no-install-recommends "${packages[@]}"
+}
+
+# run_tests NAME ARG...: ./dev test in a build folder of its own.
+run_tests() {
+  local name=$1 cross=()
+  shift
+  if [[ ${1:-} == --cross ]]; then
+    cross=("$1" "$2")
+    shift 2
+  fi
+  BUILD_DIR=$PWD/build/ci/$name ./dev test "${cross[@]}" -Dwerror=true "$@"
+}
+
+# Every test, on every back end that this CPU has.
+step_gcc() {
+  LANEWISE_REQUIRE_OPENCL=1 run_tests gcc -Dopencl=enabled
+  # A test must not go missing because its package did.
+  if meson_tool test -C build/ci/gcc --no-rebuild --list --suite skipped |
+    grep ' (' | grep -v 'this build does not target it\|this CPU lacks'; then
+    return 1
+  fi
+}
+
+step_clang() {
+  CXX=clang++-19 run_tests clang -Dbackends=avx2 -Dexamples=false -Dopencl=disabled
+}
+
+step_sanitizers() {
+  CXX=clang++-19 CXXFLAGS=-fno-sanitize-recover=all run_tests sanitizers \
+    -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=0 -Dbackends=avx2 \
+    -Dexamples=false -Dopencl=disabled
+}
+
+# The tests that start threads, under ThreadSanitizer.
+step_threads() {
+  grep -rqs "suite: .*'threads'" tests || return 0
+  CXX=clang++-19 run_tests threads -Db_sanitize=thread -Db_lundef=false -Doptimization=0 \
+    -Dbackends=sse2 -Dexamples=false -Dopencl=disabled --suite threads
+}
+
+step_aarch64() {
+  run_tests aarch64 --cross aarch64 -Dbackends=neon64 -Dexamples=false -Dopencl=disabled
+}
+
+step_armv7() {
+  run_tests armv7 --cross armv7 -Dbackends=neon -Dexamples=false -Dopencl=disabled
+}
+
+step_vendoring() {
+  git ls-files --error-unmatch tests/vendoring >/dev/null 2>&1 || return 0
+  PATH=$PWD/.deps/meson/only:$PATH /usr/bin/python3 -B -m pytest -q -p no:cacheprovider \
+    --durations=10 tests/vendoring
+}
+
+meson_tool() { PATH=$PWD/.deps/meson/only:$PATH meson "$@"; }
+
+# configure NAME OPTION...: a fresh build folder that has all the libraries.
+configure() {
+  local folder=build/ci/$1 libraries
+  shift
+  libraries=$(./dev deps)
+  rm -rf "$folder"
+  PKG_CONFIG_PATH=$libraries meson_tool setup "$folder" -Dwerror=true "$@"
+}
+
+# The benchmarks build, with every peer. They are not run: a shared machine gives no timings.
+step_bench() {
+  CXXFLAGS=-O0 configure bench -Dtests=false -Dexamples=false
+  ninja -C build/ci/bench ${JOBS:+-j "$JOBS"} bench/lanewise-bench bench/lanewise-accuracy
+}
+
+step_tidy() {
+  CXX=clang++-19 configure tidy -Dbackends=avx2
+  run-clang-tidy-19 -quiet -j "${JOBS:-0}" -p build/ci/tidy -config-file .clang-tidy
+}
+
+step_lint() {
+  git ls-files -z '*.hpp' '*.cpp' | xargs -0 clang-format-19 --dry-run --Werror
+  shellcheck dev .ci/run .ci/steps.sh
+  git ls-files -z '*.py' | xargs -0 /usr/bin/python3 -m flake8
+  git ls-files -z '*.py' ':!tests' |
+    xargs -0 /usr/bin/python3 -m mypy --disallow-untyped-defs --ignore-missing-imports \
+      --cache-dir build/ci/mypy
+}
