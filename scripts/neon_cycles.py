@@ -207,6 +207,8 @@ class Probe:
                 pointers.add(f"x{written[1]}")
             else:
                 pointers.discard(f"x{written[1]}")
+                if instruction.mnemonic == "ldp":
+                    pointers.discard(written[2])
         return touched
 
     def hot_loop(self, case: Case) -> Loop:

@@ -12,8 +12,10 @@
 // For the steps of a kernel, which pay only if their vectors stay in registers.
 #ifdef __OPTIMIZE__
 #define LANEWISE_INLINE [[gnu::always_inline]] inline
+#define LANEWISE_INLINE_LAMBDA __attribute__((always_inline, flatten))
 #else
 #define LANEWISE_INLINE inline
+#define LANEWISE_INLINE_LAMBDA
 #endif
 
 // GCC 12 warns, wrongly, about the undefined registers inside its own AVX-512 intrinsics.

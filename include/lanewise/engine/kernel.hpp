@@ -105,7 +105,7 @@ template <class B, class In, class Op, class Out>
   local<Out> out = out_format;
   const bool stream = p.stream;
   each_block<B, B::width, sizeof(From), sizeof(To)>(
-      p, [&](const std::byte* from, std::byte* to, [[maybe_unused]] std::int64_t index) {
+      p, [&](const std::byte* from, std::byte* to, [[maybe_unused]] std::int64_t index) LANEWISE_INLINE_LAMBDA {
         if constexpr (plain_integer<In> && plain_integer<Out> && exact_on_integers<Op>) {
           store<To, B>(to, transform_exactly<From, To, B>(Op::on_integers, load<From, B>(from)),
                        stream);

@@ -19,7 +19,8 @@ concept number = std::is_arithmetic_v<T>;
 
 template <class Register, int Count>
 struct register_group {
-  Register at[static_cast<unsigned>(Count)];
+  // Never changed through const. GCC would otherwise keep const lanes in memory.
+  mutable Register at[static_cast<unsigned>(Count)];
 };
 
 // Calls make(i) for each register of a group.
