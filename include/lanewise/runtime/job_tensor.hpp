@@ -1,0 +1,128 @@
+// A tensor_info, checked and lowered: what a view is to the typed interface.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "../codecs/integer.hpp"
+#include "../core/config.hpp"
+#include "../core/layout.hpp"
+#include "../core/quantization.hpp"
+#include "../core/slicing.hpp"
+#include "../core/status.hpp"
+#include "../engine/plan.hpp"
+#include "data_type.hpp"
+#include "tensor_info.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+enum class scheme : std::uint8_t { plain, per_tensor, per_axis };
+
+inline layout layout_of(const tensor_info& info, const char* side) noexcept {
+  const std::size_t size = size_of(info.type);
+  if (size == 0) {
+    return layout{{errc::invalid_argument, "the {} data type has the unknown value {}", side,
+                   static_cast<int>(info.type)}};
+  }
+  if (info.strides.length() == 0) return {info.shape, size};
+  return strided_layout(info.shape, info.strides, size);
+}
+
+// Any error is kept in where.error.
+struct job_tensor {
+  const char* side;  // "input" or "output"
+  data_type type;
+  std::int64_t element_size;
+  layout where;
+  std::int64_t offset = 0;        // in elements, from the buffer's start to the element at index 0
+  std::int64_t buffer_bytes = 0;  // the least that a buffer must hold; a slice does not lower it
+  scheme scaled = scheme::plain;
+  quantization whole;      // for scheme::per_tensor, else scale 1 and zero point 0
+  channel_map channels{};  // for scheme::per_axis; it borrows the info's arrays
+
+  job_tensor(const tensor_info& info, const char* which) noexcept
+      : side{which},
+        type{info.type},
+        element_size{static_cast<std::int64_t>(size_of(info.type))},
+        where{layout_of(info, which)} {
+    if (where.error.ok()) where.error.update(place(info.offset));
+    if (where.error.ok()) where.error.update(bind(info.format));
+  }
+
+  void narrow(const window& kept) noexcept {
+    offset += cut(where, kept);
+    cut(channels, kept);
+  }
+
+  [[nodiscard]] const channel_map* channels_or_null() const noexcept {
+    return scaled == scheme::per_axis ? &channels : nullptr;
+  }
+  [[nodiscard]] operand as_operand() const noexcept {
+    return {&where, element_size, channels_or_null()};
+  }
+
+  status check_scales() const noexcept {
+    if (scaled == scheme::plain) return {};
+    const integer_limits limits = visit_type(type, []<class T>(std::type_identity<T>) {
+      return limits_of<std::conditional_t<narrow_integer<T>, T, std::int32_t>>;
+    });
+    return scaled == scheme::per_axis ? check_channels(channels, where.extents, limits, side)
+                                      : check_quantization(whole, limits, side);
+  }
+
+  status check_size(std::size_t bytes) const noexcept {
+    if (bytes >= static_cast<std::size_t>(buffer_bytes)) return {};
+    return {errc::buffer_too_small, "the {} buffer is too short: it has {} bytes, and needs {}",
+            side, bytes, buffer_bytes};
+  }
+
+  // For a buffer in host memory.
+  status check_buffer(const std::byte* data, std::size_t bytes) const noexcept {
+    if (buffer_bytes == 0) return {};
+    if (bytes < static_cast<std::size_t>(buffer_bytes)) return check_size(bytes);
+    if (data == nullptr) return {errc::null_data, "the {} buffer is null", side};
+    const auto alignment =
+        lesser<std::uintptr_t>(static_cast<std::uintptr_t>(element_size), alignof(std::int64_t));
+    const std::uintptr_t excess = reinterpret_cast<std::uintptr_t>(data) & (alignment - 1);
+    if (excess == 0) return {};
+    return {errc::misaligned, "the {} buffer is misaligned: {} bytes past a multiple of {}", side,
+            excess, alignment};
+  }
+
+ private:
+  status place(std::int64_t first) noexcept {
+    if (first < 0) return {errc::out_of_bounds, "the {} offset {} is negative", side, first};
+    if (where.elements == 0) return {};
+    const offset_range reach = offsets_of(where);
+    if (first + reach.low < 0) {
+      return {errc::out_of_bounds,
+              "the {} starts before its buffer: its offset is {}, and its strides go back {}", side,
+              first, -reach.low};
+    }
+    if (first >= max_span_bytes / element_size - reach.high) {
+      return {errc::overflow, "the {} offset {} overflows the address space", side, first};
+    }
+    offset = first;
+    buffer_bytes = (first + reach.high + 1) * element_size;
+    return {};
+  }
+
+  status bind(const tensor_format& format) noexcept {
+    const quantization* const one = format.per_tensor();
+    const per_axis* const many = format.per_axis();
+    if (one == nullptr && many == nullptr) return {};
+    if (!is_integer(type) || type == data_type::int64) {
+      // A scale of 0 is how engines say that a tensor is not quantized.
+      if (one != nullptr && *one == quantization{0, 0, one->rounding}) return {};
+      return {errc::invalid_quantization, "the {} is {}, which cannot be quantized", side,
+              name_of(type)};
+    }
+    scaled = one != nullptr ? scheme::per_tensor : scheme::per_axis;
+    if (one == nullptr) return bind_channels(*many, where.extents, channels);
+    whole = *one;
+    return {};
+  }
+};
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

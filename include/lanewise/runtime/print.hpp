@@ -1,0 +1,55 @@
+// Infos and descriptors as text.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "../core/config.hpp"
+#include "../core/range.hpp"
+#include "../views/print.hpp"
+#include "descriptor.hpp"
+#include "tensor_info.hpp"
+
+namespace lanewise::inline LANEWISE_ISA {
+
+// As "int8[1, 3, 640] scale 0.05 zero point -3".
+inline std::string to_string(const tensor_info& info) {
+  std::string result = name_of(info.type);
+  result += lanewise::to_string(info.shape);
+  if (const quantization* const q = info.format.per_tensor())
+    result += detail::text(" scale {} zero point {}", q->scale, q->zero_point);
+  if (const per_axis* const q = info.format.per_axis())
+    result += detail::text(" quantized on axis {}", q->axis);
+  if (info.strides.length() != 0)
+    result.append(" strides ").append(lanewise::to_string(info.strides));
+  if (info.offset != 0) result += detail::text(" offset {}", info.offset);
+  return result;
+}
+
+// As "slice[:, 2:4] | exp | affine(8, 0)".
+inline std::string to_string(const descriptor& what) {
+  std::string result;
+  if (const slice_descriptor* const s = what.slice()) {
+    result.append("slice(").append(lanewise::to_string(s->begin)).append(", ");
+    result.append(lanewise::to_string(s->size)).push_back(')');
+  }
+  if (const range_slice_descriptor* const s = what.range_slice()) {
+    for (std::size_t i = 0; i < s->count && i < max_rank; ++i) {
+      const range& r = s->ranges[i];
+      result += i == 0 ? "slice[" : ", ";
+      result += detail::text(r.start.open ? ":" : "{}:", r.start.value);
+      if (!r.stop.open) result += detail::text("{}", r.stop.value);
+      if (r.step != 1) result += detail::text(":{}", r.step);
+    }
+    result += ']';
+  }
+  for (const unary_descriptor& step : what.ops()) {
+    if (!result.empty()) result += " | ";
+    result += detail::text(step.has_parameters ? "{}({}, {})" : "{}", name_of(step.op),
+                           static_cast<float>(step.parameters[0]),
+                           static_cast<float>(step.parameters[1]));
+  }
+  return result.empty() ? "copy" : result;
+}
+
+}  // namespace lanewise::inline LANEWISE_ISA
