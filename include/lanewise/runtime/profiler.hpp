@@ -1,0 +1,120 @@
+// A sink that keeps totals for each workload and a trace of events, in bounded memory.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "../core/config.hpp"
+#include "append_log.hpp"
+#include "print.hpp"
+#include "profile_report.hpp"
+#include "profile_sink.hpp"
+
+namespace lanewise::inline LANEWISE_ISA {
+
+// Every member may be called from any thread, and none takes a lock. Files built with other -m
+// flags take it as a profile_sink.
+class profiler final : public profile_sink {
+ public:
+  // Later events are left out of the trace but still counted, and later workloads share one row.
+  explicit profiler(std::size_t max_events = 65536, std::size_t max_workloads = 4096)
+      : workloads_{max_workloads}, counters_(max_workloads + 1), events_{max_events} {}
+
+  // A workload that is made again with the same id and description keeps its row.
+  std::uint64_t describe(const workload_description& w) override {
+    workload_profile fresh{w.id,
+                           std::string{w.name},
+                           w.backend,
+                           lanewise::to_string(w.what),
+                           lanewise::to_string(w.in),
+                           lanewise::to_string(w.out)};
+    std::size_t row = workloads_.capacity();
+    workloads_.each([&](std::size_t index, const workload_profile& known) {
+      if (known == fresh) row = index;
+    });
+    if (row != workloads_.capacity()) return row;
+    return workloads_.append([&](workload_profile& entry) { entry = std::move(fresh); });
+  }
+
+  std::uint64_t begin(const profile_event& /*event*/) override { return now(); }
+
+  void end(const profile_event& event, std::uint64_t begun) override {
+    const std::uint64_t duration = now() - begun;
+    const auto row = static_cast<std::size_t>(event.handle);
+    if (event.kind == event_kind::execute) {
+      counters_[row].calls.fetch_add(1, std::memory_order_relaxed);
+      counters_[row].nanoseconds.fetch_add(duration, std::memory_order_relaxed);
+      counters_[row].bytes.fetch_add(event.bytes, std::memory_order_relaxed);
+    }
+    const std::size_t index = events_.append(
+        [&](detail::timed_event& entry) { entry = {event, begun, duration, thread_number()}; });
+    if (index == events_.capacity()) dropped_.fetch_add(1, std::memory_order_relaxed);
+  }
+
+  // In the order in which they were first configured.
+  [[nodiscard]] std::vector<workload_profile> workloads() const {
+    std::vector<workload_profile> result;
+    const auto add = [&](std::size_t row, const workload_profile& described) {
+      workload_profile& w = result.emplace_back(described);
+      w.calls = counters_[row].calls.load(std::memory_order_relaxed);
+      w.nanoseconds = counters_[row].nanoseconds.load(std::memory_order_relaxed);
+      w.bytes = counters_[row].bytes.load(std::memory_order_relaxed);
+    };
+    workloads_.each(add);
+    if (counters_.back().calls.load(std::memory_order_relaxed) != 0)
+      add(workloads_.capacity(), others_);
+    return result;
+  }
+
+  [[nodiscard]] std::uint64_t dropped_events() const noexcept {
+    return dropped_.load(std::memory_order_relaxed);
+  }
+
+  // A table of calls, time and GB/s.
+  [[nodiscard]] std::string summary() const {
+    return detail::summary_table(workloads(), dropped_events());
+  }
+
+  // Chrome's trace event JSON, which Perfetto opens.
+  [[nodiscard]] std::string chrome_trace() const {
+    detail::trace_writer trace;
+    events_.each([&](std::size_t, const detail::timed_event& e) {
+      const auto row = static_cast<std::size_t>(e.event.handle);
+      trace.add(e, row == workloads_.capacity() ? others_ : workloads_[row]);
+    });
+    return trace.finish(dropped_events());
+  }
+
+ private:
+  // A cache line each, so that threads on different workloads do not slow one another.
+  struct alignas(64) counters {
+    std::atomic<std::uint64_t> calls;
+    std::atomic<std::uint64_t> nanoseconds;
+    std::atomic<std::uint64_t> bytes;
+  };
+
+  [[nodiscard]] std::uint64_t now() const noexcept {
+    const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - start_;
+    return static_cast<std::uint64_t>(elapsed.count());
+  }
+
+  static std::uint32_t thread_number() noexcept {
+    static std::atomic<std::uint32_t> threads{0};
+    thread_local const std::uint32_t number = ++threads;
+    return number;
+  }
+
+  detail::append_log<workload_profile> workloads_;
+  std::vector<counters> counters_;  // one for each row, and one for the others
+  detail::append_log<detail::timed_event> events_;
+  std::atomic<std::uint64_t> dropped_{0};
+  workload_profile others_{.name = "(other workloads)"};
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace lanewise::inline LANEWISE_ISA
