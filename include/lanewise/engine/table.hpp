@@ -14,18 +14,19 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 inline constexpr std::int64_t table_threshold = 512;
 
 template <class B>
-concept has_byte_table = requires { typename B::byte_table; };
+concept has_byte_table = requires { B::with_byte_table(nullptr, 0); };
 
 template <has_byte_table B>
 [[gnu::noinline]] void look_up_bytes(const void* entries, const pass& p) {
-  const typename B::byte_table table{static_cast<const std::byte*>(entries)};
   const bool stream = p.stream;
-  each_block<B, max_block, 1, 1>(p, [&](const std::byte* from, std::byte* to, std::int64_t) {
-    store_registers<B>(to, each_register<max_block / B::register_bytes>([&](int i) {
-                         return table(B::load(from, i));
-                       }),
-                       stream);
-  });
+  const auto run = [&](const auto& table) LANEWISE_INLINE_LAMBDA {
+    each_block<B, max_block, 1, 1>(
+        p, [&](const std::byte* from, std::byte* to, std::int64_t) LANEWISE_INLINE_LAMBDA {
+          const auto load = [&](int i) { return B::load(from, i); };
+          store_registers<B>(to, table(each_register<max_block / B::register_bytes>(load)), stream);
+        });
+  };
+  B::with_byte_table(static_cast<const std::byte*>(entries), run);
 }
 
 template <std::size_t Size>

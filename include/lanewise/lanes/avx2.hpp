@@ -80,34 +80,32 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
     _mm256_stream_si256(reinterpret_cast<__m256i*>(to) + index, a);
   }
 
-  // Looks up a register of bytes in 256 entries. vpshufb reaches 16 entries, and gives 0 for a
-  // negative index. So each row of 16 is stored XORed with the row before it, and the index steps
-  // down by 16: the rows up to its own then cancel to the entry, and the later ones add nothing.
-  class byte_table {
-   public:
-    LANEWISE_INLINE explicit byte_table(const std::byte* entries) {
-      for (std::ptrdiff_t row = 0; row < 16; ++row) {
-        const __m128i before = row % 8 == 0 ? _mm_setzero_si128() : read(entries + 16 * (row - 1));
-        rows_[row] = _mm256_broadcastsi128_si256(_mm_xor_si128(read(entries + 16 * row), before));
-      }
+  // Calls use(table), where table(bytes) looks up 64 bytes in 256 entries. vpshufb reaches 16
+  // entries, and gives 0 for a negative index. So each row of 16 is stored XORed with the row
+  // before it, and the index steps down by 16: the rows up to its own then cancel to the entry, and
+  // the later ones add nothing.
+  template <class Use>
+  LANEWISE_INLINE static void with_byte_table(const std::byte* entries, const Use& use) {
+    __m256i rows[16];
+    for (std::ptrdiff_t row = 0; row < 16; ++row) {
+      const __m128i before = row % 8 == 0 ? _mm_setzero_si128() : read(entries + 16 * (row - 1));
+      rows[row] = _mm256_broadcastsi128_si256(_mm_xor_si128(read(entries + 16 * row), before));
     }
-
-    LANEWISE_INLINE i32 operator()(i32 bytes) const {
-      __m256i index = _mm256_and_si256(bytes, _mm256_set1_epi8(0x7f));
-      __m256i low = _mm256_shuffle_epi8(rows_[0], index);
-      __m256i high = _mm256_shuffle_epi8(rows_[8], index);
+    use([&](const register_group<i32, 2>& bytes) LANEWISE_INLINE_LAMBDA {
+      return each_register<2>([&](int i) LANEWISE_INLINE_LAMBDA -> i32 {
+        __m256i index = _mm256_and_si256(bytes.at[i], _mm256_set1_epi8(0x7f));
+        __m256i low = _mm256_shuffle_epi8(rows[0], index);
+        __m256i high = _mm256_shuffle_epi8(rows[8], index);
 #pragma GCC unroll 7
-      for (int row = 1; row < 8; ++row) {
-        index = _mm256_sub_epi8(index, _mm256_set1_epi8(16));
-        low = _mm256_xor_si256(low, _mm256_shuffle_epi8(rows_[row], index));
-        high = _mm256_xor_si256(high, _mm256_shuffle_epi8(rows_[row + 8], index));
-      }
-      return _mm256_blendv_epi8(low, high, bytes);
-    }
-
-   private:
-    __m256i rows_[16];
-  };
+        for (int row = 1; row < 8; ++row) {
+          index = _mm256_sub_epi8(index, _mm256_set1_epi8(16));
+          low = _mm256_xor_si256(low, _mm256_shuffle_epi8(rows[row], index));
+          high = _mm256_xor_si256(high, _mm256_shuffle_epi8(rows[row + 8], index));
+        }
+        return _mm256_blendv_epi8(low, high, bytes.at[i]);
+      });
+    });
+  }
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -19,6 +19,7 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
   static constexpr const char* name = "avx512";
   static constexpr bool has_exponent_ops = true;
   static constexpr int estimate_bits = 14;
+  static constexpr bool estimates_subnormals = true;
 
   LANEWISE_INLINE static f32 fma(f32 a, f32 b, f32 c) { return fence(_mm512_fmadd_ps(a, b, c)); }
   LANEWISE_INLINE static f32 fnma(f32 a, f32 b, f32 c) { return fence(_mm512_fnmadd_ps(a, b, c)); }
@@ -100,41 +101,40 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
     _mm512_stream_si512(reinterpret_cast<__m512i*>(to) + index, a);
   }
 
-  // Looks up a register of bytes in 256 entries.
-  class byte_table {
-   public:
-    LANEWISE_INLINE explicit byte_table(const std::byte* entries)
-        : quarters_{{load(entries, 0), load(entries, 1), load(entries, 2), load(entries, 3)}} {}
-
-    LANEWISE_INLINE i32 operator()(i32 bytes) const {
-      const auto& q = quarters_.at;
-#ifdef __AVX512VBMI__
-      return _mm512_mask_blend_epi8(_mm512_movepi8_mask(bytes),
-                                    _mm512_permutex2var_epi8(q[0], bytes, q[1]),
-                                    _mm512_permutex2var_epi8(q[2], bytes, q[3]));
-#else
-      // Only 16-bit words can be permuted. For the even bytes and then the odd, fetch the word
-      // that holds the entry; the index's lowest bit then says which of its bytes is meant.
-      const auto words = [&](__m512i index, __mmask32 upper_half) {
-        return _mm512_mask_blend_epi16(upper_half, _mm512_permutex2var_epi16(q[0], index, q[1]),
-                                       _mm512_permutex2var_epi16(q[2], index, q[3]));
-      };
-      const __m512i even =
-          words(_mm512_srli_epi16(bytes, 1), _mm512_movepi16_mask(_mm512_slli_epi16(bytes, 8)));
-      const __m512i odd = words(_mm512_srli_epi16(bytes, 9), _mm512_movepi16_mask(bytes));
-      const __m512i word_starts = _mm512_set4_epi32(0x0e0e0c0c, 0x0a0a0808, 0x06060404, 0x02020000);
-      const __m512i which =
-          _mm512_or_si512(_mm512_and_si512(bytes, _mm512_set1_epi8(1)), word_starts);
-      return _mm512_mask_shuffle_epi8(_mm512_shuffle_epi8(even, which), 0xaaaaaaaaaaaaaaaaU, odd,
-                                      which);
-#endif
-    }
-
-   private:
-    int_group quarters_;
-  };
+  // Calls use(table), where table(bytes) looks up 64 bytes in 256 entries.
+  template <class Use>
+  LANEWISE_INLINE static void with_byte_table(const std::byte* entries, const Use& use) {
+    const int_group quarters = each_register<4>([&](int i) { return load(entries, i); });
+    use([&](const register_group<i32, 1>& bytes) LANEWISE_INLINE_LAMBDA {
+      return register_group<i32, 1>{{look_up_bytes(quarters, bytes.at[0])}};
+    });
+  }
 
  private:
+  LANEWISE_INLINE static i32 look_up_bytes(const int_group& quarters, i32 bytes) {
+    const auto& q = quarters.at;
+#ifdef __AVX512VBMI__
+    return _mm512_mask_blend_epi8(_mm512_movepi8_mask(bytes),
+                                  _mm512_permutex2var_epi8(q[0], bytes, q[1]),
+                                  _mm512_permutex2var_epi8(q[2], bytes, q[3]));
+#else
+    // Only 16-bit words can be permuted. For the even bytes and then the odd, fetch the word that
+    // holds the entry; the index's lowest bit then says which of its bytes is meant.
+    const auto words = [&](__m512i index, __mmask32 upper_half) {
+      return _mm512_mask_blend_epi16(upper_half, _mm512_permutex2var_epi16(q[0], index, q[1]),
+                                     _mm512_permutex2var_epi16(q[2], index, q[3]));
+    };
+    const __m512i even =
+        words(_mm512_srli_epi16(bytes, 1), _mm512_movepi16_mask(_mm512_slli_epi16(bytes, 8)));
+    const __m512i odd = words(_mm512_srli_epi16(bytes, 9), _mm512_movepi16_mask(bytes));
+    const __m512i word_starts = _mm512_set4_epi32(0x0e0e0c0c, 0x0a0a0808, 0x06060404, 0x02020000);
+    const __m512i which =
+        _mm512_or_si512(_mm512_and_si512(bytes, _mm512_set1_epi8(1)), word_starts);
+    return _mm512_mask_shuffle_epi8(_mm512_shuffle_epi8(even, which), 0xaaaaaaaaaaaaaaaaU, odd,
+                                    which);
+#endif
+  }
+
   LANEWISE_INLINE static __m256i read_half(const std::byte* from) {
     return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from));
   }

@@ -37,10 +37,25 @@ LANEWISE_INLINE auto each_register(const Make& make) {
   }
 }
 
+// Written out, since a loop would keep the group in memory.
+template <int Count, class Visit>
+LANEWISE_INLINE void for_each_register(const Visit& visit) {
+  visit(0);
+  if constexpr (Count > 1) visit(1);
+  if constexpr (Count > 2) {
+    visit(2);
+    visit(3);
+  }
+}
+
 // Builds lanes or a mask from a function of the register's index.
 template <class Result, class Make>
 LANEWISE_INLINE Result per_register(const Make& make) {
-  return Result{each_register<Result::backend::registers>(make)};
+  auto group = each_register<Result::backend::registers>(make);
+  if constexpr (requires { Result::backend::keep_abreast(group); }) {
+    Result::backend::keep_abreast(group);
+  }
+  return Result{group};
 }
 
 }  // namespace detail::inline LANEWISE_ISA
@@ -84,6 +99,12 @@ struct lanes {
 
   LANEWISE_INLINE lanes() : lanes(0) {}
   LANEWISE_INLINE explicit lanes(const group& registers) : raw{registers} {}
+#if defined(__ARM_NEON) && !defined(__clang__)
+  // GCC would move a copy of the whole through four neighbouring registers.
+  LANEWISE_INLINE lanes(const lanes& other)
+      : raw{detail::each_register<Backend::registers>([&](int i) { return other.raw.at[i]; })} {}
+  lanes& operator=(const lanes&) = default;
+#endif
 
   template <detail::number N>
     requires(std::floating_point<T> || std::integral<N>)

@@ -66,13 +66,10 @@ LANEWISE_INLINE void store_registers(std::byte* to,
                                      [[maybe_unused]] bool stream) {
   if constexpr (can_stream<B>) {
     if (stream) [[unlikely]] {
-#pragma GCC unroll 4
-      for (int i = 0; i < Count; ++i) B::stream(to, i, group.at[i]);
-      return;
+      return for_each_register<Count>([&](int i) { B::stream(to, i, group.at[i]); });
     }
   }
-#pragma GCC unroll 4
-  for (int i = 0; i < Count; ++i) B::store(to, i, group.at[i]);
+  for_each_register<Count>([&](int i) { B::store(to, i, group.at[i]); });
 }
 
 template <class S, class B>
@@ -114,11 +111,10 @@ LANEWISE_INLINE void store(std::byte* to, const stored_lanes<S, B>& x,
           to, static_cast<carrier_of<S>>(maximum(minimum(x, limits.high), limits.low).raw.at[0]));
     }
   } else if constexpr (wide_integer<S>) {
-#pragma GCC unroll 4
-    for (int i = 0; i < B::registers; ++i) {
+    for_each_register<B::registers>([&](int i) {
       store_registers<B>(to + std::ptrdiff_t{2} * i * B::register_bytes,
                          B::zip(x.low.raw.at[i], x.high.raw.at[i]), stream);
-    }
+    });
   } else if constexpr (std::same_as<S, float>) {
     store_registers<B>(to, bits_of(x).raw, stream);
   } else if constexpr (sizeof(S) == 4) {

@@ -65,27 +65,24 @@ struct neon : arm_backend {
     uint8x16_t indices_;
   };
 
-  // Looks up a register of bytes in 256 entries, 32 at a time.
-  class byte_table {
-   public:
-    LANEWISE_INLINE explicit byte_table(const std::byte* entries) : entries_{entries} {}
-
-    LANEWISE_INLINE i32 operator()(i32 bytes) const {
-      uint8x16_t index = vreinterpretq_u8_s32(bytes);
-      uint8x8_t low = vdup_n_u8(0);
-      uint8x8_t high = low;
-      for (const std::byte* row = entries_; row != entries_ + 256; row += 32) {
-        const uint8x8x4_t source = join(row, row + 16);
-        low = vtbx4_u8(low, source, vget_low_u8(index));
-        high = vtbx4_u8(high, source, vget_high_u8(index));
-        index = vsubq_u8(index, vdupq_n_u8(32));
-      }
-      return vreinterpretq_s32_u8(vcombine_u8(low, high));
-    }
-
-   private:
-    const std::byte* entries_;
-  };
+  // Calls use(table), where table(bytes) looks up 64 bytes in 256 entries, 32 at a time.
+  template <class Use>
+  LANEWISE_INLINE static void with_byte_table(const std::byte* entries, const Use& use) {
+    use([&](const int_group& bytes) {
+      return each_register<registers>([&](int i) -> i32 {
+        uint8x16_t index = vreinterpretq_u8_s32(bytes.at[i]);
+        uint8x8_t low = vdup_n_u8(0);
+        uint8x8_t high = low;
+        for (const std::byte* row = entries; row != entries + 256; row += 32) {
+          const uint8x8x4_t source = join(row, row + 16);
+          low = vtbx4_u8(low, source, vget_low_u8(index));
+          high = vtbx4_u8(high, source, vget_high_u8(index));
+          index = vsubq_u8(index, vdupq_n_u8(32));
+        }
+        return vreinterpretq_s32_u8(vcombine_u8(low, high));
+      });
+    });
+  }
 
  private:
   template <class Lane>

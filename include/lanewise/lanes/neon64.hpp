@@ -14,6 +14,11 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 
 struct neon64 : arm_backend {
   static constexpr const char* name = "neon64";
+  static constexpr bool estimates_subnormals = true;
+  static constexpr bool has_quick_sqrt = true;
+
+  // Compilers would finish one register before they start the next, which stalls an in-order core.
+  LANEWISE_INLINE static void keep_abreast(float_group& a) { tie_together(a); }
 
   // xsimd estimates these two.
   LANEWISE_INLINE static f32 div(f32 a, f32 b) {
@@ -27,6 +32,7 @@ struct neon64 : arm_backend {
     return result;
   }
   LANEWISE_INLINE static f32 ceil(f32 a) { return vrndpq_f32(a); }
+  LANEWISE_INLINE static f32 capped(f32 a, float cap) { return vminnmq_f32(a, splat(cap)); }
 
   LANEWISE_INLINE static bool any_above(const int_group& keys, std::int32_t limit) {
     return vmaxvq_s32(greater_of(greater_of(keys.at[0], keys.at[1]),
@@ -60,33 +66,48 @@ struct neon64 : arm_backend {
     uint8x16_t indices_;
   };
 
-  // Looks up a register of bytes in 256 entries, 64 at a time.
-  class byte_table {
-   public:
-    LANEWISE_INLINE explicit byte_table(const std::byte* entries)
-        : first_{quarter(entries)},
-          second_{quarter(entries + 64)},
-          third_{quarter(entries + 128)},
-          fourth_{quarter(entries + 192)} {}
+  // Calls use(table), where table(bytes) looks up 64 bytes in 256 entries, a quarter at a time.
+  template <class Use>
+  LANEWISE_INLINE static void with_byte_table(const std::byte* entries, const Use& use) {
+    const auto* const from = reinterpret_cast<const std::uint8_t*>(entries);
+    uint8x16x4_t first = vld1q_u8_x4(from);
+    uint8x16x4_t second = vld1q_u8_x4(from + 64);
+    uint8x16x4_t third = vld1q_u8_x4(from + 128);
+    uint8x16x4_t fourth = vld1q_u8_x4(from + 192);
+    use([&](const int_group& bytes) LANEWISE_INLINE_LAMBDA {
+      int_group index = bytes;
+      int_group found = each_register<registers>([&](int i) -> i32 {
+        return vreinterpretq_s32_u8(vqtbl4q_u8(first, bytes_of(index.at[i])));
+      });
+      look_up_next_quarter(second, index, found);
+      look_up_next_quarter(third, index, found);
+      look_up_next_quarter(fourth, index, found);
+      return found;
+    });
+  }
 
-    LANEWISE_INLINE i32 operator()(i32 bytes) const {
-      const uint8x16_t index = vreinterpretq_u8_s32(bytes);
-      uint8x16_t found = vqtbl4q_u8(first_, index);
-      found = vqtbx4q_u8(found, second_, veorq_u8(index, vdupq_n_u8(64)));
-      found = vqtbx4q_u8(found, third_, veorq_u8(index, vdupq_n_u8(128)));
-      return vreinterpretq_s32_u8(vqtbx4q_u8(found, fourth_, veorq_u8(index, vdupq_n_u8(192))));
-    }
+ private:
+  template <class Group>
+  LANEWISE_INLINE static void tie_together(Group& a) {
+    __asm__("" : "+w"(a.at[0].data), "+w"(a.at[1].data), "+w"(a.at[2].data), "+w"(a.at[3].data));
+  }
 
-   private:
-    LANEWISE_INLINE static uint8x16x4_t quarter(const std::byte* entries) {
-      return vld1q_u8_x4(reinterpret_cast<const std::uint8_t*>(entries));
-    }
+  LANEWISE_INLINE static uint8x16_t bytes_of(i32 a) { return vreinterpretq_u8_s32(a); }
 
-    uint8x16x4_t first_;
-    uint8x16x4_t second_;
-    uint8x16x4_t third_;
-    uint8x16x4_t fourth_;
-  };
+  LANEWISE_INLINE static void look_up_next_quarter(const uint8x16x4_t& entries, int_group& index,
+                                                   int_group& found) {
+    for_each_register<registers>([&](int i) {
+      index.at[i] = vreinterpretq_s32_u8(vsubq_u8(bytes_of(index.at[i]), vdupq_n_u8(64)));
+    });
+#ifdef __clang__
+    tie_together(index);
+#endif
+    for_each_register<registers>([&](int i) {
+      found.at[i] =
+          vreinterpretq_s32_u8(vqtbx4q_u8(bytes_of(found.at[i]), entries, bytes_of(index.at[i])));
+    });
+    tie_together(found);
+  }
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -17,7 +17,7 @@ struct magnitude_above {
 
   template <class B>
   LANEWISE_INLINE static ints<B> key(const floats<B>& x) {
-    return bits_of(x) & INT32_MAX;
+    return bits_of(absolute(x));
   }
 };
 
@@ -31,9 +31,15 @@ struct not_positive_normal {
   }
 };
 
+#if defined(__aarch64__) && defined(__ELF__)
+#define LANEWISE_SPARES_REGISTERS __attribute__((noinline, flatten, aarch64_vector_pcs))
+#else
+#define LANEWISE_SPARES_REGISTERS __attribute__((noinline, flatten))
+#endif
+
 // Out of line and through memory, so that it takes no registers from the loop around it.
 template <class Kernel, class B>
-[[gnu::noinline, gnu::flatten]] void patch_rare_lanes(floats<B>& x) {
+LANEWISE_SPARES_REGISTERS void patch_rare_lanes(floats<B>& x) {
   using test = typename Kernel::rare_test;
   const auto is_rare = test::key(x) > test::limit;
   // The common path sees 1 in the rare lanes, as their values could send it to microcode.

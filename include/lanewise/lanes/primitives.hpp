@@ -104,6 +104,16 @@ LANEWISE_INLINE lanes<T, B> bounded(const lanes<T, B>& x, float bound) {
   }
 }
 
+// The lesser of the two, and the cap if x is a quiet NaN.
+template <class B>
+LANEWISE_INLINE floats<B> capped(const floats<B>& x, float cap) {
+  if constexpr (requires { B::capped(x.raw.at[0], cap); }) {
+    return per_register<floats<B>>([&](int i) { return B::capped(x.raw.at[i], cap); });
+  } else {
+    return minimum(cap, x);
+  }
+}
+
 // The functions that rule 7 leaves to the platform's math library.
 enum class math_function : std::uint8_t { exp, log, sin, cos };
 
@@ -115,7 +125,8 @@ LANEWISE_INLINE lanes<double, B> platform_math(const lanes<double, B>& x) {
 
 // The rest serves only back ends that say they have it.
 
-// B::estimate_bits > 0: 1 / sqrt(x) to that many bits. They differ from chip to chip.
+// B::estimate_bits > 0: 1 / sqrt(x) to that many bits. They differ from chip to chip. Unless
+// B::estimates_subnormals, a subnormal x counts as 0.
 template <class B>
 LANEWISE_INLINE floats<B> rsqrt_estimate(const floats<B>& x) {
   return per_register<floats<B>>([&](int i) { return B::rsqrt_estimate(x.raw.at[i]); });

@@ -46,6 +46,8 @@ struct xsimd_backend {
   static constexpr int width = registers * static_cast<int>(f32::size);
   static constexpr bool has_fma = true;
   static constexpr bool has_exponent_ops = false;
+  static constexpr bool estimates_subnormals = false;
+  static constexpr bool has_quick_sqrt = false;  // about as quick as refining an estimate
 
   using float_group = register_group<f32, registers>;
   using int_group = register_group<i32, registers>;

@@ -23,10 +23,10 @@ struct exp_kernel {
   template <class B>
   LANEWISE_INLINE static floats<B> evaluate(const floats<B>& x) {
     if constexpr (B::has_exponent_ops) {
-      // For a huge x the polynomial is still positive, but may be infinite or NaN. The minimum
+      // For a huge x the polynomial is still positive, but may be infinite or NaN. The cap
       // makes it finite, and n alone then decides between 0, infinity and NaN.
       const floats<B> n = shifted(x) - integer_shifter;
-      return scale_by(minimum(2, Core::near_zero(x, n)), n);
+      return scale_by(capped(Core::near_zero(x, n), 2), n);
     } else {
       return patched<exp_kernel>(x);
     }

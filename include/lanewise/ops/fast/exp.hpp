@@ -42,7 +42,7 @@ struct fast_exp {
       const floats<B> power = look_up(powers, bits_of(z));
       const floats<B> p =
           lanewise::fma(power * r, polynomial(r, 0x1.0000f6p0f, 0x1.fffffep-2f), power);
-      return scale_by(minimum(4, p), n);  // the minimum serves as in exp_kernel
+      return scale_by(capped(p, 4), n);  // the cap serves as in exp_kernel
     } else {
       return exp_kernel<fast_exp>::evaluate(x);
     }

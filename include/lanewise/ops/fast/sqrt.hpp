@@ -14,7 +14,17 @@ namespace detail::inline LANEWISE_ISA {
 template <bool Reciprocal>
 struct fast_root {
   template <class B>
-  static constexpr bool suits = B::estimate_bits > 0 && (Reciprocal || B::has_fma);
+  static constexpr bool suits = [] {
+    if constexpr (B::estimate_bits == 0) {
+      return false;
+    } else {
+      return Reciprocal || (B::has_fma && !B::has_quick_sqrt);
+    }
+  }();
+
+  // Then only 0 and infinity need care: their estimates are right, but make e NaN.
+  template <class B>
+  static constexpr bool needs_no_patch = Reciprocal && B::estimates_subnormals;
 
   using rare_test = not_positive_normal;
 
@@ -22,7 +32,8 @@ struct fast_root {
   LANEWISE_INLINE static floats<B> common(const floats<B>& x) {
     const floats<B> y = rsqrt_estimate(x);
     const floats<B> root = x * y;
-    const floats<B> e = fnma(root, y, 1);
+    floats<B> e = fnma(root, y, 1);
+    if constexpr (needs_no_patch<B>) e = capped(e, 0.5f);
     const floats<B>& rough = Reciprocal ? y : root;
     if constexpr (B::estimate_bits >= 14) {
       return lanewise::fma(rough * 0.5f, e, rough);
@@ -38,7 +49,11 @@ struct fast_root {
 
   template <class B>
   LANEWISE_INLINE static floats<B> evaluate(const floats<B>& x) {
-    return patched<fast_root>(x);
+    if constexpr (needs_no_patch<B>) {
+      return common(x);
+    } else {
+      return patched<fast_root>(x);
+    }
   }
 };
 
