@@ -146,7 +146,7 @@ void add_formats(suite& all) {
   all.push_back({"format/exp-int16", int16_exp});
 }
 
-const group registered{add_formats};
+const group formats_group{add_formats};
 
 }  // namespace
 }  // namespace bench

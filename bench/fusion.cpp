@@ -45,7 +45,7 @@ contest slice_exp_float16() {
   return c;
 }
 
-const group registered{
+const group fusion_group{
     [](suite& all) { all.push_back({"fused/slice-exp-float16", slice_exp_float16}); }};
 
 }  // namespace

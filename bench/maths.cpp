@@ -58,7 +58,7 @@ void add_maths(suite& all) {
   all.push_back({"call/exp", short_call});
 }
 
-const group registered{add_maths};
+const group maths_group{add_maths};
 
 }  // namespace
 }  // namespace bench

@@ -14,7 +14,7 @@ namespace lw = lanewise;
 // The plain loop's output is also what ours is checked against.
 template <class T, class Ours, class Loop>
 contest model_contest(const std::string& description, const buffer<T>& out, float tolerance,
-                      Ours ours, Loop loop) {
+                      const Ours& ours, const Loop& loop) {
   loop();
   const buffer<T> expected(out.size());
   std::ranges::copy(out.span(), expected.data());
@@ -169,7 +169,7 @@ void add_models(suite& all) {
   all.push_back({"model/camera-crop", crop_and_dequantize});
 }
 
-const group registered{add_models};
+const group models_group{add_models};
 
 }  // namespace
 }  // namespace bench

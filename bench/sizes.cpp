@@ -28,7 +28,7 @@ void add_sizes(suite& all) {
   add_size(largest);
 }
 
-const group registered{add_sizes};
+const group sizes_group{add_sizes};
 
 }  // namespace
 }  // namespace bench

@@ -123,7 +123,7 @@ void add_slices(suite& all) {
       shuffled_bytes);
 }
 
-const group registered{add_slices};
+const group slices_group{add_slices};
 
 }  // namespace
 }  // namespace bench

@@ -9,7 +9,7 @@
 //     c.targets.push_back(against("lanewise", "other", 1.5));
 //     return c;
 //   }
-//   const group registered{[](suite& s) { s.push_back({"example/negate", negate}); }};
+//   const group example_group{[](suite& s) { s.push_back({"example/negate", negate}); }};
 #pragma once
 
 #include <cstddef>

@@ -6,7 +6,7 @@
 namespace bench {
 namespace {
 
-floats root(floats x) {
+floats vector_root(floats x) {
 #if defined(__AVX512F__)
   return _mm512_sqrt_ps(x);
 #elif defined(__AVX2__)
@@ -18,9 +18,9 @@ floats root(floats x) {
 #endif
 }
 
-floats reciprocal_root(floats x) { return 1.0F / root(x); }
+floats reciprocal_root(floats x) { return 1.0F / vector_root(x); }
 
-const peer square_root{"hardware sqrt", role::yardstick, {{"sqrt", each_register<root>}}};
+const peer square_root{"hardware sqrt", role::yardstick, {{"sqrt", each_register<vector_root>}}};
 const peer divided{"hardware 1/sqrt", role::yardstick, {{"rsqrt", each_register<reciprocal_root>}}};
 
 }  // namespace

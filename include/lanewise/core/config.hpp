@@ -30,12 +30,14 @@
 #endif
 
 // 1 if the macro is defined as 1 or as nothing, else 0.
+// NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming)
 #define LANEWISE_FLAG(macro) LANEWISE_FLAG_VALUE(macro)
 #define LANEWISE_FLAG_VALUE(value) LANEWISE_FLAG_TEST(LANEWISE_FLAG_SET_##value)
 #define LANEWISE_FLAG_TEST(comma_if_set) LANEWISE_FLAG_PICK(comma_if_set 1, 0, )
 #define LANEWISE_FLAG_PICK(ignored, result, ...) result
 #define LANEWISE_FLAG_SET_1 ,
 #define LANEWISE_FLAG_SET_ ,
+// NOLINTEND(bugprone-macro-parentheses, readability-identifier-naming)
 
 #define LANEWISE_PASTE(...) LANEWISE_PASTE_VALUES(__VA_ARGS__)
 #define LANEWISE_PASTE_VALUES(a, b, c, d, e, f, g) a##b##c##d##e##f##g

@@ -105,7 +105,8 @@ template <class B, class In, class Op, class Out>
   local<Out> out = out_format;
   const bool stream = p.stream;
   each_block<B, B::width, sizeof(From), sizeof(To)>(
-      p, [&](const std::byte* from, std::byte* to, [[maybe_unused]] std::int64_t index) LANEWISE_INLINE_LAMBDA {
+      p, [&](const std::byte* from, std::byte* to,
+             [[maybe_unused]] std::int64_t index) LANEWISE_INLINE_LAMBDA {
         if constexpr (plain_integer<In> && plain_integer<Out> && exact_on_integers<Op>) {
           store<To, B>(to, transform_exactly<From, To, B>(Op::on_integers, load<From, B>(from)),
                        stream);
@@ -121,10 +122,10 @@ template <class B, class In, class Op, class Out>
 template <class B, class From, class To>
 [[gnu::noinline]] void convert_blocks(const pass& p) {
   constexpr int count = B::width / B::registers;
-  typedef From from_vector
-      __attribute__((vector_size(count * sizeof(From))));  // NOLINT(modernize-use-using)
-  typedef To to_vector
-      __attribute__((vector_size(count * sizeof(To))));  // NOLINT(modernize-use-using)
+  // NOLINTBEGIN(modernize-use-using)
+  typedef From from_vector __attribute__((vector_size(count * sizeof(From))));
+  typedef To to_vector __attribute__((vector_size(count * sizeof(To))));
+  // NOLINTEND(modernize-use-using)
   each_block<B, count, sizeof(From), sizeof(To)>(
       p, [](const std::byte* from, std::byte* to, std::int64_t) {
         from_vector x;

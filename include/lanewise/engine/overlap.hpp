@@ -83,8 +83,8 @@ class offset_sums {
     const std::int64_t rest = reach(first + 1);
     for (std::int64_t k = lesser(t.last, high / t.stride); k >= 0 && k * t.stride + rest >= low;
          --k) {
-      if (--budget < 0 || search(first + 1, low - k * t.stride, high - k * t.stride, budget))
-        return true;
+      if (--budget < 0) return true;
+      if (search(first + 1, low - k * t.stride, high - k * t.stride, budget)) return true;
     }
     return false;
   }
