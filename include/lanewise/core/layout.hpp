@@ -14,6 +14,19 @@ namespace lanewise::detail {
 inline constexpr std::int64_t max_span_bytes =
     PTRDIFF_MAX < INT64_MAX ? PTRDIFF_MAX : INT64_MAX / 4;
 
+inline namespace LANEWISE_ISA {
+
+// A template only so that it can be written before the layout that calls it.
+template <class Layout>
+[[gnu::cold, gnu::noinline]] void refuse_dense(Layout& l, std::size_t element_size) noexcept {
+  status cause = l.extents.status();
+  cause.update({errc::overflow, "{} elements of {} bytes overflow the address space",
+                l.extents.elements(), element_size});
+  l = Layout{cause};
+}
+
+}  // namespace LANEWISE_ISA
+
 // A checked shape and strides. One that was described wrongly keeps its error, and has shape {0}.
 struct layout {
   shape extents;
@@ -27,18 +40,22 @@ struct layout {
 
   // Dense and row-major.
   LANEWISE_SHARED layout(const shape& dense_extents, std::size_t element_size) noexcept
-      : extents{dense_extents}, steps{dense_extents}, elements{extents.elements()}, dense{true} {
-    std::int64_t step = 1;
-    for (int axis = extents.rank() - 1; axis >= 0; --axis) {
-      steps[axis] = step;
-      if (__builtin_mul_overflow(step, extents[axis], &step)) step = 0;  // empty, or refused below
+      : elements{1}, dense{true} {
+    // Entry by entry, which folds away where the rank is known.
+    extents.length_ = steps.length_ = dense_extents.length();
+    extents.saturated_ = dense_extents.saturated();
+    bool valid = dense_extents.length() <= max_rank && !dense_extents.saturated();
+    bool overflows = false;
+    bool empty = false;
+    for (int axis = dense_extents.rank() - 1; axis >= 0; --axis) {
+      const std::int64_t extent = extents[axis] = dense_extents[axis];
+      steps[axis] = overflows ? 0 : elements;
+      valid &= extent >= 0;
+      empty |= extent == 0;
+      overflows |= __builtin_mul_overflow(elements, extent, &elements);
     }
-    if (elements == 0 && !extents.status().ok()) [[unlikely]] {
-      *this = layout{extents.status()};
-    } else if (elements > max_span_bytes / static_cast<std::int64_t>(element_size)) [[unlikely]] {
-      *this = layout{{errc::overflow, "{} elements of {} bytes overflow the address space",
-                      elements, element_size}};
-    }
+    overflows |= elements > max_span_bytes / static_cast<std::int64_t>(element_size);
+    if (!valid || (overflows && !empty)) refuse_dense(*this, element_size);
   }
 
   // For extents and steps that are known to be valid.

@@ -16,6 +16,8 @@ inline constexpr int max_rank = 8;
 
 namespace detail {
 
+struct layout;
+
 template <class T>
 concept integer = std::integral<T> && !std::same_as<T, bool> && sizeof(T) <= 8;
 
@@ -96,6 +98,8 @@ class index_list {
   }
 
  private:
+  friend struct detail::layout;
+
   std::int64_t values_[max_rank];
   std::int32_t length_;
   bool saturated_;

@@ -69,7 +69,9 @@ inline status resolve(const shape& extents, int axis, const range& r, window& re
   if (forward ? distance <= 0 : distance >= 0) {
     result.axes[axis] = {0, 1, 0};
   } else {
-    const std::int64_t count = (distance + (forward ? -1 : 1)) / r.step + 1;
+    const std::int64_t count = r.step == 1 || r.step == -1  // a division is slow
+                                   ? magnitude(distance)
+                                   : (distance + (forward ? -1 : 1)) / r.step + 1;
     result.axes[axis] = {start, count == 1 ? 1 : r.step, count};
   }
   return {};
@@ -99,17 +101,20 @@ inline status resolve(const shape& extents, const range* ranges, std::size_t cou
 
 // Narrows a layout to a window, and returns the offset, in elements, of its new first element.
 inline std::int64_t cut(layout& l, const window& w) noexcept {
-  shape extents = l.extents;
-  strides steps = l.steps;
-  for (int axis = 0; axis < extents.rank(); ++axis) extents[axis] = w.axes[axis].count;
+  bool empty = false;
+  for (int axis = 0; axis < l.extents.rank(); ++axis) empty |= w.axes[axis].count == 0;
   std::int64_t offset = 0;
-  if (extents.elements() != 0) {  // the strides of an empty tensor are not checked for overflow
-    for (int axis = 0; axis < extents.rank(); ++axis) {
-      offset += w.axes[axis].start * steps[axis];
-      steps[axis] *= w.axes[axis].step;
-    }
+  l.elements = empty ? 0 : 1;
+  l.dense = true;
+  for (int axis = l.extents.rank() - 1; axis >= 0; --axis) {
+    const axis_cut& kept = w.axes[axis];
+    l.extents[axis] = kept.count;
+    if (empty) continue;  // the strides of an empty tensor are not checked for overflow
+    offset += kept.start * l.steps[axis];
+    l.steps[axis] *= kept.step;
+    l.dense &= kept.count == 1 || l.steps[axis] == l.elements;
+    l.elements *= kept.count;
   }
-  l = {extents, steps};
   return offset;
 }
 

@@ -41,6 +41,45 @@ template <class B, std::size_t Size>
   c.run<B>(table_kernel<B, Size>(entries));
 }
 
+template <class B, class Op, class T, class In, class U, class Out>
+[[gnu::noinline]] status plan_and_apply(const Op& op, const tensor_view<T, In>& in,
+                                        const tensor_view<U, Out>& out, const part& which) {
+  const call c{in, out, which};
+  if (const status s = c.check(); !s.ok()) return s;
+  if (const status s = check_format(in, "input"); !s.ok()) return s;
+  if (const status s = check_format(out, "output"); !s.ok()) return s;
+
+  const pipeline<B, In, Op, Out> steps{in.format(), op, out.format()};
+  if constexpr (prefers_table<B, In, Out>) {
+    if (c.elements() >= table_threshold * lesser(which.count, INT64_MAX / table_threshold)) {
+      run_through_table<B, sizeof(U)>(c, steps.erased());
+      return {};
+    }
+  }
+  c.run<B>(steps.erased());
+  return {};
+}
+
+// The shortcut for a small dense tensor. It says whether it applied.
+template <class B, class Op, class T, class In, class U, class Out>
+LANEWISE_INLINE bool apply_to_one_row(const Op& op, const tensor_view<T, In>& in,
+                                      const tensor_view<U, Out>& out, const part& which) {
+  if constexpr (per_axis_format<In> || per_axis_format<Out>) {
+    return false;
+  } else {
+    const std::int64_t count = view_access::layout_of(out).elements;
+    if (!is_one_near_row(in, out, which) ||
+        (prefers_table<B, In, Out> && count >= table_threshold) ||
+        !check_format(in, "input").ok() || !check_format(out, "output").ok()) {
+      return false;
+    }
+    const pipeline<B, In, Op, Out> steps{in.format(), op, out.format()};
+    run_short_row(steps.erased(), reinterpret_cast<const std::byte*>(in.data()),
+                  reinterpret_cast<std::byte*>(out.data()), count);
+    return true;
+  }
+}
+
 }  // namespace detail::inline LANEWISE_ISA
 
 inline namespace LANEWISE_ISA {
@@ -65,20 +104,9 @@ status apply(const Op& op, const tensor_view<T, In>& in, const tensor_view<U, Ou
   } else {
     static_assert(sizeof(T) <= detail::max_element_size && sizeof(U) <= detail::max_element_size,
                   "lanewise: a format's storage may have 16 bytes at most");
-    const detail::call call{in, out, which};
-    status s = call.check();
-    if (s.ok()) s.update(detail::check_format(in, "input"));
-    if (s.ok()) s.update(detail::check_format(out, "output"));
-    if (!s.ok()) return s;
-
-    const detail::pipeline<Backend, In, Op, Out> pipeline{in.format(), op, out.format()};
-    if constexpr (detail::prefers_table<Backend, In, Out>) {
-      if (call.elements() / which.count >= detail::table_threshold) {
-        detail::run_through_table<Backend, sizeof(U)>(call, pipeline.erased());
-        return {};
-      }
+    if (!detail::apply_to_one_row<Backend>(op, in, out, which)) {
+      return detail::plan_and_apply<Backend>(op, in, out, which);
     }
-    call.run<Backend>(pipeline.erased());
   }
   return {};
 }

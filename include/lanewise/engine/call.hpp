@@ -38,6 +38,25 @@ LANEWISE_INLINE status check_format([[maybe_unused]] const tensor_view<T, Format
   }
 }
 
+// Whether the views make a valid call over one row that the caches hold, which needs no plan.
+template <class T, class In, class U, class Out>
+LANEWISE_INLINE bool is_one_near_row(const tensor_view<T, In>& in, const tensor_view<U, Out>& out,
+                                     const part& which) {
+  constexpr auto in_size = static_cast<std::int64_t>(sizeof(T));
+  constexpr auto out_size = static_cast<std::int64_t>(sizeof(U));
+  const layout& from = view_access::layout_of(in);
+  const layout& to = view_access::layout_of(out);
+  const std::int64_t count = to.elements;  // 0 on a view with an error
+  if (count == 0 || count >= prefetch_threshold / (in_size + out_size) || !from.dense ||
+      !to.dense || from.extents != to.extents || which.index != 0 || which.count != 1) {
+    return false;
+  }
+  const std::int64_t distance = distance_between(reinterpret_cast<const std::byte*>(in.data()),
+                                                 reinterpret_cast<const std::byte*>(out.data()));
+  return distance >= count * in_size || distance <= -count * out_size ||
+         (distance == 0 && in_size == out_size);
+}
+
 struct call {
   operand in;
   operand out;
@@ -69,11 +88,6 @@ struct call {
   template <class B>
   void run(const kernel& k) const {
     if (elements() == 0) return;
-    // A small dense tensor is one row, and needs no plan.
-    if (in.where->dense && out.where->dense && in.channels == nullptr && out.channels == nullptr &&
-        which.count == 1 && elements() < prefetch_threshold / (2 * max_element_size)) {
-      return run_row(k, {in_data, out_data, elements(), 0, false, nullptr});
-    }
     run_kernel<B>(plan{in, out}, k, in_data, out_data, {in.channels, out.channels}, which);
   }
 };

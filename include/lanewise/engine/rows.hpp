@@ -7,6 +7,7 @@
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
 #include "../lanes/memory.hpp"
+#include "../lanes/native.hpp"
 #include "cursor.hpp"
 #include "kernel.hpp"
 #include "plan.hpp"
@@ -18,15 +19,16 @@ inline constexpr std::int64_t prefetch_threshold = std::int64_t{2} << 20;
 // A call that touches this many would only flush the last cache, and stores past it.
 inline constexpr std::int64_t stream_threshold = std::int64_t{48} << 20;
 inline constexpr std::int64_t prefetch_distance = 4096;
+// From this length on, it pays to align a row's stores.
+inline constexpr std::int64_t long_row_blocks = 16;
 
 // Less than a block, through the same kernel as the rest so that its results are the same.
 [[gnu::noinline]] inline void run_partial_block(const kernel& k, const std::byte* in,
                                                 std::byte* out, std::int64_t count) {
   alignas(64) std::byte staged[2][max_block * max_element_size];
-  __builtin_memset(staged[0], k.padding, static_cast<std::size_t>(k.block * k.in_size));
-  __builtin_memcpy(staged[0], in, static_cast<std::size_t>(count * k.in_size));
+  copy_padded<native>(staged[0], k.block * k.in_size, in, count * k.in_size, k.padding);
   k.run(k.state, {staged[0], staged[1], k.block, 0, false, nullptr});
-  __builtin_memcpy(out, staged[1], static_cast<std::size_t>(count * k.out_size));
+  copy_from_padded<native>(out, staged[1], count * k.out_size);
 }
 
 // The pass may have any count. Its odd ends are whole blocks that overlap the body, unless it is
@@ -41,10 +43,9 @@ inline void run_row(const kernel& k, const pass& row) {
                     row.lookahead, false, nullptr});
   };
 
-  // On a long row, it pays to align the stores.
   std::int64_t head = 0;
   bool aligned = false;
-  if (row.count >= 16 * k.block && (k.out_size & (k.out_size - 1)) == 0) {
+  if (row.count >= long_row_blocks * k.block && (k.out_size & (k.out_size - 1)) == 0) {
     const auto alignment = static_cast<std::uintptr_t>(lesser(cache_line, k.block * k.out_size));
     const auto gap = static_cast<std::int64_t>((0 - reinterpret_cast<std::uintptr_t>(row.out)) &
                                                (alignment - 1));
@@ -58,6 +59,17 @@ inline void run_row(const kernel& k, const pass& row) {
   if (head + body != row.count) run_end(head + body, row.count - head - body);
 }
 
+// A row that the caches hold. Inline, so that the commonest cases call the kernel directly.
+LANEWISE_INLINE void run_short_row(const kernel& k, const std::byte* in, std::byte* out,
+                                   std::int64_t count) {
+  const bool aligned = reinterpret_cast<std::uintptr_t>(out) % std::uintptr_t{cache_line} == 0;
+  if ((count & (k.block - 1)) == 0 && (aligned || count < long_row_blocks * k.block)) {
+    k.run(k.state, {in, out, count, 0, false, nullptr});
+  } else {
+    run_row(k, {in, out, count, 0, false, nullptr});
+  }
+}
+
 // Whether a plan's rows are contiguous, and long enough that their odd ends cost little.
 inline bool suits_rows(const plan& p, const kernel& k) {
   const plan::axis& row = p.axes[0];
@@ -69,8 +81,9 @@ inline bool suits_rows(const plan& p, const kernel& k) {
 template <class B>
 void run_rows(const plan& p, const kernel& k, const std::byte* in, std::byte* out, share work) {
   const offsets& next_row = p.axes[1].step;
-  const bool far = p.elements >= prefetch_threshold / (k.in_size + k.out_size);
-  const bool stream = far && in != out && p.elements >= stream_threshold / (k.in_size + k.out_size);
+  const std::int64_t touched = lesser(p.elements, stream_threshold) * (k.in_size + k.out_size);
+  const bool far = touched >= prefetch_threshold;
+  const bool stream = in != out && touched >= stream_threshold;
   // The hardware follows a long row, but cannot guess where the next short one starts.
   const bool short_rows = next_row.in != 0 && p.axes[0].extent * k.in_size <= 8 * prefetch_distance;
   const std::int64_t lookahead = !far ? 0 : short_rows ? next_row.in : prefetch_distance;

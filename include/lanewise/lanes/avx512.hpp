@@ -101,6 +101,15 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
     _mm512_stream_si512(reinterpret_cast<__m512i*>(to) + index, a);
   }
 
+  // These two touch no more than `bytes` bytes.
+  LANEWISE_INLINE static i32 load_first(const std::byte* from, std::int64_t bytes,
+                                        std::uint8_t padding) {
+    return _mm512_mask_loadu_epi8(_mm512_set1_epi8(static_cast<char>(padding)), first(bytes), from);
+  }
+  LANEWISE_INLINE static void store_first(std::byte* to, std::int64_t bytes, i32 a) {
+    _mm512_mask_storeu_epi8(to, first(bytes), a);
+  }
+
   // Calls use(table), where table(bytes) looks up 64 bytes in 256 entries.
   template <class Use>
   LANEWISE_INLINE static void with_byte_table(const std::byte* entries, const Use& use) {
@@ -111,6 +120,10 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
   }
 
  private:
+  LANEWISE_INLINE static __mmask64 first(std::int64_t bytes) {
+    return bytes < 64 ? (__mmask64{1} << bytes) - 1 : ~__mmask64{0};
+  }
+
   LANEWISE_INLINE static i32 look_up_bytes(const int_group& quarters, i32 bytes) {
     const auto& q = quarters.at;
 #ifdef __AVX512VBMI__

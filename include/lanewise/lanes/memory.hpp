@@ -125,6 +125,38 @@ LANEWISE_INLINE void store(std::byte* to, const stored_lanes<S, B>& x,
 }
 
 template <class B>
+concept moves_first_bytes = requires { B::load_first(nullptr, 0, 0); };
+
+// Copies `bytes` bytes and pads them to `room`. The destination has space for whole registers.
+template <class B>
+LANEWISE_INLINE void copy_padded(std::byte* to, std::int64_t room, const std::byte* from,
+                                 std::int64_t bytes, std::uint8_t padding) {
+  if constexpr (moves_first_bytes<B>) {
+    std::int64_t at = 0;
+    for (; at < bytes; at += B::register_bytes) {
+      B::store(to + at, 0, B::load_first(from + at, bytes - at, padding));
+    }
+    for (; at < room; at += B::register_bytes)
+      B::store(to + at, 0, B::load_first(from, 0, padding));
+  } else {
+    __builtin_memset(to, padding, static_cast<std::size_t>(room));
+    __builtin_memcpy(to, from, static_cast<std::size_t>(bytes));
+  }
+}
+
+// Copies `bytes` bytes from a source that has whole registers.
+template <class B>
+LANEWISE_INLINE void copy_from_padded(std::byte* to, const std::byte* from, std::int64_t bytes) {
+  if constexpr (moves_first_bytes<B>) {
+    for (std::int64_t at = 0; at < bytes; at += B::register_bytes) {
+      B::store_first(to + at, bytes - at, B::load(from + at, 0));
+    }
+  } else {
+    __builtin_memcpy(to, from, static_cast<std::size_t>(bytes));
+  }
+}
+
+template <class B>
 concept converts_float16 = requires(const std::byte* from) { B::widen_float16(from); };
 
 template <converts_float16 B>

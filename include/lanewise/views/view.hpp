@@ -48,15 +48,25 @@ LANEWISE_INLINE auto format_for(const Given& given) {
   }
 }
 
-// The arguments after the format are those of a layout.
+template <class View>
+[[gnu::cold, gnu::noinline]] void refuse_memory(View& v, std::int64_t room) noexcept {
+  const std::int64_t elements = view_access::layout_of(v).elements;
+  view_access::fail_on(
+      v, room < elements
+             ? status{errc::buffer_too_small,
+                      "a range of {} elements is too short for a shape of {}", room, elements}
+             : status{errc::null_data, "the data of a view of {} elements is null", elements});
+}
+
+inline constexpr std::int64_t unknown_room = INT64_MAX;
+
+// There is room for so many elements at `data`. The arguments after the format make a layout.
 template <class T, class Given, class... Layout>
-LANEWISE_INLINE auto make_view(T* data, const Given& given, const Layout&... layout) {
+LANEWISE_INLINE auto make_view(T* data, std::int64_t room, const Given& given,
+                               const Layout&... layout) {
   auto v = view_access::make(data, format_for<std::remove_const_t<T>>(given), layout...);
   const std::int64_t elements = view_access::layout_of(v).elements;
-  if (data == nullptr && elements != 0) [[unlikely]] {
-    view_access::fail_on(v,
-                         {errc::null_data, "the data of a view of {} elements is null", elements});
-  }
+  if (room < elements || (data == nullptr && elements != 0)) refuse_memory(v, room);
   if constexpr (per_axis_format<typename decltype(v)::format_type>) {
     static_assert(std::same_as<Given, per_axis>,
                   "lanewise: give a per_axis, so that its arrays can be checked against the shape");
@@ -74,20 +84,13 @@ template <class Memory, detail::format_argument Format = detail::default_format>
 [[nodiscard]] LANEWISE_INLINE auto view(Memory&& memory, const shape& extents,
                                         const Format& format = {}) {
   if constexpr (std::is_pointer_v<std::remove_cvref_t<Memory>>) {
-    return detail::make_view(memory, format, extents, sizeof(*memory));
+    return detail::make_view(memory, detail::unknown_room, format, extents, sizeof(*memory));
   } else {
     static_assert(detail::borrowed_array<Memory>,
                   "lanewise: a view borrows a contiguous range, so it cannot be a temporary");
     auto* const data = std::ranges::data(memory);
     const std::int64_t size = detail::saturate_index(std::ranges::size(memory));
-    auto v = detail::make_view(data, format, extents, sizeof(*data));
-    if (size < extents.elements()) [[unlikely]] {
-      detail::view_access::layout_of(v).error = {};
-      detail::view_access::fail_on(
-          v, {errc::buffer_too_small, "a range of {} elements is too short for a shape of {}", size,
-              extents.elements()});
-    }
-    return v;
+    return detail::make_view(data, size, format, extents, sizeof(*data));
   }
 }
 
@@ -95,7 +98,8 @@ template <class Memory, detail::format_argument Format = detail::default_format>
 template <class T, detail::format_argument Format = detail::default_format>
 [[nodiscard]] auto strided_view(T* data, const shape& extents, const strides& steps,
                                 const Format& format = {}) {
-  return detail::make_view(data, format, detail::strided_layout(extents, steps, sizeof(T)));
+  return detail::make_view(data, detail::unknown_room, format,
+                           detail::strided_layout(extents, steps, sizeof(T)));
 }
 
 // A whole range as one axis, or an object like std::mdspan with its own extents and strides.
@@ -124,8 +128,8 @@ template <class T, class Memory, detail::format_argument Format = detail::defaul
   using element = std::conditional_t<std::is_const_v<Memory>, const T, T>;
   using untyped = std::conditional_t<std::is_const_v<Memory>, const void, void>;
   const std::size_t excess = reinterpret_cast<std::uintptr_t>(data) % alignof(T);
-  auto v = detail::make_view(static_cast<element*>(static_cast<untyped*>(data)), format, extents,
-                             sizeof(T));
+  auto v = detail::make_view(static_cast<element*>(static_cast<untyped*>(data)),
+                             detail::unknown_room, format, extents, sizeof(T));
   if (excess != 0 && extents.elements() != 0) {
     detail::view_access::fail_on(
         v, {errc::misaligned, "the data is misaligned: {} bytes past a multiple of {}", excess,
