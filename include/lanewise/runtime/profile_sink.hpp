@@ -22,7 +22,8 @@ struct workload_description {
   const tensor_info& out;
 };
 
-enum class event_kind : std::uint8_t { configure, execute };
+// A build, of a device's program, lies inside a configure.
+enum class event_kind : std::uint8_t { configure, execute, build };
 
 struct profile_event {
   event_kind kind;
@@ -30,6 +31,13 @@ struct profile_event {
   std::uint64_t handle;  // what describe returned for this workload
   std::uint64_t bytes;   // read plus written by this part; 0 for configure
   part which;
+};
+
+// In nanoseconds, on a device's own clock.
+struct device_times {
+  std::uint64_t queued;  // about when the execute event began
+  std::uint64_t started;
+  std::uint64_t ended;
 };
 
 // Its functions are called from any thread, several at once. It must outlive the workloads that
@@ -41,6 +49,9 @@ class profile_sink {
   // A pair on one thread. What begin returns, such as the time, is handed to end.
   virtual std::uint64_t begin(const profile_event& event) = 0;
   virtual void end(const profile_event& event, std::uint64_t begun) = 0;
+  // Some time after the end of an execute event whose work ran on a device.
+  virtual void ran_on_device(const profile_event& /*event*/, std::uint64_t /*begun*/,
+                             const device_times& /*times*/) {}
 
  protected:
   LANEWISE_SHARED profile_sink() noexcept = default;
