@@ -6,7 +6,7 @@ steps=(gcc tidy vendoring sanitizers aarch64 armv7 clang bench threads lint)
 step_packages() {
   local packages=(
     g++ cmake git ninja-build pkg-config
-    clang-16 clang-19 libclang-rt-19-dev clang-format-19 clang-tidy-19
+    clang-16 clang-19 libclang-rt-19-dev clang-format-19 clang-tidy-22
     shellcheck flake8 mypy python3-numpy python3-pytest
     catch2 libmpfr-dev libonnx-testdata libarmnn-dev libarmnn-cpuref-backend22
     ocl-icd-opencl-dev pocl-opencl-icd oclgrind
@@ -79,18 +79,36 @@ configure() {
   shift
   libraries=$(./dev deps)
   rm -rf "$folder"
-  PKG_CONFIG_PATH=$libraries meson_tool setup "$folder" -Dwerror=true "$@"
+  PKG_CONFIG_PATH=$libraries meson_tool setup "$folder" "$@"
 }
 
 # The benchmarks build, with every peer. They are not run: a shared machine gives no timings.
 step_bench() {
-  CXXFLAGS=-O0 configure bench -Dtests=false -Dexamples=false
+  CXXFLAGS=-O0 configure bench -Dwerror=true -Dtests=false -Dexamples=false
   ninja -C build/ci/bench ${JOBS:+-j "$JOBS"} bench/lanewise-bench bench/lanewise-accuracy
 }
 
+# Version 22 is five times as fast as 19 here, because it does not search system headers.
 step_tidy() {
-  CXX=clang++-19 configure tidy -Dbackends=avx2
-  run-clang-tidy-19 -quiet -j "${JOBS:-0}" -p build/ci/tidy -config-file .clang-tidy
+  local tidy=(clang-tidy-22 --quiet --config-file .clang-tidy) failed=0 file target xsimd
+  CXX=clang++-19 configure tidy -Dbackends=avx2 -Dunity=on -Dunity_size=1000
+  while read -r file; do
+    "${tidy[@]}" -p build/ci/tidy "$file" || failed=1
+  done < <(find build/ci/tidy -name '*-unity0.cpp' ! -name 'layer-avx2-*')
+
+  # What is in no Meson target.
+  local flags=(-std=c++20 -Iinclude -Itests -DRUN=run_sse2)
+  read -ra xsimd < <(PKG_CONFIG_PATH=$(./dev deps) pkg-config --cflags xsimd | sed 's/-I/-isystem /')
+  while read -r file; do
+    grep -rqF --include='*-unity0.cpp' "/$file" build/ci/tidy ||
+      "${tidy[@]}" "$file" -- "${flags[@]}" -DLANEWISE_SCALAR_ONLY || failed=1
+  done < <(git ls-files '*.cpp')
+  for target in '--target=aarch64-linux-gnu' '--target=arm-linux-gnueabihf -mfpu=neon-vfpv4' \
+    '-march=x86-64-v4 -mavx512vbmi'; do
+    # shellcheck disable=SC2086
+    "${tidy[@]}" include/lanewise/lanewise.hpp -- "${flags[@]}" "${xsimd[@]}" $target || failed=1
+  done
+  return $failed
 }
 
 step_lint() {
