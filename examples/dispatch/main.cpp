@@ -1,0 +1,46 @@
+// One x86-64 binary that picks SSE2, AVX2 or AVX-512 at start-up. This file has no -m flags.
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "layer.hpp"
+
+namespace lw = lanewise;
+
+namespace {
+
+// These are the features that meson.build turns on. Every CPU with AVX2 has F16C.
+layer_factory* widest_factory() {
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return make_layer_sse2;
+  const bool avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512vl");
+  return avx512 ? make_layer_avx512 : make_layer_avx2;
+}
+
+}  // namespace
+
+int main() {
+  layer_factory* const make_layer = widest_factory();
+
+  std::vector<std::int16_t> x(1000);
+  std::iota(x.begin(), x.end(), std::int16_t{0});
+  std::vector<float> y(x.size());
+
+  const lw::any_workload layer =
+      make_layer(lw::unary_op::sqrt, {lw::data_type::int16, {1000}, lw::quantization{0.25F, 0}},
+                 {lw::data_type::float32, {1000}});
+  const lw::status result =
+      layer.execute(std::as_bytes(std::span{x}), std::as_writable_bytes(std::span{y}));
+  if (!result.ok()) {
+    std::puts(result.message().c_str());
+    return 1;
+  }
+
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (y[i] != std::sqrt(0.25F * static_cast<float>(x[i]))) return 1;
+  }
+  std::printf("ran on %s\n", layer.backend());
+}
