@@ -1,0 +1,9 @@
+// The OpenCL back end: context, validate, workload and apply. Link with the OpenCL loader.
+#pragma once
+
+#include "lanewise.hpp"
+#include "opencl/apply.hpp"
+#include "opencl/context.hpp"
+#include "opencl/device.hpp"
+#include "opencl/workload.hpp"
+#include "workload.hpp"

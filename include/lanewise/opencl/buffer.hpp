@@ -1,0 +1,102 @@
+// The caller's device memory, and what can be wrong with it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../core/config.hpp"
+#include "../core/status.hpp"
+#include "../runtime/job.hpp"
+#include "api.hpp"
+
+namespace lanewise {
+namespace opencl {
+
+// A cl_mem from some byte on. It is borrowed.
+struct buffer {
+  cl_mem memory;
+  std::size_t offset;
+
+  LANEWISE_SHARED constexpr buffer(cl_mem whole, std::size_t first_byte = 0) noexcept
+      : memory{whole}, offset{first_byte} {}
+};
+
+}  // namespace opencl
+
+namespace detail::inline LANEWISE_ISA::cl {
+
+// Where a cl_mem's bytes really are: in the host's memory, or else in its parent or itself.
+struct allocation {
+  cl_mem root;  // null for the host's memory
+  std::uint64_t start;
+  std::uint64_t size;
+
+  [[nodiscard]] bool meets(const allocation& other) const {
+    return root == other.root && start < other.start + other.size && other.start < start + size;
+  }
+
+  // The driver's own memory and sub-buffers always are.
+  [[nodiscard]] bool is_vector_aligned() const { return start % 16 == 0; }
+};
+
+// `forbidden` is the access flag that rules the tensor's use out.
+inline status inspect(const opencl::buffer& given, const job_tensor& tensor, cl_context context,
+                      cl_mem_flags forbidden, allocation& found) {
+  const char* const side = tensor.side;
+  if (given.memory == nullptr) return {errc::null_data, "the {} buffer is null", side};
+  properties<cl_mem> info{clGetMemObjectInfo, "clGetMemObjectInfo", given.memory};
+  const auto type = info.value<cl_mem_object_type>(CL_MEM_TYPE);
+  const auto flags = info.value<cl_mem_flags>(CL_MEM_FLAGS);
+  const auto size = info.value<std::size_t>(CL_MEM_SIZE);
+  auto* const owner = info.value<cl_context>(CL_MEM_CONTEXT);
+  if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
+    found = {nullptr, reinterpret_cast<std::uintptr_t>(info.value<void*>(CL_MEM_HOST_PTR)), size};
+  } else if (auto* const parent = info.value<cl_mem>(CL_MEM_ASSOCIATED_MEMOBJECT)) {
+    found = {parent, info.value<std::size_t>(CL_MEM_OFFSET), size};
+  } else {
+    found = {given.memory, 0, size};
+  }
+  if (!info.error.ok()) return info.error;
+
+  if (type != CL_MEM_OBJECT_BUFFER) {
+    return {errc::invalid_argument, "the {} is an image, and must be a buffer", side};
+  }
+  if (owner != context) {
+    return {errc::invalid_argument, "the {} buffer belongs to another OpenCL context", side};
+  }
+  if ((flags & forbidden) != 0) {
+    return {errc::invalid_argument, "the {} buffer is {}", side,
+            forbidden == CL_MEM_READ_ONLY ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY"};
+  }
+  if (given.offset > size) {
+    return {errc::buffer_too_small, "the {} offset {} is beyond its buffer of {} bytes", side,
+            given.offset, size};
+  }
+  if (const status s = tensor.check_size(size - given.offset); !s.ok()) return s;
+  // Offset and address are tested apart, since a device may work on a copy of the host's memory.
+  for (const std::uint64_t place : {std::uint64_t{given.offset}, found.start}) {
+    if (const auto excess = place % static_cast<std::uint64_t>(tensor.element_size)) {
+      return {errc::misaligned, "the {} buffer is misaligned: {} bytes past a multiple of {}", side,
+              excess, tensor.element_size};
+    }
+  }
+  return {};
+}
+
+// For a job that is not empty.
+inline status check_buffers(const job& work, cl_context context, const opencl::buffer& in,
+                            const opencl::buffer& out, allocation& from, allocation& to) {
+  status s = inspect(in, work.in, context, CL_MEM_WRITE_ONLY, from);
+  if (s.ok()) s = inspect(out, work.out, context, CL_MEM_READ_ONLY, to);
+  if (!s.ok() || !from.meets(to)) return s;
+  if (in.memory != out.memory) {
+    return {errc::overlap,
+            "the input and the output are two cl_mem objects that overlap, which OpenCL leaves "
+            "undefined: pass one of them twice, with offsets"};
+  }
+  return work.check_overlap(static_cast<std::int64_t>(out.offset) -
+                            static_cast<std::int64_t>(in.offset));
+}
+
+}  // namespace detail::inline LANEWISE_ISA::cl
+}  // namespace lanewise

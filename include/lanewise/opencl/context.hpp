@@ -1,0 +1,132 @@
+// A device, a queue on it, and the programs built for it.
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "../core/config.hpp"
+#include "../core/status.hpp"
+#include "api.hpp"
+#include "device.hpp"
+#include "program_cache.hpp"
+#include "timeline.hpp"
+
+namespace lanewise {
+namespace opencl::inline LANEWISE_ISA {
+
+struct options {
+  std::filesystem::path cache_directory;  // for program binaries; by default none are kept
+};
+
+}  // namespace opencl::inline LANEWISE_ISA
+
+namespace detail::inline LANEWISE_ISA::cl {
+
+// What the copies of a context, and its workloads, share.
+struct connection {
+  status error;
+  opencl::device_info device;
+  owned<cl_context> context;
+  owned<cl_command_queue> queue;
+  program_cache programs;
+  timeline runs;
+
+  status open_best() {
+    std::vector<opencl::device_info> found;
+    if (const status s = opencl::list_devices(found); !s.ok()) return s;
+    const auto gpu = std::find_if(found.begin(), found.end(), [](auto& d) { return d.is_gpu; });
+    return open(gpu != found.end() ? gpu->id : found.front().id);
+  }
+
+  status open(cl_device_id id) {
+    if (id == nullptr) return {errc::invalid_argument, "the OpenCL device is null"};
+    if (const status s = describe(id, device); !s.ok()) return s;
+    cl_int code = CL_SUCCESS;
+    context.reset(clCreateContext(nullptr, 1, &id, nullptr, nullptr, &code));
+    if (code != CL_SUCCESS) return check(code, "clCreateContext");
+    queue.reset(clCreateCommandQueue(context.get(), id, CL_QUEUE_PROFILING_ENABLE, &code));
+    return check(code, "clCreateCommandQueue");
+  }
+
+  status adopt(cl_command_queue given) {
+    if (given == nullptr) return {errc::invalid_argument, "the OpenCL queue is null"};
+    properties<cl_command_queue> info{clGetCommandQueueInfo, "clGetCommandQueueInfo", given};
+    auto* const id = info.value<cl_device_id>(CL_QUEUE_DEVICE);
+    auto* const its_context = info.value<cl_context>(CL_QUEUE_CONTEXT);
+    status s = info.error;
+    if (s.ok()) s = describe(id, device);
+    if (s.ok()) s = check(clRetainContext(its_context), "clRetainContext");
+    if (s.ok()) context.reset(its_context);
+    if (s.ok()) s = check(clRetainCommandQueue(given), "clRetainCommandQueue");
+    if (s.ok()) queue.reset(given);
+    return s;
+  }
+};
+
+struct context_access;
+
+}  // namespace detail::inline LANEWISE_ISA::cl
+
+namespace opencl::inline LANEWISE_ISA {
+
+// A handle: copies share the queue and the programs, and workloads keep both alive. Any number of
+// threads may use it. One that could not be made keeps its error, and its workloads return that.
+class context {
+ public:
+  // The first GPU of any platform, else the first device.
+  context() : context(options{}) {}
+  explicit context(const options& settings) { complete(shared_->open_best(), settings); }
+
+  // One of list_devices.
+  explicit context(const device_info& chosen, const options& settings = {}) {
+    complete(shared_->open(chosen.id), settings);
+  }
+
+  // Retains the caller's queue, which may be out of order.
+  explicit context(cl_command_queue adopted, const options& settings = {}) {
+    complete(shared_->adopt(adopted), settings);
+  }
+
+  // Moving copies, so that no context is ever empty.
+  context(const context&) = default;
+  context& operator=(const context&) = default;
+  ~context() = default;
+
+  [[nodiscard]] const lanewise::status& status() const noexcept { return shared_->error; }
+  [[nodiscard]] const device_info& device() const noexcept { return shared_->device; }
+
+  // For the caller's own buffers and commands. Neither is retained.
+  [[nodiscard]] cl_context handle() const noexcept { return shared_->context.get(); }
+  [[nodiscard]] cl_command_queue queue() const noexcept { return shared_->queue.get(); }
+
+  // Waits for all that is in the queue, and hands its device times to the profilers.
+  lanewise::status finish() const {
+    if (!status().ok()) return status();
+    const cl_int code = clFinish(queue());
+    shared_->runs.report_ended();
+    return detail::cl::check(code, "clFinish");
+  }
+
+ private:
+  friend struct detail::cl::context_access;
+
+  void complete(const lanewise::status& opened, const options& settings) {
+    shared_->error =
+        opened.ok() ? shared_->programs.open(handle(), device(), settings.cache_directory) : opened;
+  }
+
+  std::shared_ptr<detail::cl::connection> shared_ = std::make_shared<detail::cl::connection>();
+};
+
+}  // namespace opencl::inline LANEWISE_ISA
+
+namespace detail::inline LANEWISE_ISA::cl {
+
+struct context_access {
+  static const std::shared_ptr<connection>& of(const opencl::context& c) { return c.shared_; }
+};
+
+}  // namespace detail::inline LANEWISE_ISA::cl
+}  // namespace lanewise

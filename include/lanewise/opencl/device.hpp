@@ -1,0 +1,114 @@
+// The OpenCL devices of this machine, and what each can do.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "../core/config.hpp"
+#include "../core/status.hpp"
+#include "api.hpp"
+
+namespace lanewise {
+namespace opencl::inline LANEWISE_ISA {
+
+struct device_info {
+  cl_device_id id = nullptr;
+  std::string name;
+  std::string platform;  // its name and version
+  std::string driver;    // its version
+  bool is_gpu = false;
+  bool has_double = false;
+  bool keeps_subnormals = false;        // in float32
+  bool rounds_divide_and_sqrt = false;  // correctly, in float32
+  std::uint64_t max_buffer_bytes = 0;
+  std::size_t max_argument_bytes = 0;
+
+  // One sentence for each promise that is weaker on this device than on the CPU.
+  [[nodiscard]] std::vector<std::string> weaker_promises() const {
+    std::vector<std::string> sentences;
+    if (!keeps_subnormals) {
+      sentences.emplace_back(
+          "the device flushes float32 subnormals: accuracy and the CPU's bits hold only for normal "
+          "inputs, results and values in between");
+    }
+    if (!rounds_divide_and_sqrt) {
+      sentences.emplace_back(
+          "the device does not round divide and sqrt correctly: sqrt and a functor's / may be off "
+          "by 3 ULP, and so may the quotient that is rounded to a quantized output");
+    }
+    return sentences;
+  }
+};
+
+}  // namespace opencl::inline LANEWISE_ISA
+
+namespace detail::inline LANEWISE_ISA::cl {
+
+inline status describe(cl_device_id id, opencl::device_info& info) {
+  properties<cl_device_id> device{clGetDeviceInfo, "clGetDeviceInfo", id};
+  info.id = id;
+  info.name = device.text(CL_DEVICE_NAME);
+  info.driver = device.text(CL_DRIVER_VERSION);
+  info.is_gpu = (device.value<cl_device_type>(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
+  info.has_double = device.text(CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
+  const auto single = device.value<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG);
+  info.keeps_subnormals = (single & CL_FP_DENORM) != 0;
+  info.rounds_divide_and_sqrt = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  info.max_buffer_bytes = device.value<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  info.max_argument_bytes = device.value<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE);
+
+  properties<cl_platform_id> platform{clGetPlatformInfo, "clGetPlatformInfo",
+                                      device.value<cl_platform_id>(CL_DEVICE_PLATFORM)};
+  if (!device.error.ok()) return device.error;
+  info.platform = platform.text(CL_PLATFORM_NAME) + ", " + platform.text(CL_PLATFORM_VERSION);
+  return platform.error;
+}
+
+inline status add_devices(cl_platform_id platform, std::vector<opencl::device_info>& found) {
+  cl_uint count = 0;
+  cl_int code = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+  if (code == CL_DEVICE_NOT_FOUND) return {};
+  std::vector<cl_device_id> ids(count);
+  if (code == CL_SUCCESS) {
+    code = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr);
+  }
+  if (code != CL_SUCCESS) return check(code, "clGetDeviceIDs");
+  status first_error;
+  for (cl_device_id id : ids) {
+    opencl::device_info info;
+    const status s = describe(id, info);
+    if (s.ok()) found.push_back(std::move(info));
+    first_error.update(s);
+  }
+  return first_error;
+}
+
+}  // namespace detail::inline LANEWISE_ISA::cl
+
+namespace opencl::inline LANEWISE_ISA {
+
+// The devices of all platforms. It is an error if there is none; a broken driver does not hide the
+// devices of the others.
+inline status list_devices(std::vector<device_info>& found) {
+  found.clear();
+  cl_uint count = 0;
+  cl_int code = clGetPlatformIDs(0, nullptr, &count);
+  if (code == detail::cl::platform_not_found || (code == CL_SUCCESS && count == 0)) {
+    return {errc::device_error, "there is no OpenCL platform: no driver is installed"};
+  }
+  std::vector<cl_platform_id> platforms(count);
+  if (code == CL_SUCCESS) code = clGetPlatformIDs(count, platforms.data(), nullptr);
+  if (code != CL_SUCCESS) return detail::cl::check(code, "clGetPlatformIDs");
+
+  status cause;
+  for (cl_platform_id platform : platforms) cause.update(detail::cl::add_devices(platform, found));
+  if (!found.empty()) return {};
+  cause.update({errc::device_error, "there is no OpenCL device on any of {} platforms", count});
+  return cause;
+}
+
+}  // namespace opencl::inline LANEWISE_ISA
+}  // namespace lanewise
