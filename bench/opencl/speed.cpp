@@ -1,0 +1,202 @@
+// Times workloads on tensors that stay on the device.
+#include "device.hpp"
+#include "harness/arguments.hpp"
+#include "support/random.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <cstdio>
+#include <exception>
+#include <iostream>
+#include <string>
+#include <vector>
+
+namespace bench {
+namespace {
+
+constexpr const char* usage = R"(usage: lanewise-opencl-bench [--mib N] [--serve] [WORD...]
+
+Times the cases whose names hold one of the words, or all, beside a copy by the driver.
+
+  --mib N    the size of an input in MiB, a multiple of 16; by default 1024
+  --serve    read names of cases, and answer each with seconds a run and bytes moved;
+             versus_torch.py uses this
+)";
+
+using lw::data_type;
+using lw::unary_op;
+
+constexpr int runs_per_batch = 20;
+constexpr int batches = 7;
+
+struct bench_case {
+  std::string name;
+  lw::descriptor what;
+  lw::tensor_info in;
+  lw::tensor_info out;
+  float lowest = 0.01f;  // float inputs are uniform from here to 8
+
+  [[nodiscard]] std::size_t bytes() const {
+    return static_cast<std::size_t>(out.shape.elements()) * (size_of(in.type) + size_of(out.type));
+  }
+};
+
+std::vector<bench_case> all_cases(std::size_t bytes) {
+  using enum unary_op;
+  std::vector<bench_case> cases;
+  for (const data_type type : {data_type::float32, data_type::float16, data_type::int8}) {
+    lw::tensor_info row{type, {bytes / size_of(type)}};
+    if (type == data_type::int8) row.format = lw::quantization{0.05f, -3};
+    const std::string suffix = std::string{" "} + name_of(type);
+    for (const unary_op op : {abs, neg, exp, log, sqrt, rsqrt, sin}) {
+      cases.push_back({name_of(op) + suffix, op, row, row});
+    }
+    if (type != data_type::int8) cases.push_back({"signed-log" + suffix, log, row, row, -8});
+  }
+
+  const auto add_slice = [&](const std::string& name, const lw::descriptor& what, data_type from,
+                             data_type to, const lw::shape& whole) {
+    lw::shape part;
+    must(lw::output_shape(what, whole, part));
+    cases.push_back({name + ' ' + name_of(from), what, {from, whole}, {to, part}});
+  };
+  const lw::shape packed{bytes >> 24, 1024, 3072};
+  const lw::descriptor third = lw::range_slice_descriptor{lw::all, lw::all, {1024, 2048}};
+  for (const data_type type : {data_type::float32, data_type::float16, data_type::uint8}) {
+    add_slice("third", third, type, type, packed);
+  }
+  add_slice("third-exp-half", third.then(exp), data_type::float32, data_type::float16, packed);
+  add_slice("odd-third", lw::range_slice_descriptor{lw::all, lw::all, {1023, 2047}},
+            data_type::uint8, data_type::uint8, packed);
+  add_slice("rgb", lw::range_slice_descriptor{lw::all, {0, 3}}, data_type::uint8, data_type::uint8,
+            {bytes / 4, 4});
+  return cases;
+}
+
+class rig {
+ public:
+  explicit rig(std::size_t bytes) : bytes_{bytes} {
+    must(device_.status());
+    in_ = allocate(device_, bytes);
+    out_ = allocate(device_, bytes);
+  }
+
+  [[nodiscard]] const std::string& name() const { return device_.device().name; }
+
+  double time_copy() {
+    return time([&] {
+      must(clEnqueueCopyBuffer(device_.queue(), in_.get(), out_.get(), 0, 0, bytes_, 0, nullptr,
+                               nullptr),
+           "clEnqueueCopyBuffer");
+    });
+  }
+
+  double time_case(const bench_case& c) {
+    fill(c.in.type, c.lowest);
+    const lw::opencl::workload w{device_, c.what, c.in, c.out};
+    return time([&] { must(w.enqueue(in_.get(), out_.get())); });
+  }
+
+ private:
+  // Seconds for one run, by the host's clock over a batch, after one run to warm up.
+  template <class Run>
+  double time(const Run& run) {
+    run();
+    must(device_.finish());
+    const auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < runs_per_batch; ++i) run();
+    must(device_.finish());
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    return elapsed.count() / runs_per_batch;
+  }
+
+  // Repeats a random row over the whole input. Bytes take all their values.
+  void fill(data_type type, float lowest) {
+    if (std::pair{type, lowest} == content_) return;
+    content_ = {type, lowest};
+    const bool is_byte = size_of(type) == 1;
+    const float low = is_byte ? 0 : lowest;
+    const float range = is_byte ? 256 : 8 - lowest;
+    std::vector<float> row(1 << 20);
+    support::random rng{1};
+    for (float& x : row) x = low + range * static_cast<float>(rng.bits() >> 8) * 0x1p-24f;
+    upload(device_, out_, row.data(), 4 * row.size());
+    const lw::shape shape{bytes_ / size_of(type) / row.size(), row.size()};
+    must(lw::opencl::workload{device_,
+                              unary_op::identity,
+                              {data_type::float32, shape, {}, {0, 1}},
+                              {is_byte ? data_type::uint8 : type, shape}}
+             .enqueue(out_.get(), in_.get()));
+  }
+
+  lw::opencl::context device_;
+  std::size_t bytes_;
+  device_memory in_;
+  device_memory out_;
+  std::pair<data_type, float> content_{data_type::boolean, 0};
+};
+
+void serve(rig& device, const std::vector<bench_case>& cases, std::size_t bytes) {
+  std::cout << device.name() << '\n';
+  for (std::string name; std::getline(std::cin, name);) {
+    const auto found = std::ranges::find(cases, name, &bench_case::name);
+    if (name == "copy") {
+      std::cout << device.time_copy() << ' ' << 2 * bytes << '\n';
+    } else if (found != cases.end()) {
+      std::cout << device.time_case(*found) << ' ' << found->bytes() << '\n';
+    } else {
+      throw std::invalid_argument("there is no case '" + name + "'");
+    }
+  }
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+int run(arguments words) {
+  if (words.flag("--help")) return std::fputs(usage, stdout) < 0 ? 1 : 0;
+  const std::uint32_t mib = words.positive("--mib", 1024);
+  if (mib % 16 != 0) throw std::invalid_argument("--mib needs a multiple of 16");
+  const std::size_t bytes = std::size_t{mib} << 20;
+  const bool serves = words.flag("--serve");
+  const std::vector<std::string>& wanted = words.names();
+  std::vector<bench_case> cases = all_cases(bytes);
+  std::erase_if(cases, [&](const bench_case& c) {
+    return !wanted.empty() && std::ranges::none_of(wanted, [&](const std::string& word) {
+      return c.name.find(word) != std::string::npos;
+    });
+  });
+  if (cases.empty()) throw std::invalid_argument("no case has such a name");
+  rig device{bytes};
+  if (serves) {
+    serve(device, cases, bytes);
+    return 0;
+  }
+
+  std::printf("%s\n%-24s %8s %8s\n", device.name().c_str(), "case", "GB/s", "of copy");
+  for (const bench_case& c : cases) {
+    std::vector<double> speeds;
+    std::vector<double> shares;
+    for (int i = 0; i < batches; ++i) {
+      speeds.push_back(static_cast<double>(c.bytes()) / device.time_case(c));
+      shares.push_back(speeds.back() / (2 * static_cast<double>(bytes) / device.time_copy()));
+    }
+    std::printf("%-24s %8.1f %8.2f\n", c.name.c_str(), median(speeds) / 1e9, median(shares));
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) {
+  try {
+    return bench::run({argc, argv});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "lanewise-opencl-bench: %s\n", error.what());
+    return 2;
+  }
+}
