@@ -116,8 +116,10 @@ template <class Memory, detail::format_argument Format = detail::default_format>
       }
     }
     return lanewise::strided_view(memory.data_handle(), extents, steps, format);
-  } else {
+  } else if constexpr (std::is_pointer_v<M>) {
     static_assert(!std::is_pointer_v<M>, "lanewise: a view of a pointer needs a shape");
+    return lanewise::view(memory, shape{0}, format);  // so that no second error follows
+  } else {
     return lanewise::view(static_cast<Memory&&>(memory), shape{std::ranges::size(memory)}, format);
   }
 }
