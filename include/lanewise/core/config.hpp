@@ -9,8 +9,16 @@
 // a member must never become a symbol that the linker could take from the wrong file.
 #define LANEWISE_SHARED [[gnu::always_inline]] inline
 
-// For the steps of a kernel, which pay only if their vectors stay in registers.
+// For the checks of a call, most of which fold away where the caller's shape is known.
 #ifdef __OPTIMIZE__
+#define LANEWISE_FOLDS [[gnu::always_inline]] inline
+#else
+#define LANEWISE_FOLDS inline
+#endif
+
+// For the steps of a kernel, which pay only if their vectors stay in registers. Kernels are
+// `flatten`, which is enough for GCC, and compiles much faster there.
+#if defined(__OPTIMIZE__) && defined(__clang__)
 #define LANEWISE_INLINE [[gnu::always_inline]] inline
 #define LANEWISE_INLINE_LAMBDA __attribute__((always_inline, flatten))
 #else

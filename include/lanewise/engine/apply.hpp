@@ -62,8 +62,8 @@ template <class B, class Op, class T, class In, class U, class Out>
 
 // The shortcut for a small dense tensor. It says whether it applied.
 template <class B, class Op, class T, class In, class U, class Out>
-LANEWISE_INLINE bool apply_to_one_row(const Op& op, const tensor_view<T, In>& in,
-                                      const tensor_view<U, Out>& out, const part& which) {
+LANEWISE_FOLDS bool apply_to_one_row(const Op& op, const tensor_view<T, In>& in,
+                                     const tensor_view<U, Out>& out, const part& which) {
   if constexpr (per_axis_format<In> || per_axis_format<Out>) {
     return false;
   } else {

@@ -18,7 +18,7 @@
 namespace lanewise::detail::inline LANEWISE_ISA {
 
 template <class T, class Format>
-LANEWISE_INLINE operand operand_of(const tensor_view<T, Format>& v) {
+LANEWISE_FOLDS operand operand_of(const tensor_view<T, Format>& v) {
   operand side{&view_access::layout_of(v), sizeof(T), nullptr};
   if constexpr (per_axis_format<Format>) side.channels = &v.format().channels;
   return side;
@@ -26,8 +26,8 @@ LANEWISE_INLINE operand operand_of(const tensor_view<T, Format>& v) {
 
 // A scale is checked only where it is used: a bit-for-bit copy accepts any.
 template <class T, class Format>
-LANEWISE_INLINE status check_format([[maybe_unused]] const tensor_view<T, Format>& v,
-                                    [[maybe_unused]] const char* side) {
+LANEWISE_FOLDS status check_format([[maybe_unused]] const tensor_view<T, Format>& v,
+                                   [[maybe_unused]] const char* side) {
   using S = typename Format::storage;
   if constexpr (per_axis_format<Format>) {
     return check_channels(v.format().channels, v.shape(), limits_of<S>, side);
@@ -40,8 +40,8 @@ LANEWISE_INLINE status check_format([[maybe_unused]] const tensor_view<T, Format
 
 // Whether the views make a valid call over one row that the caches hold, which needs no plan.
 template <class T, class In, class U, class Out>
-LANEWISE_INLINE bool is_one_near_row(const tensor_view<T, In>& in, const tensor_view<U, Out>& out,
-                                     const part& which) {
+LANEWISE_FOLDS bool is_one_near_row(const tensor_view<T, In>& in, const tensor_view<U, Out>& out,
+                                    const part& which) {
   constexpr auto in_size = static_cast<std::int64_t>(sizeof(T));
   constexpr auto out_size = static_cast<std::int64_t>(sizeof(U));
   const layout& from = view_access::layout_of(in);
@@ -65,14 +65,14 @@ struct call {
   part which;
 
   template <class InView, class OutView>
-  LANEWISE_INLINE call(const InView& from, const OutView& to, const part& share)
+  LANEWISE_FOLDS call(const InView& from, const OutView& to, const part& share)
       : in{operand_of(from)},
         out{operand_of(to)},
         in_data{reinterpret_cast<const std::byte*>(from.data())},
         out_data{reinterpret_cast<std::byte*>(to.data())},
         which{share} {}
 
-  [[nodiscard]] LANEWISE_INLINE std::int64_t elements() const { return out.where->elements; }
+  [[nodiscard]] LANEWISE_FOLDS std::int64_t elements() const { return out.where->elements; }
 
   status check() const {
     if (!in.where->error.ok()) return in.where->error;

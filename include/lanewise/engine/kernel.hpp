@@ -24,12 +24,16 @@ struct channel_tile {
   const std::byte* zero_points;
 };
 
+inline constexpr std::int64_t prefetch_distance = 2048;
+// In place of a distance, for a long row that comes from main memory.
+inline constexpr std::int64_t look_pages_ahead = INT64_MAX;
+
 // One call of a kernel.
 struct pass {
   const std::byte* in;
   std::byte* out;
   std::int64_t count;            // elements, a multiple of the kernel's block
-  std::int64_t lookahead;        // if not 0, prefetch the input this many bytes on
+  std::int64_t lookahead;        // if not 0, prefetch; the input this many bytes on
   bool stream;                   // only with a lookahead, and an aligned output: bypass the cache
   const channel_tile* channels;  // the input's and the output's, if either is quantized per axis
 };
@@ -54,11 +58,17 @@ LANEWISE_INLINE void each_block(const pass& p, const Step& step) {
   std::byte* to = p.out;
   const std::byte* const first = from;
   const std::byte* const end = from + p.count * InSize;
-  [[maybe_unused]] const auto lookahead = static_cast<std::uintptr_t>(p.lookahead);
+  [[maybe_unused]] const std::int64_t lookahead = p.lookahead;
+  [[maybe_unused]] const bool stream = p.stream;
   for (; from != end; from += Block * InSize, to += Block * OutSize) {
     if constexpr (can_stream<B>) {
       if (lookahead != 0) [[unlikely]] {
-        B::template prefetch<Block * InSize>(reinterpret_cast<std::uintptr_t>(from) + lookahead);
+        if (lookahead == look_pages_ahead) {
+          B::template prefetch_pages<Block * InSize>(from);
+        } else {
+          B::template prefetch<Block * InSize>(from, lookahead);
+        }
+        if (!stream) B::template prefetch<Block * OutSize>(to, prefetch_distance);
       }
     }
     step(from, to, (from - first) / InSize);
@@ -120,7 +130,7 @@ template <class B, class In, class Op, class Out>
 
 // Between float and double with no op, nothing needs the math library, and vectors can be used.
 template <class B, class From, class To>
-[[gnu::noinline]] void convert_blocks(const pass& p) {
+[[gnu::noinline, gnu::flatten]] void convert_blocks(const pass& p) {
   constexpr int count = B::width / B::registers;
   // NOLINTBEGIN(modernize-use-using)
   typedef From from_vector __attribute__((vector_size(count * sizeof(From))));
@@ -147,7 +157,7 @@ struct pipeline {
   const Op& op;
   const Out& out;
 
-  [[nodiscard]] LANEWISE_INLINE kernel erased() const {
+  [[nodiscard]] LANEWISE_FOLDS kernel erased() const {
     return {&run,          this, block, sizeof(typename In::storage), sizeof(typename Out::storage),
             padding_of<In>};
   }

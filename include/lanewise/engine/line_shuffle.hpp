@@ -57,7 +57,7 @@ class line_shuffle {
 
   // Copies the line's first groups, touching nothing beyond the line, and says how many.
   template <class B>
-  [[nodiscard]] std::int64_t pack(const line l) const noexcept {
+  [[nodiscard, gnu::flatten]] std::int64_t pack(const line l) const noexcept {
     if (batch_ == 0 || l.groups < margin_) return 0;
     const typename B::byte_picker pick{indices_};
     const auto pack_from = [&, low = l.from + low_, high = l.from + high_](std::int64_t group) {
@@ -65,7 +65,22 @@ class line_shuffle {
     };
     const std::int64_t last = l.groups - margin_;
     const std::int64_t batch = batch_;
-    for (std::int64_t group = 0; group < last; group += batch) pack_from(group);
+    std::int64_t group = 0;
+    if constexpr (requires { pick.template twice<true>(l.to, l.from, l.from, 0); }) {
+      const auto pack_pairs = [&]<bool UsesHigh>(const std::byte* low, const std::byte* high) {
+        for (; group + batch <= last; group += 2 * batch) {
+          pick.template twice<UsesHigh>(l.to + group * l.to_pitch, low + group * l.from_pitch,
+                                        high + group * l.from_pitch, batch * l.from_pitch);
+        }
+      };
+      if (batch * l.to_pitch == run && low_ == high_) {
+        pack_pairs.template operator()<false>(l.from + low_, l.from + high_);
+      } else if (batch * l.to_pitch == run) {
+        pack_pairs.template operator()<true>(l.from + low_, l.from + high_);
+      }
+      if (group == last + batch) return group;
+    }
+    for (; group < last; group += batch) pack_from(group);
     pack_from(last);
     return last + batch;
   }

@@ -15,16 +15,15 @@
 namespace lanewise::detail::inline LANEWISE_ISA {
 
 // A call that touches this many bytes is taken to miss the inner caches, and prefetches.
-inline constexpr std::int64_t prefetch_threshold = std::int64_t{2} << 20;
+inline constexpr std::int64_t prefetch_threshold = std::int64_t{1} << 20;
 // A call that touches this many would only flush the last cache, and stores past it.
 inline constexpr std::int64_t stream_threshold = std::int64_t{48} << 20;
-inline constexpr std::int64_t prefetch_distance = 4096;
 // From this length on, it pays to align a row's stores.
 inline constexpr std::int64_t long_row_blocks = 16;
 
 // Less than a block, through the same kernel as the rest so that its results are the same.
-[[gnu::noinline]] inline void run_partial_block(const kernel& k, const std::byte* in,
-                                                std::byte* out, std::int64_t count) {
+[[gnu::noinline, gnu::flatten]] inline void run_partial_block(const kernel& k, const std::byte* in,
+                                                              std::byte* out, std::int64_t count) {
   alignas(64) std::byte staged[2][max_block * max_element_size];
   copy_padded<native>(staged[0], k.block * k.in_size, in, count * k.in_size, k.padding);
   k.run(k.state, {staged[0], staged[1], k.block, 0, false, nullptr});
@@ -60,8 +59,8 @@ inline void run_row(const kernel& k, const pass& row) {
 }
 
 // A row that the caches hold. Inline, so that the commonest cases call the kernel directly.
-LANEWISE_INLINE void run_short_row(const kernel& k, const std::byte* in, std::byte* out,
-                                   std::int64_t count) {
+LANEWISE_FOLDS void run_short_row(const kernel& k, const std::byte* in, std::byte* out,
+                                  std::int64_t count) {
   const bool aligned = reinterpret_cast<std::uintptr_t>(out) % std::uintptr_t{cache_line} == 0;
   if ((count & (k.block - 1)) == 0 && (aligned || count < long_row_blocks * k.block)) {
     k.run(k.state, {in, out, count, 0, false, nullptr});
@@ -83,10 +82,16 @@ void run_rows(const plan& p, const kernel& k, const std::byte* in, std::byte* ou
   const offsets& next_row = p.axes[1].step;
   const std::int64_t touched = lesser(p.elements, stream_threshold) * (k.in_size + k.out_size);
   const bool far = touched >= prefetch_threshold;
-  const bool stream = in != out && touched >= stream_threshold;
+  const bool huge = touched >= stream_threshold;
+  const bool stream = huge && in != out;
   // The hardware follows a long row, but cannot guess where the next short one starts.
-  const bool short_rows = next_row.in != 0 && p.axes[0].extent * k.in_size <= 8 * prefetch_distance;
-  const std::int64_t lookahead = !far ? 0 : short_rows ? next_row.in : prefetch_distance;
+  const std::int64_t row_bytes = p.axes[0].extent * k.in_size;
+  std::int64_t lookahead = far ? prefetch_distance : 0;
+  if (far && next_row.in != 0 && row_bytes <= 16 * prefetch_distance) {
+    lookahead = next_row.in;
+  } else if (huge && row_bytes >= prefetch_threshold) {
+    lookahead = look_pages_ahead;
+  }
   cursor walk{p, work.first};
   while (work.count != 0) {
     const rectangle r = walk.take(work.count);

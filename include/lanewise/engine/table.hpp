@@ -17,7 +17,7 @@ template <class B>
 concept has_byte_table = requires { B::with_byte_table(nullptr, 0); };
 
 template <has_byte_table B>
-[[gnu::noinline]] void look_up_bytes(const void* entries, const pass& p) {
+[[gnu::noinline, gnu::flatten]] void look_up_bytes(const void* entries, const pass& p) {
   const bool stream = p.stream;
   const auto run = [&](const auto& table) LANEWISE_INLINE_LAMBDA {
     each_block<B, max_block, 1, 1>(

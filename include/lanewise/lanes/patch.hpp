@@ -37,13 +37,24 @@ struct not_positive_normal {
 #define LANEWISE_SPARES_REGISTERS __attribute__((noinline, flatten))
 #endif
 
-// Out of line and through memory, so that it takes no registers from the loop around it.
+template <class B>
+struct one_register : B {
+  static constexpr int registers = 1;
+  static constexpr int width = B::width / B::registers;
+};
+
+// Out of line and through memory, so that it takes no registers from the loop around it. A register
+// at a time, which is a quarter of the code to compile.
 template <class Kernel, class B>
-LANEWISE_SPARES_REGISTERS void patch_rare_lanes(floats<B>& x) {
+LANEWISE_SPARES_REGISTERS void patch_rare_lanes(floats<B>& all) {
   using test = typename Kernel::rare_test;
-  const auto is_rare = test::key(x) > test::limit;
-  // The common path sees 1 in the rare lanes, as their values could send it to microcode.
-  x = select(is_rare, Kernel::rare(x), Kernel::common(select(is_rare, 1, x)));
+#pragma GCC unroll 1
+  for (auto& raw : all.raw.at) {
+    const floats<one_register<B>> x{typename floats<one_register<B>>::group{{raw}}};
+    const auto is_rare = test::key(x) > test::limit;
+    // The common path sees 1 in the rare lanes, as their values could send it to microcode.
+    raw = select(is_rare, Kernel::rare(x), Kernel::common(select(is_rare, 1, x))).raw.at[0];
+  }
 }
 
 // Kernel::rare(x) in the lanes that Kernel::rare_test picks, and Kernel::common(x) in the others,

@@ -58,13 +58,33 @@ struct x86_backend : xsimd_backend<Arch> {
   using base::greater_of;
   using base::lesser_of;
 
-  // The address may lie outside every object.
+  // The bytes at this distance may lie outside every object.
   template <std::int64_t Bytes>
-  LANEWISE_INLINE static void prefetch(std::uintptr_t address) {
+  LANEWISE_INLINE static void prefetch(const std::byte* from, std::int64_t distance) {
+    const auto address =
+        reinterpret_cast<std::uintptr_t>(from) + static_cast<std::uintptr_t>(distance);
 #pragma GCC unroll 8
     for (std::uintptr_t offset = 0; offset < Bytes; offset += 64) {
       // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      __builtin_prefetch(reinterpret_cast<const void*>(address + offset), 0, 2);
+      __builtin_prefetch(reinterpret_cast<const void*>(address + offset));
+    }
+  }
+
+  // While eight pages are read one after another, this asks for the next eight side by side. The
+  // hardware follows each page on its own, so more lines are on their way at once.
+  template <std::int64_t Bytes>
+  LANEWISE_INLINE static void prefetch_pages(const std::byte* from) {
+    constexpr std::uintptr_t page = 4096;
+    constexpr std::uintptr_t pages = 8;
+    const auto address = reinterpret_cast<std::uintptr_t>(from);
+    const std::uintptr_t next = address - address % (pages * page) + pages * page;
+    const std::uintptr_t first = address % (pages * page) / Bytes * Bytes / 64;
+#pragma GCC unroll 8
+    for (std::uintptr_t i = 0; i * 64 < Bytes; ++i) {
+      const std::uintptr_t line = first + i;
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      __builtin_prefetch(
+          reinterpret_cast<const void*>(next + line % pages * page + line / pages * 64), 0, 2);
     }
   }
 
@@ -86,6 +106,21 @@ struct x86_backend : xsimd_backend<Arch> {
                        _mm_or_si128(_mm_shuffle_epi8(read(low), from_low_),
                                     _mm_shuffle_epi8(read(high), from_high_)));
     }
+
+#ifdef __AVX2__
+    // Writes 32 bytes: as above, and again from `step` bytes further on.
+    template <bool UsesHigh>
+    LANEWISE_INLINE void twice(std::byte* to, const std::byte* low, const std::byte* high,
+                               std::int64_t step) const {
+      const auto pick = [step](const std::byte* from, __m128i indices) {
+        return _mm256_shuffle_epi8(_mm256_set_m128i(read(from + step), read(from)),
+                                   _mm256_broadcastsi128_si256(indices));
+      };
+      __m256i picked = pick(low, from_low_);
+      if constexpr (UsesHigh) picked = _mm256_or_si256(picked, pick(high, from_high_));
+      _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), picked);
+    }
+#endif
 
    private:
     __m128i from_low_;

@@ -33,7 +33,7 @@ concept mdspan_like = requires(const M& m) {
 };
 
 template <class S, class Given>
-LANEWISE_INLINE auto format_for(const Given& given) {
+LANEWISE_FOLDS auto format_for(const Given& given) {
   constexpr bool quantizes = std::same_as<Given, quantization> || std::same_as<Given, per_axis>;
   static_assert(!quantizes || narrow_integer<S>,
                 "lanewise: only int8, uint8, int16, uint16 and int32 can be quantized");
@@ -62,8 +62,8 @@ inline constexpr std::int64_t unknown_room = INT64_MAX;
 
 // There is room for so many elements at `data`. The arguments after the format make a layout.
 template <class T, class Given, class... Layout>
-LANEWISE_INLINE auto make_view(T* data, std::int64_t room, const Given& given,
-                               const Layout&... layout) {
+LANEWISE_FOLDS auto make_view(T* data, std::int64_t room, const Given& given,
+                              const Layout&... layout) {
   auto v = view_access::make(data, format_for<std::remove_const_t<T>>(given), layout...);
   const std::int64_t elements = view_access::layout_of(v).elements;
   if (room < elements || (data == nullptr && elements != 0)) refuse_memory(v, room);
@@ -81,8 +81,8 @@ inline namespace LANEWISE_ISA {
 
 // Dense and row-major, over a pointer, or over a range, which must hold the shape's elements.
 template <class Memory, detail::format_argument Format = detail::default_format>
-[[nodiscard]] LANEWISE_INLINE auto view(Memory&& memory, const shape& extents,
-                                        const Format& format = {}) {
+[[nodiscard]] LANEWISE_FOLDS auto view(Memory&& memory, const shape& extents,
+                                       const Format& format = {}) {
   if constexpr (std::is_pointer_v<std::remove_cvref_t<Memory>>) {
     return detail::make_view(memory, detail::unknown_room, format, extents, sizeof(*memory));
   } else {
@@ -104,7 +104,7 @@ template <class T, detail::format_argument Format = detail::default_format>
 
 // A whole range as one axis, or an object like std::mdspan with its own extents and strides.
 template <class Memory, detail::format_argument Format = detail::default_format>
-[[nodiscard]] LANEWISE_INLINE auto view(Memory&& memory, const Format& format = {}) {
+[[nodiscard]] LANEWISE_FOLDS auto view(Memory&& memory, const Format& format = {}) {
   using M = std::remove_cvref_t<Memory>;
   if constexpr (detail::mdspan_like<M>) {
     shape extents;
