@@ -33,7 +33,7 @@ class configured_job {
     program_.assemble(work);
     const bool per_axis = work.in.scaled == scheme::per_axis || work.out.scaled == scheme::per_axis;
     one_row_ = !per_axis && work.in.where.dense && work.out.where.dense &&
-               work.elements() < prefetch_threshold / (2 * max_element_size);
+               work.elements() < prefetch_threshold / (plan_.in_size + plan_.out_size);
     // Results wider than a byte are looked up one by one, which vectors of float32 outrun.
     uses_table_ = work.in.element_size == 1 && !per_axis && work.how != method::logical &&
                   (work.out.element_size == 1 || B::width == 1 || work.how == method::doubles);
@@ -65,8 +65,7 @@ class configured_job {
     if (work.how == method::copy) return run_copy<B>(plan_, in, out, which);
     typename program<B>::state state;
     const kernel k = uses_table_ ? table() : program_.erased(work, state);
-    if (one_row_ && which.count == 1)
-      return run_row(k, {in, out, work.elements(), 0, false, nullptr});
+    if (one_row_ && which.count == 1) return run_short_row(k, in, out, work.elements());
     run_kernel<B>(plan_, k, in, out, {work.in.channels_or_null(), work.out.channels_or_null()},
                   which);
   }

@@ -36,7 +36,7 @@ inline std::string json_string(std::string_view text) {
       result.append("\\u00").append({digits[lead / 16], digits[lead % 16]});
     } else {
       if (lead == '"' || lead == '\\') result += '\\';
-      result.append(text.data(), length);
+      result += text.substr(0, length);
     }
     text.remove_prefix(length == 0 ? 1 : length);
   }

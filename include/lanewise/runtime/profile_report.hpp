@@ -9,11 +9,20 @@
 
 #include "../core/config.hpp"
 #include "../views/print.hpp"
+#include "data_type.hpp"
 #include "json_string.hpp"
 #include "profile_sink.hpp"
 
 namespace lanewise {
 inline namespace LANEWISE_ISA {
+
+struct profile_totals {
+  std::uint64_t calls = 0;  // each part counts as one
+  std::uint64_t nanoseconds = 0;
+  std::uint64_t bytes = 0;  // read plus written
+
+  friend bool operator==(const profile_totals&, const profile_totals&) = default;
+};
 
 // One workload's description, and the totals of its execute events.
 struct workload_profile {
@@ -23,9 +32,8 @@ struct workload_profile {
   std::string op{};
   std::string input{};
   std::string output{};
-  std::uint64_t calls = 0;  // each part counts as one
-  std::uint64_t nanoseconds = 0;
-  std::uint64_t bytes = 0;  // read plus written
+  profile_totals host{};
+  profile_totals device{};  // what a device measured of the same calls
 
   friend bool operator==(const workload_profile&, const workload_profile&) = default;
 };
@@ -38,7 +46,7 @@ struct timed_event {
   profile_event event;
   std::uint64_t start;  // in nanoseconds, as is the duration
   std::uint64_t duration;
-  std::uint32_t thread;
+  std::uint32_t thread;  // from 1, or 0 for a device
 };
 
 // 12345 as "12.345".
@@ -54,13 +62,18 @@ inline std::string summary_table(const std::vector<workload_profile>& workloads,
       {"id", "calls", "total ms", "mean us", "GB/s", "name", "op", "back end", "input", "output"}};
   for (const workload_profile& w : workloads) {
     const std::string name = json_string(w.name);  // so that it keeps to its line
-    const auto rate = [&] {
-      return 1000 * static_cast<double>(w.bytes) / static_cast<double>(w.nanoseconds);
+    const auto add = [&](const profile_totals& t, const char* where) {
+      const auto rate = [&] {
+        return 1000 * static_cast<double>(t.bytes) / static_cast<double>(t.nanoseconds);
+      };
+      rows.push_back({text("{}", w.id), text("{}", t.calls), thousandths(t.nanoseconds / 1000),
+                      t.calls == 0 ? "-" : thousandths(t.nanoseconds / t.calls),
+                      t.nanoseconds == 0 ? "-" : thousandths(static_cast<std::uint64_t>(rate())),
+                      name.substr(1, name.size() - 2), w.op, w.backend + where, w.input, w.output});
     };
-    rows.push_back({text("{}", w.id), text("{}", w.calls), thousandths(w.nanoseconds / 1000),
-                    w.calls == 0 ? "-" : thousandths(w.nanoseconds / w.calls),
-                    w.nanoseconds == 0 ? "-" : thousandths(static_cast<std::uint64_t>(rate())),
-                    name.substr(1, name.size() - 2), w.op, w.backend, w.input, w.output});
+    // The host's time for a device's work may be that of the launch alone.
+    add(w.host, w.device.calls == 0 ? "" : " (host)");
+    if (w.device.calls != 0) add(w.device, " (device)");
   }
   std::size_t widths[columns] = {};
   for (const auto& row : rows) {
@@ -85,11 +98,35 @@ inline std::string summary_table(const std::vector<workload_profile>& workloads,
 class trace_writer {
  public:
   void add(const timed_event& e, const workload_profile& w) {
-    json_ += json_.back() == '[' ? "\n" : ",\n";
-    json_.append(R"({"name":)").append(json_string(w.name.empty() ? w.op : w.name));
-    json_ += text(R"(,"cat":"{}","ph":"X","pid":1,"tid":{},"ts":)",
-                  e.event.kind == event_kind::execute ? "execute" : "configure", e.thread);
-    json_.append(thousandths(e.start)).append(R"(,"dur":)").append(thousandths(e.duration));
+    const std::string name = json_string(w.name.empty() ? w.op : w.name);
+    if (e.thread != 0) {
+      constexpr const char* kinds[] = {"configure", "execute", "build"};
+      open(name, name_in(e.event.kind, kinds), "X", e.thread, e.start);
+      json_.append(R"(,"dur":)").append(thousandths(e.duration));
+      return close(e, w);
+    }
+    // A device's runs may overlap, which only asynchronous events are allowed to do.
+    ++device_runs_;
+    for (const bool begins : {true, false}) {
+      open(name, "device", begins ? "b" : "e", 0, begins ? e.start : e.start + e.duration);
+      json_ += text(R"(,"id":{})", device_runs_);
+      close(e, w);
+    }
+  }
+
+  [[nodiscard]] std::string finish(std::uint64_t dropped_events) const {
+    return json_ + text("\n],\"otherData\":{\"dropped_events\":{}}}\n", dropped_events);
+  }
+
+ private:
+  void open(const std::string& name, const char* category, const char* phase, std::uint32_t thread,
+            std::uint64_t time) {
+    json_.append(json_.back() == '[' ? "\n" : ",\n").append(R"({"name":)").append(name);
+    json_ += text(R"(,"cat":"{}","ph":"{}","pid":1,"tid":{},"ts":)", category, phase, thread);
+    json_ += thousandths(time);
+  }
+
+  void close(const timed_event& e, const workload_profile& w) {
     json_ += text(R"(,"args":{"id":{},"bytes":{},"part":{},"parts":{})", e.event.id, e.event.bytes,
                   e.event.which.index, e.event.which.count);
     json_.append(R"(,"op":)").append(json_string(w.op));
@@ -98,11 +135,7 @@ class trace_writer {
     json_.append(R"(,"output":)").append(json_string(w.output)).append("}}");
   }
 
-  [[nodiscard]] std::string finish(std::uint64_t dropped_events) const {
-    return json_ + text("\n],\"otherData\":{\"dropped_events\":{}}}\n", dropped_events);
-  }
-
- private:
+  std::uint64_t device_runs_ = 0;
   std::string json_ = R"({"displayTimeUnit":"ns","traceEvents":[)";
 };
 

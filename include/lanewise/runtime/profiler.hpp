@@ -44,16 +44,13 @@ class profiler final : public profile_sink {
   std::uint64_t begin(const profile_event& /*event*/) override { return now(); }
 
   void end(const profile_event& event, std::uint64_t begun) override {
-    const std::uint64_t duration = now() - begun;
-    const auto row = static_cast<std::size_t>(event.handle);
-    if (event.kind == event_kind::execute) {
-      counters_[row].calls.fetch_add(1, std::memory_order_relaxed);
-      counters_[row].nanoseconds.fetch_add(duration, std::memory_order_relaxed);
-      counters_[row].bytes.fetch_add(event.bytes, std::memory_order_relaxed);
-    }
-    const std::size_t index = events_.append(
-        [&](detail::timed_event& entry) { entry = {event, begun, duration, thread_number()}; });
-    if (index == events_.capacity()) dropped_.fetch_add(1, std::memory_order_relaxed);
+    record({event, begun, now() - begun, thread_number()});
+  }
+
+  void ran_on_device(const profile_event& event, std::uint64_t begun,
+                     const device_times& times) override {
+    const std::uint64_t wait = times.started > times.queued ? times.started - times.queued : 0;
+    record({event, begun + wait, times.ended - times.started, 0});
   }
 
   // In the order in which they were first configured.
@@ -61,19 +58,15 @@ class profiler final : public profile_sink {
     std::vector<workload_profile> result;
     const auto add = [&](std::size_t row, const workload_profile& described) {
       workload_profile& w = result.emplace_back(described);
-      w.calls = counters_[row].calls.load(std::memory_order_relaxed);
-      w.nanoseconds = counters_[row].nanoseconds.load(std::memory_order_relaxed);
-      w.bytes = counters_[row].bytes.load(std::memory_order_relaxed);
+      w.host = counters_[row].host.read();
+      w.device = counters_[row].device.read();
     };
     workloads_.each(add);
-    if (counters_.back().calls.load(std::memory_order_relaxed) != 0)
-      add(workloads_.capacity(), others_);
+    if (counters_.back().host.read().calls != 0) add(workloads_.capacity(), others_);
     return result;
   }
 
-  [[nodiscard]] std::uint64_t dropped_events() const noexcept {
-    return dropped_.load(std::memory_order_relaxed);
-  }
+  [[nodiscard]] std::uint64_t dropped_events() const noexcept { return dropped_; }
 
   // A table of calls, time and GB/s.
   [[nodiscard]] std::string summary() const {
@@ -91,12 +84,31 @@ class profiler final : public profile_sink {
   }
 
  private:
-  // A cache line each, so that threads on different workloads do not slow one another.
-  struct alignas(64) counters {
+  struct shared_totals {
     std::atomic<std::uint64_t> calls;
     std::atomic<std::uint64_t> nanoseconds;
     std::atomic<std::uint64_t> bytes;
+
+    [[nodiscard]] profile_totals read() const noexcept { return {calls, nanoseconds, bytes}; }
   };
+
+  // A cache line each, so that threads on different workloads do not slow one another.
+  struct alignas(64) counters {
+    shared_totals host;
+    shared_totals device;
+  };
+
+  void record(const detail::timed_event& e) {
+    if (e.event.kind == event_kind::execute) {
+      counters& row = counters_[static_cast<std::size_t>(e.event.handle)];
+      shared_totals& totals = e.thread == 0 ? row.device : row.host;
+      ++totals.calls;
+      totals.nanoseconds += e.duration;
+      totals.bytes += e.event.bytes;
+    }
+    if (events_.append([&](detail::timed_event& entry) { entry = e; }) == events_.capacity())
+      ++dropped_;
+  }
 
   [[nodiscard]] std::uint64_t now() const noexcept {
     const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - start_;

@@ -27,12 +27,12 @@ class program {
       block_ = logical_block;
       add(&logical_stage<B>);
     } else if (work.how == method::integers) {
-      assemble_integers(work.in.type, work.out.type);
+      assemble_integers(work.in.element_size, work.out.element_size);
     } else if (work.how == method::doubles) {
       // The math library works on one double at a time, and should not be kept busy with padding.
       if (work.in.type != data_type::float32 && work.out.type != data_type::float32) block_ = 1;
       assemble_tiled<double>(work);
-    } else if (const stage_function whole = interpreted(work)) {
+    } else if (const stage_function whole = interpreter_for(work)) {
       add(whole);
     } else {
       assemble_tiled<float>(work);
@@ -57,77 +57,70 @@ class program {
     int step;
   };
 
-  void add(stage_function run, int step = 0) noexcept { stages_[count_++] = {run, step}; }
+  void add(stage_function run, int step = 0) noexcept {
+    if (run != nullptr) stages_[count_++] = {run, step};
+  }
 
-  // Equal formats skip the tile, unless a table or a kernel of the op's own serves them.
-  static stage_function interpreted(const job& work) noexcept {
+  // Equal formats skip the tile. One op on float32 has a kernel of its own.
+  static stage_function interpreter_for(const job& work) noexcept {
     if (work.in.type != work.out.type || work.in.scaled != work.out.scaled ||
         (work.in.type == data_type::float32 && work.step_count < 2)) {
       return nullptr;
     }
-    return visit_format(work.in, []<class Format>(std::type_identity<Format>) -> stage_function {
-      if constexpr (sizeof(typename Format::storage) == 1 || per_axis_format<Format> ||
-                    std::same_as<Format, plain<double>>) {
+    return visit_stage_format(work.in, []<class F>(std::type_identity<F>) -> stage_function {
+      if constexpr (per_axis_format<F> || std::same_as<F, plain<double>>) {
         return nullptr;
       } else {
-        return &interpreted_stage<B, Format>;
+        return &format_stage<B, F, between::steps, F>;
       }
     });
+  }
+
+  // Null if there is nothing to convert.
+  template <class Real, class In, class Out>
+  static constexpr stage_function converter() noexcept {
+    using From = typename In::storage;
+    using To = typename Out::storage;
+    if constexpr (std::same_as<In, Out> || !std::same_as<real_of<In, Out>, Real>) {
+      return nullptr;
+    } else if constexpr (B::width > 1 && std::floating_point<From> && std::floating_point<To>) {
+      return &width_stage<B, From, To>;
+    } else {
+      return &format_stage<backend_for<B, In, Out>, In, between::nothing, Out>;
+    }
   }
 
   template <class Real>
   void assemble_tiled(const job& work) noexcept {
     using tile = plain<Real>;
-    constexpr auto converter = []<class In, class Out>(In*, Out*) -> stage_function {
-      if constexpr (std::same_as<In, Out> || !std::same_as<real_of<In, Out>, Real>) {
-        return nullptr;
-      } else {
-        return &convert_stage<B, In, Out>;
-      }
-    };
-    const stage_function decode = visit_format(work.in, [&]<class In>(std::type_identity<In>) {
-      return converter(static_cast<In*>(nullptr), static_cast<tile*>(nullptr));
-    });
-    const stage_function encode = visit_format(work.out, [&]<class Out>(std::type_identity<Out>) {
-      return converter(static_cast<tile*>(nullptr), static_cast<Out*>(nullptr));
-    });
     using op_backend = backend_for<B, tile, tile>;
-    if (decode != nullptr) add(decode);
+    add(visit_stage_format(
+        work.in, []<class F>(std::type_identity<F>) { return converter<Real, F, tile>(); }));
     for (int i = 0; i < work.step_count; ++i) {
       add(visit_op(work.steps[i],
                    []<class Op>(const Op&) { return &op_stage<op_backend, Real, Op>; }),
           i);
     }
-    if (encode != nullptr) add(encode);
+    add(visit_stage_format(
+        work.out, []<class F>(std::type_identity<F>) { return converter<Real, tile, F>(); }));
     if (count_ == 0) add(&op_stage<op_backend, Real, identity_op>);
   }
 
-  // Unequal types meet in int32. The rule is applied next to an int64, where there is one.
-  void assemble_integers(data_type in, data_type out) noexcept {
-    const auto between = [](data_type type, auto pick) {
-      return visit_type(type, [&]<class T>(std::type_identity<T>) -> stage_function {
-        if constexpr (plain_integer<plain<T>>) {
-          return pick(T{});
-        } else {
-          return nullptr;
-        }
-      });
-    };
-    if (in == out && size_of(in) > 1) {
-      return add(between(in, []<class T>(T) {
-        using same = std::conditional_t<sizeof(T) == 1, std::int32_t, T>;
-        return &integer_stage<B, same, same>;
-      }));
-    }
-    const bool rule_last = in == data_type::int32 || out == data_type::int64;
-    if (in != data_type::int32) {
-      add(between(in, []<class T>(T) { return &integer_stage<B, T, std::int32_t>; }),
-          rule_last ? 1 : 0);
-    }
-    if (out != data_type::int32) {
-      add(between(out, []<class T>(T) { return &integer_stage<B, std::int32_t, T>; }),
-          rule_last ? 0 : 1);
-    }
+  template <class From, class To>
+  void add_integers(int step = 0) noexcept {
+    add(&format_stage<B, plain<From>, between::sign_rule, plain<To>>, step);
+  }
+
+  // Unequal widths meet in int32. The rule is applied next to an int64, where there is one.
+  void assemble_integers(std::int64_t in_size, std::int64_t out_size) noexcept {
+    using std::int16_t, std::int32_t, std::int64_t;
+    if (in_size <= 2 && out_size <= 2) return add_integers<int16_t, int16_t>();
+    if (in_size == 4 && out_size == 4) return add_integers<int32_t, int32_t>();
+    if (in_size == 8 && out_size == 8) return add_integers<int64_t, int64_t>();
+    if (in_size <= 2) add_integers<int16_t, int32_t>(out_size == 8 ? 1 : 0);
+    if (in_size == 8) add_integers<int64_t, int32_t>();
+    if (out_size <= 2) add_integers<int32_t, int16_t>(in_size == 8 ? 1 : 0);
+    if (out_size == 8) add_integers<int32_t, int64_t>();
   }
 
   static void run_stages(const void* erased_state, const pass& p) {

@@ -1,22 +1,18 @@
-// The CPU kernels that a job is assembled from. They are the typed interface's own loops, so their
-// bits are its bits; but there is one for each op and one for each format, not for each triple.
+// The CPU kernels that a job is assembled from. They are made of the typed interface's ops and
+// formats, so their bits are its bits; but there is one for each op and for each kind of format,
+// not one for each triple.
 #pragma once
 
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 
-#include "../codecs/bfloat16.hpp"
-#include "../codecs/float16.hpp"
-#include "../codecs/floating.hpp"
-#include "../codecs/int64.hpp"
-#include "../codecs/integer.hpp"
-#include "../codecs/per_axis.hpp"
-#include "../codecs/quantized.hpp"
 #include "../core/config.hpp"
 #include "../engine/kernel.hpp"
 #include "job.hpp"
+#include "stage_format.hpp"
 #include "typed_op.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
@@ -29,126 +25,92 @@ struct stage_state {
 
 using stage_function = void (*)(const void* state, const pass&);
 
-inline const job& job_of(const void* state) noexcept {
-  return *static_cast<const stage_state*>(state)->work;
-}
-
-template <class Format>
-LANEWISE_INLINE Format format_of([[maybe_unused]] const job_tensor& side) {
-  if constexpr (per_axis_format<Format>) {
-    return {side.channels};
-  } else if constexpr (std::derived_from<Format, quantization>) {
-    return {side.whole};
-  } else {
-    return {};
-  }
-}
-
-// Returns visit(std::type_identity<Format>{}) for a side that holds numbers.
-template <class Visit>
-LANEWISE_INLINE stage_function visit_format(const job_tensor& side, const Visit& visit) {
-  return visit_type(side.type, [&]<class T>(std::type_identity<T>) -> stage_function {
-    if constexpr (narrow_integer<T>) {
-      if (side.scaled == scheme::per_tensor) return visit(std::type_identity<quantized<T>>{});
-      if (side.scaled == scheme::per_axis)
-        return visit(std::type_identity<quantized_per_axis<T>>{});
-    }
-    if constexpr (std::same_as<T, bool>) {
-      return nullptr;
-    } else {
-      return visit(std::type_identity<plain<T>>{});
-    }
-  });
-}
-
-// Decodes, if Out is the type that ops work in, or encodes, if In is.
-template <class B, class In, class Out>
-void convert_stage(const void* state, const pass& p) {
-  if constexpr (B::width > 1 && std::floating_point<typename In::storage> &&
-                std::floating_point<typename Out::storage>) {
-    convert_blocks<B, typename In::storage, typename Out::storage>(p);
-  } else {
-    const job& work = job_of(state);
-    transform_blocks<backend_for<B, In, Out>>(format_of<In>(work.in), identity,
-                                              format_of<Out>(work.out), p);
-  }
-}
-
+// One of the job's steps, on float or double.
 template <class B, class Real, class Op>
 void op_stage([[maybe_unused]] const void* state, const pass& p) {
+  static constexpr plain<Real> format;
   if constexpr (std::is_empty_v<Op>) {
-    transform_blocks<B>(plain<Real>{}, Op{}, plain<Real>{}, p);
+    static constexpr Op functor{};
+    transform_blocks<B>(format, functor, format, p);
   } else {
-    const auto& given =
-        job_of(state).steps[static_cast<const stage_state*>(state)->step].parameters;
-    transform_blocks<B>(plain<Real>{}, Op{{}, given[0], given[1]}, plain<Real>{}, p);
+    const auto& [work, step] = *static_cast<const stage_state*>(state);
+    const auto& given = work->steps[step].parameters;
+    transform_blocks<B>(format, Op{{}, given[0], given[1]}, format, p);
   }
 }
+
+// What a format_stage does between its two formats.
+enum class between : std::uint8_t {
+  nothing,    // it decodes, or encodes
+  steps,      // all of the job's
+  sign_rule,  // on plain integers: the job's if the state's step is 0, else none
+};
 
 // The ops of an instruction or two, which would lose most of their speed to a call.
 template <class Op>
 concept short_op = exact_on_integers<Op> || std::same_as<Op, square_op> ||
                    std::same_as<Op, affine_op> || std::same_as<Op, clamp_op>;
 
-template <class Op, class B>
-[[gnu::noinline, gnu::flatten]] void evaluate_in_memory(floats<B>& x) {
-  x = Op{}(x);
-}
-
-// A job's steps as one functor. Its branches go the same way in every block.
-struct interpreter {
-  const unary_descriptor* first;
-  const unary_descriptor* last;
-
-  template <class B>
-  LANEWISE_INLINE floats<B> operator()(floats<B> x) const {
-    for (const unary_descriptor* step = first; step != last; ++step) {
-      void (*long_op)(floats<B>&) = nullptr;
-      visit_op(*step, [&]<class Op>(const Op& functor) {
-        if constexpr (short_op<Op>) {
-          x = functor(x);
-        } else {
-          long_op = &evaluate_in_memory<Op, B>;
-        }
-      });
-      if (long_op != nullptr) {
-        floats<B> in_memory = x;
-        long_op(in_memory);
-        x = in_memory;
-      }
+// The branches go the same way in every block. `one_block` works in place.
+template <class B>
+LANEWISE_INLINE floats<B> interpret(const unary_descriptor& step, const floats<B>& x,
+                                    const pass& one_block) {
+  floats<B> y = x;
+  const stage_function long_op = visit_op(step, [&]<class Op>(const Op& functor) -> stage_function {
+    if constexpr (short_op<Op>) {
+      y = functor(x);
+      return nullptr;
+    } else {
+      return &op_stage<B, float, Op>;
     }
-    return x;
-  }
-};
-
-// A whole job between two formats of one kind, block by block.
-template <class B, class Format>
-void interpreted_stage(const void* state, const pass& p) {
-  const job& work = job_of(state);
-  transform_blocks<B>(format_of<Format>(work.in),
-                      interpreter{work.steps, work.steps + work.step_count},
-                      format_of<Format>(work.out), p);
+  });
+  if (long_op == nullptr) return y;
+  store<float, B>(one_block.out, x);
+  long_op(nullptr, one_block);
+  return load<float, B>(one_block.out);
 }
 
-// Between plain integers. Of two such stages, step 0 applies the job's rule and step 1 only widens
-// or narrows.
+template <class B, class In, between What, class Out>
+[[gnu::flatten]] void format_stage(const void* state, const pass& given) {
+  const auto& [work, step] = *static_cast<const stage_state*>(state);
+  const pass p = given;
+  const stage_format<B, In> in{work->in};
+  const stage_format<B, Out> out{work->out};
+  [[maybe_unused]] const sign_rule rule = step == 0 ? work->rule : sign_rule{};
+  [[maybe_unused]] const std::span steps{work->steps, static_cast<std::size_t>(work->step_count)};
+  [[maybe_unused]] alignas(64) std::byte block[sizeof(floats<B>)];
+  [[maybe_unused]] const pass one_block{block, block, B::width, 0, false, nullptr};
+  const std::byte* from = p.in;
+  std::byte* to = p.out;
+  for (std::int64_t i = 0; i != p.count; i += B::width, from += in.pitch(), to += out.pitch()) {
+    prefetch_block<B, B::width * sizeof(typename In::storage),
+                   B::width * sizeof(typename Out::storage)>(from, to, p.lookahead, p.stream);
+    if constexpr (What == between::sign_rule) {
+      out.write(
+          to, p,
+          transform_exactly<typename In::storage, typename Out::storage, B>(rule, in.read(from)));
+    } else {
+      auto x = in.template decode<real_of<In, Out>>(from, p, i);
+      if constexpr (What == between::steps) {
+        for (const unary_descriptor& next : steps) x = interpret(next, x, one_block);
+      }
+      out.encode(to, p, i, x);
+    }
+  }
+}
+
 template <class B, class From, class To>
-[[gnu::flatten]] void integer_stage(const void* state, const pass& p) {
-  const sign_rule rule =
-      static_cast<const stage_state*>(state)->step == 0 ? job_of(state).rule : sign_rule{};
-  const bool stream = p.stream;
-  each_block<B, B::width, sizeof(From), sizeof(To)>(
-      p, [&](const std::byte* from, std::byte* to, std::int64_t) {
-        store<To, B>(to, transform_exactly<From, To, B>(rule, load<From, B>(from)), stream);
-      });
+void width_stage(const void* /*state*/, const pass& p) {
+  convert_blocks<B, From, To>(p);
 }
 
 inline constexpr std::int64_t logical_block = 16;
 
 template <class B>
-void logical_stage(const void* state, const pass& p) {
+[[gnu::flatten]] void logical_stage(const void* state, const pass& p) {
   using bytes [[gnu::vector_size(logical_block)]] = signed char;
-  const signed char unless_flipped = job_of(state).rule.flip ? 0 : 1;
+  const signed char unless_flipped =
+      static_cast<const stage_state*>(state)->work->rule.flip ? 0 : 1;
   each_block<B, logical_block, 1, 1>(p, [&](const std::byte* from, std::byte* to, std::int64_t) {
     const bytes y = ((read_element<bytes>(from) == 0) & 1) ^ unless_flipped;
     __builtin_memcpy(to, &y, sizeof(y));
