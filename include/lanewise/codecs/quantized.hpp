@@ -41,18 +41,16 @@ struct quantized_lanes {
     return from_quotient(convert<float>(x / convert<Real>(scale)));
   }
 
- private:
   // round(x) + offset, for |x| up to 2^17.
   [[nodiscard]] LANEWISE_INLINE ints<B> round_and_add(const floats<B>& x,
                                                       const ints<B>& offset) const {
-    if (rounding == rounding::ties_to_even) {
-      return bits_of(x + integer_shifter) +
-             (offset - __builtin_bit_cast(std::int32_t, integer_shifter));
-    }
-    constexpr auto just_below_half = __builtin_bit_cast(std::int32_t, 0x1.fffffep-2f);
-    return convert<std::int32_t>(x + from_bits((bits_of(x) & sign_bit) | just_below_half)) + offset;
+    // Setting the last bit moves a tie away from zero, and moves nothing else onto or past one.
+    const floats<B> untied = from_bits(bits_of(x) | (rounding == rounding::ties_to_even ? 0 : 1));
+    return bits_of(untied + integer_shifter) +
+           (offset - __builtin_bit_cast(std::int32_t, integer_shifter));
   }
 
+ private:
   [[nodiscard]] LANEWISE_INLINE ints<B> from_quotient(const floats<B>& quotient) const {
     if constexpr (sizeof(T) < 4) {
       return round_and_add(bounded(quotient, beyond_16_bits), zero_point);

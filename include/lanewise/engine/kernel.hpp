@@ -10,6 +10,7 @@
 #include "../codecs/exact_integer.hpp"
 #include "../codecs/floating.hpp"
 #include "../codecs/per_axis.hpp"
+#include "../codecs/reciprocal.hpp"
 #include "../core/config.hpp"
 #include "../lanes/memory.hpp"
 #include "../lanes/scalar.hpp"
@@ -51,6 +52,23 @@ struct kernel {
 inline constexpr std::int64_t max_block = 64;
 inline constexpr std::int64_t max_element_size = 16;
 
+template <class B, std::int64_t InBytes, std::int64_t OutBytes>
+LANEWISE_INLINE void prefetch_block([[maybe_unused]] const std::byte* from,
+                                    [[maybe_unused]] const std::byte* to,
+                                    [[maybe_unused]] std::int64_t lookahead,
+                                    [[maybe_unused]] bool stream) {
+  if constexpr (can_stream<B>) {
+    if (lookahead != 0) [[unlikely]] {
+      if (lookahead == look_pages_ahead) {
+        B::template prefetch_pages<InBytes>(from);
+      } else {
+        B::template prefetch<InBytes>(from, lookahead);
+      }
+      if (!stream) B::template prefetch<OutBytes>(to, prefetch_distance);
+    }
+  }
+}
+
 // Calls step(from, to, index) for each block of a pass.
 template <class B, std::int64_t Block, std::int64_t InSize, std::int64_t OutSize, class Step>
 LANEWISE_INLINE void each_block(const pass& p, const Step& step) {
@@ -58,19 +76,10 @@ LANEWISE_INLINE void each_block(const pass& p, const Step& step) {
   std::byte* to = p.out;
   const std::byte* const first = from;
   const std::byte* const end = from + p.count * InSize;
-  [[maybe_unused]] const std::int64_t lookahead = p.lookahead;
-  [[maybe_unused]] const bool stream = p.stream;
+  const std::int64_t lookahead = p.lookahead;
+  const bool stream = p.stream;
   for (; from != end; from += Block * InSize, to += Block * OutSize) {
-    if constexpr (can_stream<B>) {
-      if (lookahead != 0) [[unlikely]] {
-        if (lookahead == look_pages_ahead) {
-          B::template prefetch_pages<Block * InSize>(from);
-        } else {
-          B::template prefetch<Block * InSize>(from, lookahead);
-        }
-        if (!stream) B::template prefetch<Block * OutSize>(to, prefetch_distance);
-      }
-    }
+    prefetch_block<B, Block * InSize, Block * OutSize>(from, to, lookahead, stream);
     step(from, to, (from - first) / InSize);
   }
 }
@@ -88,6 +97,18 @@ using backend_for = std::conditional_t<std::same_as<real_of<In, Out>, double>, s
 template <class T>
 using local = std::conditional_t<std::is_trivially_copy_constructible_v<T> && sizeof(T) <= 256,
                                  const T, const T&>;
+
+// A local copy of a format, or a form of it that is quicker over many blocks.
+template <class B, class Format>
+LANEWISE_INLINE auto prepared_encoder(const Format& format) -> local<Format> {
+  return format;
+}
+
+template <class B, class T>
+  requires multiplies_by_reciprocal<T, B>
+LANEWISE_INLINE reciprocal_encoder<T, B> prepared_encoder(const quantized<T>& format) {
+  return reciprocal_encoder<T, B>{format};
+}
 
 // The format of the block that starts at `index`.
 template <class B, class Format>
@@ -112,7 +133,7 @@ template <class B, class In, class Op, class Out>
   using Real = real_of<In, Out>;
   local<In> in = in_format;
   local<Op> op = functor;
-  local<Out> out = out_format;
+  const auto& out = prepared_encoder<B>(out_format);
   const bool stream = p.stream;
   each_block<B, B::width, sizeof(From), sizeof(To)>(
       p, [&](const std::byte* from, std::byte* to,

@@ -32,7 +32,7 @@ inline constexpr std::int64_t long_row_blocks = 16;
 
 // The pass may have any count. Its odd ends are whole blocks that overlap the body, unless it is
 // in place, where no element may be read after it was written.
-inline void run_row(const kernel& k, const pass& row) {
+[[gnu::noinline]] inline void run_row(const kernel& k, const pass& row) {
   if (row.count < k.block) return run_partial_block(k, row.in, row.out, row.count);
   const auto run_end = [&](std::int64_t first, std::int64_t count) {
     if (row.in == row.out)
@@ -64,6 +64,8 @@ LANEWISE_FOLDS void run_short_row(const kernel& k, const std::byte* in, std::byt
   const bool aligned = reinterpret_cast<std::uintptr_t>(out) % std::uintptr_t{cache_line} == 0;
   if ((count & (k.block - 1)) == 0 && (aligned || count < long_row_blocks * k.block)) {
     k.run(k.state, {in, out, count, 0, false, nullptr});
+  } else if (count < k.block) {
+    run_partial_block(k, in, out, count);
   } else {
     run_row(k, {in, out, count, 0, false, nullptr});
   }
