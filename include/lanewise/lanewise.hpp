@@ -1,6 +1,8 @@
 // The typed interface: views, slices, ops, apply and copy.
 #pragma once
 
+#include "core/hide_macros.hpp"
+
 #include "engine/apply.hpp"
 #include "engine/copy.hpp"
 #include "ops/abs.hpp"
@@ -25,3 +27,5 @@
 #include "views/print.hpp"
 #include "views/slice.hpp"
 #include "views/view.hpp"
+
+#include "core/restore_macros.hpp"
