@@ -51,7 +51,7 @@ if not get_option('scalar_only')
       'sse2': ['-march=x86-64'],
       'avx2': ['-march=x86-64-v3'],
       'avx512': ['-march=x86-64-v4'],
-      'avx512vbmi': ['-march=x86-64-v4', '-mavx512vbmi'],
+      'avx512vbmi': ['-march=x86-64-v4', '-mavx512ifma', '-mavx512vbmi'],
     },
     'aarch64': {'neon64': []},
     'arm': {'neon': ['-mfpu=neon-vfpv4']},

@@ -9,12 +9,11 @@ npy_tool_sources = files(
   'npy_tool/npy.cpp',
   'npy_tool/options.cpp',
 )
-npy_tool_opencl = opencl_dep.found() and fs.exists('../include/lanewise/opencl.hpp')
-if npy_tool_opencl
+if opencl_dep.found()
   npy_tool_sources += files('npy_tool/opencl.cpp')
 endif
 npy_tool = executable('lanewise-npy', npy_tool_sources,
-  cpp_args: [host_simd_args, '-DNPY_TOOL_HAS_OPENCL=@0@'.format(npy_tool_opencl.to_int())],
+  cpp_args: [host_simd_args, '-DNPY_TOOL_HAS_OPENCL=@0@'.format(opencl_dep.found().to_int())],
   dependencies: [lanewise_dep, opencl_dep, threads_dep])
 
 foreach dir : ['dispatch', 'jobs', 'openmp', 'armnn']

@@ -15,8 +15,8 @@ namespace {
 // These are the features that meson.build turns on. Every CPU with AVX2 has F16C.
 layer_factory* widest_factory() {
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return make_layer_sse2;
-  const bool avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-                      __builtin_cpu_supports("avx512vl");
+  const bool avx512 = __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512bw") &&
+                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
   return avx512 ? make_layer_avx512 : make_layer_avx2;
 }
 

@@ -8,7 +8,7 @@ layers = []
 foreach name, args : {
   'sse2': [],
   'avx2': ['-mavx2', '-mfma', '-mf16c'],
-  'avx512': ['-mfma', '-mf16c', '-mavx512bw', '-mavx512dq', '-mavx512vl'],
+  'avx512': ['-mfma', '-mf16c', '-mavx512cd', '-mavx512bw', '-mavx512dq', '-mavx512vl'],
 }
   layers += static_library('layer-' + name, 'layer.cpp',
     cpp_args: [args, '-DMAKE_LAYER=make_layer_' + name],
