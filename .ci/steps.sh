@@ -66,7 +66,6 @@ step_armv7() {
 }
 
 step_vendoring() {
-  git ls-files --error-unmatch tests/vendoring >/dev/null 2>&1 || return 0
   PATH=$PWD/.deps/meson/only:$PATH /usr/bin/python3 -B -m pytest -q -p no:cacheprovider \
     --durations=10 tests/vendoring
 }
@@ -104,7 +103,7 @@ step_tidy() {
       "${tidy[@]}" "$file" -- "${flags[@]}" -DLANEWISE_SCALAR_ONLY || failed=1
   done < <(git ls-files '*.cpp')
   for target in '--target=aarch64-linux-gnu' '--target=arm-linux-gnueabihf -mfpu=neon-vfpv4' \
-    '-march=x86-64-v4 -mavx512vbmi'; do
+    '-march=x86-64-v4 -mavx512ifma -mavx512vbmi'; do
     # shellcheck disable=SC2086
     "${tidy[@]}" include/lanewise/lanewise.hpp -- "${flags[@]}" "${xsimd[@]}" $target || failed=1
   done

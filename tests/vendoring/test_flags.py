@@ -1,0 +1,74 @@
+"""The user's compiler, flags and macros."""
+
+import pytest
+
+from harness import HERE, ROOT, compile_cpp, include_dir, run, run_x86
+
+PROGRAMS = HERE / "programs"
+AARCH64, ARMV7 = "aarch64-linux-gnu-g++", "arm-linux-gnueabihf-g++"
+AVX2 = "-march=x86-64-v3"
+AVX512_VBMI = "-march=x86-64-v4 -mavx512ifma -mavx512vbmi"
+
+
+@pytest.mark.parametrize("compiler, flags", [
+    ("g++", f"-std=c++23 {AVX2}"),
+    ("clang++-16", "-std=c++20"),
+])
+def test_no_exceptions_no_rtti_and_min_max_macros(tmp_path, compiler, flags):
+    compile_cpp(compiler, *flags.split(), "-fno-exceptions", "-fno-rtti",
+                PROGRAMS / "everything.cpp", "-o", tmp_path / "program")
+    run_x86(tmp_path / "program", flags)
+
+
+@pytest.mark.parametrize("compiler, flags", [
+    ("x86_64-w64-mingw32-g++", AVX512_VBMI),
+    ("clang++-19", f"-std=c++23 {AVX512_VBMI}"),
+    ("clang++-19", "--target=aarch64-linux-gnu"),
+    ("clang++-19", "--target=arm-linux-gnueabihf -mfpu=neon-vfpv4"),
+])
+def test_compiles_silently(compiler, flags):
+    compile_cpp(compiler, *flags.split(), "-fsyntax-only", PROGRAMS / "everything.cpp")
+
+
+# These are empty without their instruction set. The others compile quickest without xsimd.
+ISA_HEADERS = {
+    "lanes/xsimd.hpp": "g++",
+    "lanes/x86.hpp": "g++",
+    "lanes/sse2.hpp": "g++",
+    "lanes/avx2.hpp": f"g++ {AVX2}",
+    "lanes/avx512.hpp": f"g++ {AVX512_VBMI}",
+    "lanes/arm.hpp": AARCH64,
+    "lanes/neon64.hpp": AARCH64,
+    "lanes/neon.hpp": f"{ARMV7} -mfpu=neon-vfpv4",
+}
+HEADERS = sorted(str(path.relative_to(ROOT / "include/lanewise"))
+                 for path in (ROOT / "include/lanewise").rglob("*.hpp"))
+
+
+@pytest.mark.parametrize("header", HEADERS)
+def test_header_compiles_alone(tmp_path, header):
+    (tmp_path / "alone.cpp").write_text(f"#include <lanewise/{header}>\n")
+    command = ISA_HEADERS.get(header, "g++ -DLANEWISE_SCALAR_ONLY").split()
+    compile_cpp(*command, "-isystem", include_dir("dlpack"), "-fsyntax-only",
+                tmp_path / "alone.cpp")
+
+
+@pytest.mark.parametrize("compiler, flags", [
+    ("g++", AVX2),
+    ("clang++-19", ""),
+    ("clang++-19", "-DLANEWISE_SCALAR_ONLY"),
+    (AARCH64, ""),
+])
+def test_fast_math_keeps_the_bounds(tmp_path, compiler, flags):
+    judge, user, program = tmp_path / "judge.o", tmp_path / "user.o", tmp_path / "program"
+    support = ["-isystem", ROOT / "tests"]
+    compile_cpp(compiler, *support, "-DLANEWISE_SCALAR_ONLY", "-c",
+                PROGRAMS / "fast_math_judge.cpp", "-o", judge)
+    compile_cpp(compiler, *support, *flags.split(), "-O2", "-ffast-math", "-c",
+                PROGRAMS / "fast_math_user.cpp", "-o", user)
+    # Linking with the flag also makes the process flush subnormals.
+    run(compiler, "-ffast-math", "-static", judge, user, "-o", program)
+    if compiler == AARCH64:
+        run("qemu-aarch64", program)
+    else:
+        run_x86(program, flags)
