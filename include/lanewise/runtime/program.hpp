@@ -10,6 +10,7 @@
 #include "../engine/kernel.hpp"
 #include "job.hpp"
 #include "stages.hpp"
+#include "typed_op.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
@@ -26,14 +27,14 @@ class program {
     if (work.how == method::logical) {
       block_ = logical_block;
       add(&logical_stage<B>);
+    } else if (const stage_function whole = fused_stage(work)) {
+      add(whole);
     } else if (work.how == method::integers) {
       assemble_integers(work.in.element_size, work.out.element_size);
     } else if (work.how == method::doubles) {
       // The math library works on one double at a time, and should not be kept busy with padding.
       if (work.in.type != data_type::float32 && work.out.type != data_type::float32) block_ = 1;
       assemble_tiled<double>(work);
-    } else if (const stage_function whole = interpreter_for(work)) {
-      add(whole);
     } else {
       assemble_tiled<float>(work);
     }
@@ -61,19 +62,45 @@ class program {
     if (run != nullptr) stages_[count_++] = {run, step};
   }
 
-  // Equal formats skip the tile. One op on float32 has a kernel of its own.
-  static stage_function interpreter_for(const job& work) noexcept {
-    if (work.in.type != work.out.type || work.in.scaled != work.out.scaled ||
-        (work.in.type == data_type::float32 && work.step_count < 2)) {
+  // Only the formats that models mostly use get a kernel for each op, as those are slow to compile.
+  static stage_function fused_stage(const job& work) noexcept {
+    if (work.step_count != 1 || work.in.type != work.out.type || work.in.scaled != work.out.scaled)
       return nullptr;
-    }
-    return visit_stage_format(work.in, []<class F>(std::type_identity<F>) -> stage_function {
-      if constexpr (per_axis_format<F> || std::same_as<F, plain<double>>) {
+    const unary_descriptor& step = work.steps[0];
+    const bool unscaled = work.in.scaled == scheme::plain;
+    switch (work.in.type) {
+      case data_type::float16:
+        return stage_for<B, plain<float16>>(step);
+      case data_type::bfloat16:
+        return stage_for<B, plain<bfloat16>>(step);
+      case data_type::int16:
+        if (work.in.scaled == scheme::per_tensor)
+          return stage_for<B, quantized<std::int16_t>>(step);
+        return unscaled ? sign_stage_for<std::int16_t>(step.op) : nullptr;
+      case data_type::int32:
+        return unscaled ? sign_stage_for<std::int32_t>(step.op) : nullptr;
+      case data_type::int64:
+        return sign_stage_for<std::int64_t>(step.op);
+      default:
         return nullptr;
+    }
+  }
+
+  template <class Backend, class Format>
+  static stage_function stage_for(const unary_descriptor& step) noexcept {
+    return visit_op(step, []<class Op>(const Op&) -> stage_function {
+      if constexpr (std::same_as<Op, identity_op>) {
+        return nullptr;  // a job's steps leave it out
       } else {
-        return &format_stage<B, F, between::steps, F>;
+        return &op_stage<Backend, Format, Op>;
       }
     });
+  }
+
+  template <class T>
+  static stage_function sign_stage_for(unary_op op) noexcept {
+    if (op == unary_op::abs) return &op_stage<B, plain<T>, abs_op>;
+    return op == unary_op::neg ? &op_stage<B, plain<T>, neg_op> : nullptr;
   }
 
   // Null if there is nothing to convert.
@@ -86,7 +113,7 @@ class program {
     } else if constexpr (B::width > 1 && std::floating_point<From> && std::floating_point<To>) {
       return &width_stage<B, From, To>;
     } else {
-      return &format_stage<backend_for<B, In, Out>, In, between::nothing, Out>;
+      return &convert_stage<backend_for<B, In, Out>, In, Out>;
     }
   }
 
@@ -96,19 +123,15 @@ class program {
     using op_backend = backend_for<B, tile, tile>;
     add(visit_stage_format(
         work.in, []<class F>(std::type_identity<F>) { return converter<Real, F, tile>(); }));
-    for (int i = 0; i < work.step_count; ++i) {
-      add(visit_op(work.steps[i],
-                   []<class Op>(const Op&) { return &op_stage<op_backend, Real, Op>; }),
-          i);
-    }
+    for (int i = 0; i < work.step_count; ++i) add(stage_for<op_backend, tile>(work.steps[i]), i);
     add(visit_stage_format(
         work.out, []<class F>(std::type_identity<F>) { return converter<Real, tile, F>(); }));
-    if (count_ == 0) add(&op_stage<op_backend, Real, identity_op>);
+    if (count_ == 0) add(&op_stage<op_backend, tile, identity_op>);
   }
 
   template <class From, class To>
   void add_integers(int step = 0) noexcept {
-    add(&format_stage<B, plain<From>, between::sign_rule, plain<To>>, step);
+    add(&convert_stage<B, plain<From>, plain<To>>, step);
   }
 
   // Unequal widths meet in int32. The rule is applied next to an int64, where there is one.
@@ -144,6 +167,7 @@ class program {
         if (i == s.self->count_ - 1) {
           next.out = p.out + at * work.out.element_size;
           next.stream = p.stream;
+          next.lookahead = p.lookahead == 0 ? 0 : prefetch_distance;
         }
         const stage_state current{&work, s.self->stages_[i].step};
         s.self->stages_[i].run(&current, next);
