@@ -73,6 +73,7 @@ def test_every_truncation_is_refused(tool):
 
 BAD_FILES = [
     (b"1.0,2.0,3.0\n", "not a .npy file"),
+    (saved(np.float32([1, 2])).replace(b"\n", b"\r\n"), "too much data"),  # sent as text
     (b"PK\x03\x04" + bytes(40), ".npz"),
     (b"\x93NUMPY\x04\x00" + bytes(40), "version 4"),
     (b"\x93NUMPY\x02\x00\xff\xff\xff\xff{", "4294967295 bytes"),
