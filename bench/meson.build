@@ -27,8 +27,9 @@ bench_sources = files(
   'slices.cpp',
   'fusion.cpp',
   'models.cpp',
+  'workloads.cpp',
 )
-bench_deps = [lanewise_dep]
+bench_deps = [lanewise_dep, threads_dep]
 
 bench_sources += files(
   'harness/contest.cpp',
@@ -80,12 +81,20 @@ if eigen_dep.found()
   bench_peers += 'Eigen ' + eigen_dep.version()
 endif
 
+bench_armnn = cpp.find_library('armnn', has_headers: 'armnn/ArmNN.hpp', required: false)
+if bench_armnn.found()
+  bench_sources += files('workloads_armnn.cpp')
+  bench_deps += bench_armnn
+  bench_peers += 'Arm NN'
+endif
+
 bench_sources += files('peers/libm.cpp')
 
 build_info = configuration_data()
 build_info.set_quoted('BENCH_COMPILER', cpp.get_id() + ' ' + cpp.version())
 build_info.set_quoted('BENCH_FLAGS', ' '.join(['-O3'] + user_args + bench_args))
 build_info.set_quoted('BENCH_PEERS', ', '.join(bench_peers))
+build_info.set10('BENCH_HAVE_ARMNN', bench_armnn.found())
 build_info.set10('BENCH_HAVE_EIGEN', eigen_dep.found())
 bench_sources += configure_file(output: 'build_info.hpp', configuration: build_info)
 

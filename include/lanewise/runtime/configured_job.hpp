@@ -47,8 +47,12 @@ class configured_job {
                         std::span<const std::byte> in, std::span<std::byte> out,
                         const part& which) {
     const auto& self = *std::launder(reinterpret_cast<const configured_job*>(storage));
-    if (const status s = self.work.check_buffers(in, out); !s.ok()) return s;
-    if (const status s = which.status(); !s.ok()) return s;
+    if (!self.work.plainly_accepts(in, out) || which.index < 0 || which.index >= which.count)
+        [[unlikely]] {
+      status s = self.work.check_buffers(in, out);
+      s.update(which.status());
+      if (!s.ok()) return s;
+    }
     if (report.sink != nullptr) [[unlikely]] {
       self.run_reported(report, in.data(), out.data(), which);
     } else {

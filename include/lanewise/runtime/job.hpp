@@ -81,10 +81,17 @@ struct job {
 
   // `distance` is the address of the output's buffer less that of the input's.
   status check_overlap(std::int64_t distance) const noexcept {
-    if (elements() == 0 || distance >= in.buffer_bytes || distance <= -out.buffer_bytes) return {};
+    if (elements() == 0 || are_apart(distance)) return {};
     return detail::check_overlap(
         in.where, in.element_size, out.where, out.element_size,
         distance + out.offset * out.element_size - in.offset * in.element_size);
+  }
+
+  // A quick test that most calls pass, and after which check_buffers would find nothing.
+  [[nodiscard]] LANEWISE_FOLDS bool plainly_accepts(std::span<const std::byte> from,
+                                                    std::span<std::byte> to) const noexcept {
+    return in.fits(from.data(), from.size()) && out.fits(to.data(), to.size()) &&
+           are_apart(distance_between(from.data(), to.data()));
   }
 
   // All that can be wrong with two buffers in host memory.
@@ -95,6 +102,10 @@ struct job {
   }
 
  private:
+  [[nodiscard]] LANEWISE_FOLDS bool are_apart(std::int64_t distance) const noexcept {
+    return distance >= in.buffer_bytes || distance <= -out.buffer_bytes;
+  }
+
   status slice(const descriptor& what) noexcept {
     if (what.slice() == nullptr && what.range_slice() == nullptr) return {};
     window kept{in.where.extents};

@@ -77,17 +77,24 @@ struct job_tensor {
             side, bytes, buffer_bytes};
   }
 
-  // For a buffer in host memory.
+  // The rest is for a buffer in host memory.
+
+  [[nodiscard]] LANEWISE_FOLDS std::uintptr_t misalignment(const std::byte* data) const noexcept {
+    const auto size = static_cast<std::uintptr_t>(element_size);
+    return reinterpret_cast<std::uintptr_t>(data) & (size - 1) & (alignof(std::int64_t) - 1);
+  }
+
+  [[nodiscard]] LANEWISE_FOLDS bool fits(const std::byte* data, std::size_t bytes) const noexcept {
+    return bytes >= static_cast<std::size_t>(buffer_bytes) && data != nullptr &&
+           misalignment(data) == 0;
+  }
+
   status check_buffer(const std::byte* data, std::size_t bytes) const noexcept {
-    if (buffer_bytes == 0) return {};
-    if (bytes < static_cast<std::size_t>(buffer_bytes)) return check_size(bytes);
+    if (buffer_bytes == 0 || fits(data, bytes)) return {};
+    if (const status s = check_size(bytes); !s.ok()) return s;
     if (data == nullptr) return {errc::null_data, "the {} buffer is null", side};
-    const auto alignment =
-        lesser<std::uintptr_t>(static_cast<std::uintptr_t>(element_size), alignof(std::int64_t));
-    const std::uintptr_t excess = reinterpret_cast<std::uintptr_t>(data) & (alignment - 1);
-    if (excess == 0) return {};
-    return {errc::misaligned, "the {} buffer is misaligned: {} bytes past a multiple of {}", side,
-            excess, alignment};
+    return {errc::misaligned, "the {} buffer is misaligned by {} bytes, for elements of {}", side,
+            misalignment(data), element_size};
   }
 
  private:

@@ -149,8 +149,11 @@ class program {
   static void run_stages(const void* erased_state, const pass& p) {
     const auto& s = static_cast<const state&>(*static_cast<const stage_state*>(erased_state));
     const job& work = *s.work;
-    constexpr std::int64_t tile_elements = 512;
-    alignas(64) std::byte tile[tile_elements * sizeof(double)];
+    // A chip without SIMD has little to gain from a long tile, and often a small stack.
+    constexpr std::int64_t tile_bytes = B::width == 1 ? 1024 : 8192;
+    alignas(64) std::byte tile[std::size_t{tile_bytes}];
+    const std::int64_t tile_elements =
+        work.how == method::doubles ? tile_bytes / 8 : tile_bytes / 4;
     for (std::int64_t at = 0; at < p.count; at += tile_elements) {
       const auto channels_of = [&](const job_tensor& side, int which) -> channel_tile {
         if (side.scaled != scheme::per_axis) return {};

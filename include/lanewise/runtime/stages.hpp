@@ -75,7 +75,8 @@ template <class B>
   const signed char unless_flipped =
       static_cast<const stage_state*>(state)->work->rule.flip ? 0 : 1;
   each_block<B, logical_block, 1, 1>(p, [&](const std::byte* from, std::byte* to, std::int64_t) {
-    const bytes y = ((read_element<bytes>(from) == 0) & 1) ^ unless_flipped;
+    const auto is_zero = reinterpret_cast<bytes>(read_element<bytes>(from) == 0);
+    const bytes y = (is_zero & 1) ^ unless_flipped;
     __builtin_memcpy(to, &y, sizeof(y));
   });
 }
