@@ -26,8 +26,6 @@ struct channel_tile {
 };
 
 inline constexpr std::int64_t prefetch_distance = 2048;
-// In place of a distance, for a long row that comes from main memory.
-inline constexpr std::int64_t look_pages_ahead = INT64_MAX;
 
 // One call of a kernel.
 struct pass {
@@ -59,11 +57,7 @@ LANEWISE_INLINE void prefetch_block([[maybe_unused]] const std::byte* from,
                                     [[maybe_unused]] bool stream) {
   if constexpr (can_stream<B>) {
     if (lookahead != 0) [[unlikely]] {
-      if (lookahead == look_pages_ahead) {
-        B::template prefetch_pages<InBytes>(from);
-      } else {
-        B::template prefetch<InBytes>(from, lookahead);
-      }
+      B::template prefetch<InBytes>(from, lookahead);
       if (!stream) B::template prefetch<OutBytes>(to, prefetch_distance);
     }
   }

@@ -69,6 +69,7 @@ class line_shuffle {
     if constexpr (requires { pick.template twice<true>(l.to, l.from, l.from, 0); }) {
       const auto pack_pairs = [&]<bool UsesHigh>(const std::byte* low, const std::byte* high) {
         for (; group + batch <= last; group += 2 * batch) {
+          B::template prefetch<1>(l.to + group * l.to_pitch, 512);
           pick.template twice<UsesHigh>(l.to + group * l.to_pitch, low + group * l.from_pitch,
                                         high + group * l.from_pitch, batch * l.from_pitch);
         }

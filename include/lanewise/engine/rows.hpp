@@ -30,6 +30,22 @@ inline constexpr std::int64_t long_row_blocks = 16;
   copy_from_padded<native>(out, staged[1], count * k.out_size);
 }
 
+// Takes turns at the four quarters of a long pass. Main memory serves several runs of addresses
+// faster than one, as each has its own prefetches and page walks under way.
+inline void run_in_strands(const kernel& k, const pass& whole) {
+  constexpr std::int64_t strands = 4;
+  const std::int64_t turn = 1024 / lesser<std::int64_t>(k.out_size, 4);
+  const std::int64_t strand = (whole.count / strands) & -turn;
+  const auto run = [&](std::int64_t first, std::int64_t count) {
+    k.run(k.state, {whole.in + first * k.in_size, whole.out + first * k.out_size, count,
+                    whole.lookahead, whole.stream, nullptr});
+  };
+  for (std::int64_t at = 0; at < strand; at += turn) {
+    for (std::int64_t i = 0; i < strands; ++i) run(i * strand + at, turn);
+  }
+  run(strands * strand, whole.count - strands * strand);
+}
+
 // The pass may have any count. Its odd ends are whole blocks that overlap the body, unless it is
 // in place, where no element may be read after it was written.
 [[gnu::noinline]] inline void run_row(const kernel& k, const pass& row) {
@@ -53,8 +69,17 @@ inline constexpr std::int64_t long_row_blocks = 16;
     if (head != 0) run_end(0, head);
   }
   const std::int64_t body = (row.count - head) & -k.block;
-  k.run(k.state, {row.in + head * k.in_size, row.out + head * k.out_size, body, row.lookahead,
-                  row.stream && aligned, nullptr});
+  const pass middle{row.in + head * k.in_size,
+                    row.out + head * k.out_size,
+                    body,
+                    row.lookahead,
+                    row.stream && aligned,
+                    nullptr};
+  if (middle.stream && body * k.in_size >= prefetch_threshold) {
+    run_in_strands(k, middle);
+  } else {
+    k.run(k.state, middle);
+  }
   if (head + body != row.count) run_end(head + body, row.count - head - body);
 }
 
@@ -84,16 +109,11 @@ void run_rows(const plan& p, const kernel& k, const std::byte* in, std::byte* ou
   const offsets& next_row = p.axes[1].step;
   const std::int64_t touched = lesser(p.elements, stream_threshold) * (k.in_size + k.out_size);
   const bool far = touched >= prefetch_threshold;
-  const bool huge = touched >= stream_threshold;
-  const bool stream = huge && in != out;
+  const bool stream = can_stream<B> && touched >= stream_threshold && in != out;
   // The hardware follows a long row, but cannot guess where the next short one starts.
-  const std::int64_t row_bytes = p.axes[0].extent * k.in_size;
-  std::int64_t lookahead = far ? prefetch_distance : 0;
-  if (far && next_row.in != 0 && row_bytes <= 16 * prefetch_distance) {
-    lookahead = next_row.in;
-  } else if (huge && row_bytes >= prefetch_threshold) {
-    lookahead = look_pages_ahead;
-  }
+  const bool short_rows =
+      next_row.in != 0 && p.axes[0].extent * k.in_size <= 16 * prefetch_distance;
+  const std::int64_t lookahead = !far ? 0 : short_rows ? next_row.in : prefetch_distance;
   cursor walk{p, work.first};
   while (work.count != 0) {
     const rectangle r = walk.take(work.count);

@@ -22,6 +22,11 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
   LANEWISE_INLINE static f32 ceil(f32 a) { return _mm256_ceil_ps(a); }
   LANEWISE_INLINE static f32 rsqrt_estimate(f32 a) { return fence(_mm256_rsqrt_ps(a)); }
 
+  LANEWISE_INLINE static f32 bounded(f32 a, float bound) {
+    const f32 number = _mm256_and_ps(a, _mm256_cmp_ps(a, a, _CMP_ORD_Q));
+    return greater_of(lesser_of(number, splat(bound)), splat(-bound));
+  }
+
   template <class Stored>
   LANEWISE_INLINE static int_group widen(const std::byte* from) {
     return each_register<registers>([&](std::ptrdiff_t i) -> i32 {

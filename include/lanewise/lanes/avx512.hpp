@@ -88,13 +88,17 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
     return each_register<registers>(
         [&](std::ptrdiff_t i) -> f32 { return _mm512_cvtph_ps(read_half(from + 32 * i)); });
   }
-  LANEWISE_INLINE static packed<std::uint16_t> narrow_float16(const float_group& a) {
-    return each_register<2>([&](std::ptrdiff_t i) -> i32 {
-      const __m256i low = _mm512_maskz_cvtps_ph(0xffff, a.at[2 * i], _MM_FROUND_TO_NEAREST_INT);
-      const __m256i high =
-          _mm512_maskz_cvtps_ph(0xffff, a.at[2 * i + 1], _MM_FROUND_TO_NEAREST_INT);
-      return _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
-    });
+  LANEWISE_INLINE static void store_float16(std::byte* to, const float_group& a, bool streamed) {
+    const auto write = [&](const auto& store_half) {
+      for_each_register<registers>([&](int i) {
+        store_half(reinterpret_cast<__m256i*>(to) + i,
+                   _mm512_maskz_cvtps_ph(0xffff, a.at[i], _MM_FROUND_TO_NEAREST_INT));
+      });
+    };
+    if (streamed) [[unlikely]] {
+      return write([](__m256i* at, __m256i halves) { _mm256_stream_si256(at, halves); });
+    }
+    write([](__m256i* at, __m256i halves) { _mm256_storeu_si256(at, halves); });
   }
 
   LANEWISE_INLINE static void stream(std::byte* to, int index, i32 a) {

@@ -166,7 +166,11 @@ LANEWISE_INLINE floats<B> load_float16(const std::byte* from) {
 
 template <converts_float16 B>
 LANEWISE_INLINE void store_float16(std::byte* to, const floats<B>& x, bool stream) {
-  store_registers<B>(to, B::narrow_float16(x.raw), stream);
+  if constexpr (requires { B::store_float16(to, x.raw, stream); }) {
+    B::store_float16(to, x.raw, stream);
+  } else {
+    store_registers<B>(to, B::narrow_float16(x.raw), stream);
+  }
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

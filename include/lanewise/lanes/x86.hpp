@@ -70,24 +70,6 @@ struct x86_backend : xsimd_backend<Arch> {
     }
   }
 
-  // While eight pages are read one after another, this asks for the next eight side by side. The
-  // hardware follows each page on its own, so more lines are on their way at once.
-  template <std::int64_t Bytes>
-  LANEWISE_INLINE static void prefetch_pages(const std::byte* from) {
-    constexpr std::uintptr_t page = 4096;
-    constexpr std::uintptr_t pages = 8;
-    const auto address = reinterpret_cast<std::uintptr_t>(from);
-    const std::uintptr_t next = address - address % (pages * page) + pages * page;
-    const std::uintptr_t first = address % (pages * page) / Bytes * Bytes / 64;
-#pragma GCC unroll 8
-    for (std::uintptr_t i = 0; i * 64 < Bytes; ++i) {
-      const std::uintptr_t line = first + i;
-      // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      __builtin_prefetch(
-          reinterpret_cast<const void*>(next + line % pages * page + line / pages * 64), 0, 2);
-    }
-  }
-
   // Orders the stores that `stream` made before any later ones.
   LANEWISE_INLINE static void finish_streaming() { _mm_sfence(); }
 
