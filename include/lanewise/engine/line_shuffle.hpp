@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
@@ -55,38 +56,56 @@ class line_shuffle {
     }
   }
 
-  // Copies the line's first groups, touching nothing beyond the line, and says how many.
+  // Copies the first groups of a line, and of the lines like it that start at each group of
+  // `starts`. It touches nothing beyond a line, and says how many groups of each it copied.
   template <class B>
-  [[nodiscard, gnu::flatten]] std::int64_t pack(const line l) const noexcept {
+  [[nodiscard, gnu::flatten]] std::int64_t pack(const line starts, const line l) const noexcept {
     if (batch_ == 0 || l.groups < margin_) return 0;
     const typename B::byte_picker pick{indices_};
-    const auto pack_from = [&, low = l.from + low_, high = l.from + high_](std::int64_t group) {
-      pick(l.to + group * l.to_pitch, low + group * l.from_pitch, high + group * l.from_pitch);
-    };
     const std::int64_t last = l.groups - margin_;
     const std::int64_t batch = batch_;
-    std::int64_t group = 0;
-    if constexpr (requires { pick.template twice<true>(l.to, l.from, l.from, 0); }) {
-      const auto pack_pairs = [&]<bool UsesHigh>(const std::byte* low, const std::byte* high) {
-        for (; group + batch <= last; group += 2 * batch) {
-          B::template prefetch<1>(l.to + group * l.to_pitch, 512);
-          pick.template twice<UsesHigh>(l.to + group * l.to_pitch, low + group * l.from_pitch,
-                                        high + group * l.from_pitch, batch * l.from_pitch);
-        }
+    const std::int64_t low = low_;
+    const std::int64_t high = high_;
+    each_group(starts, [&](std::byte* to, const std::byte* from) {
+      const std::int64_t done = pack_in_pairs<B>(
+          pick, {to, l.to_pitch, from, l.from_pitch, last + batch}, batch, low, high);
+      if (done == last + batch) return;
+      const auto pack_from = [&](std::int64_t group) {
+        const std::byte* const first = from + group * l.from_pitch;
+        pick(to + group * l.to_pitch, first + low, first + high);
       };
-      if (batch * l.to_pitch == run && low_ == high_) {
-        pack_pairs.template operator()<false>(l.from + low_, l.from + high_);
-      } else if (batch * l.to_pitch == run) {
-        pack_pairs.template operator()<true>(l.from + low_, l.from + high_);
-      }
-      if (group == last + batch) return group;
-    }
-    for (; group < last; group += batch) pack_from(group);
-    pack_from(last);
+      for (std::int64_t group = done; group < last; group += batch) pack_from(group);
+      pack_from(last);
+    });
     return last + batch;
   }
 
  private:
+  // Two batches to a shuffle, where the registers are wide enough and the batches fill them.
+  template <class B>
+  static std::int64_t pack_in_pairs([[maybe_unused]] const typename B::byte_picker& pick,
+                                    [[maybe_unused]] const line& l,
+                                    [[maybe_unused]] std::int64_t batch,
+                                    [[maybe_unused]] std::int64_t low,
+                                    [[maybe_unused]] std::int64_t high) noexcept {
+    if constexpr (requires { pick.template twice<true>(l.to, l.from, l.from, 0); }) {
+      if (batch * l.to_pitch != run) return 0;
+      const std::int64_t pairs = l.groups * l.to_pitch / (2 * run);
+      const std::int64_t step = batch * l.from_pitch;
+      const auto pack_all = [&](auto uses_high) {
+#pragma GCC unroll 2
+        for (std::int64_t i = 0; i < pairs; ++i) {
+          const std::byte* const first = l.from + 2 * i * step;
+          pick.template twice<uses_high>(l.to + 2 * i * run, first + low, first + high, step);
+        }
+      };
+      low == high ? pack_all(std::false_type{}) : pack_all(std::true_type{});
+      return 2 * pairs * batch;
+    } else {
+      return 0;
+    }
+  }
+
   std::uint8_t indices_[run] = {};
   std::int64_t batch_ = 0;
   std::int64_t margin_ = 0;  // groups that one shuffle may touch

@@ -37,27 +37,36 @@ class rectangle_copy {
   void operator()(std::byte* to, const std::byte* from, std::int64_t rows,
                   std::int64_t columns) const noexcept {
     line down{to, to_.row, from, from_.row, rows};
-    if (short_rows_ && columns == columns_ && shuffle(down)) return;
+    if (short_rows_ && columns == columns_) {
+      down = after(down, shuffle({to, 0, from, 0, 1}, down));
+      if (down.groups == 0) return;
+    }
     if (to_.column == size_ && from_.column == size_) return copy_line(down, columns * size_);
     if (short_rows_) return copy_by_columns(down, columns);
+    const std::int64_t done = shuffle(down, {to, to_.column, from, from_.column, columns});
+    if (done == columns) return;
     each_group(down, [&](std::byte* row_to, const std::byte* row_from) {
-      line across{row_to, to_.column, row_from, from_.column, columns};
-      if (!shuffle(across)) copy_line(across, size_);
+      copy_line(after({row_to, to_.column, row_from, from_.column, columns}, done), size_);
     });
   }
 
  private:
   static constexpr bool can_shuffle = requires { typename B::byte_picker; };
 
-  // Takes off the line what shuffles can copy, and says whether that was all of it.
-  bool shuffle([[maybe_unused]] line& l) const noexcept {
+  [[nodiscard]] std::int64_t shuffle([[maybe_unused]] const line& starts,
+                                     [[maybe_unused]] const line& l) const noexcept {
     if constexpr (can_shuffle) {
-      const std::int64_t done = shuffle_.pack<B>(l);
-      if (done == l.groups) return true;
-      l = {l.to + done * l.to_pitch, l.to_pitch, l.from + done * l.from_pitch, l.from_pitch,
-           l.groups - done};
+      return shuffle_.pack<B>(starts, l);
+    } else {
+      return 0;
     }
-    return false;
+  }
+
+  // What is left of a line once so many groups are done.
+  static line after(const line& l, std::int64_t done) noexcept {
+    if (done == l.groups) return {};
+    return {l.to + done * l.to_pitch, l.to_pitch, l.from + done * l.from_pitch, l.from_pitch,
+            l.groups - done};
   }
 
   // In bands of rows, which stay in the cache from one column to the next.
