@@ -1,8 +1,7 @@
-// Ids, names, sinks and the profiler, also from many threads.
+// Names, sinks and the profiler, also from many threads.
 #include "runtime/fixture.hpp"
 
 #include <atomic>
-#include <set>
 #include <string>
 #include <thread>
 
@@ -53,15 +52,6 @@ TEST_CASE("an engine's sink gets the description, then scoped events", "[profili
                          " sqrt float32[10, 100] (configure 77) (execute 77) (execute 78)");
   CHECK(sink.bytes_moved == 5000);
   CHECK((w.id() == 0 && w.name() == "root" && std::string{w.backend()} == native_backend.name));
-}
-
-TEST_CASE("ids are unique across files with different flags", "[profiling]") {
-  std::set<std::uint64_t> ids;
-  for (int i = 0; i < 3; ++i) {
-    ids.insert(make({}, thousand_floats, thousand_floats).id());
-    ids.insert(lw::workload{{}, thousand_floats, thousand_floats}.id());
-  }
-  CHECK(ids.size() == 6);
 }
 
 TEST_CASE("the summary and the trace give what the events said", "[profiling]") {

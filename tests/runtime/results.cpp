@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <string>
 
 namespace runtime_test {
@@ -219,6 +220,16 @@ TEST_CASE("a slice copies bits where the formats agree, and converts elsewhere",
   CHECK(run(data_type::float16, unset, {}) == words{0x7c01, 6});
   CHECK(run(data_type::uint16, unset, unset) == words{0x7c01, 6});
   CHECK(run(data_type::uint16, lw::quantization{1}, lw::quantization{2, 1}) == words{0x3e02, 4});
+}
+
+TEST_CASE("ids are unique across files with different flags", "[results]") {
+  const lw::tensor_info info{data_type::float32, {4}};
+  std::set<std::uint64_t> ids;
+  for (int i = 0; i < 3; ++i) {
+    ids.insert(make({}, info, info).id());
+    ids.insert(lw::workload{{}, info, info}.id());
+  }
+  CHECK(ids.size() == 6);
 }
 
 TEST_CASE("long rows go through several tiles", "[results]") {
