@@ -72,12 +72,12 @@ class digester {
   }
 
   template <class Op, class In, class Out>
-  void run(const Op& op, const In& in, const Out& out) {
+  [[gnu::noinline]] void run(const Op& op, const In& in, const Out& out) {
     failed_ |= !run_(op, in, out).ok();
   }
 
   // On the bits alone, so that no compiler flag can change the inputs.
-  void draw(int low, int high) {
+  [[gnu::noinline]] void draw(int low, int high) {
     constexpr std::uint32_t specials[] = {0, 0x80000000, 0x7f800000, 0xff800000, 0x7fc00000};
     for (float& x : floats_) {
       const std::int64_t kind = random_.between(0, 15);
