@@ -1,0 +1,1 @@
+common_test_sources += files('half.cpp', 'shape.cpp', 'status.cpp')

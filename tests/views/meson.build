@@ -1,0 +1,1 @@
+common_test_sources += files('making.cpp', 'rearranging.cpp', 'slices.cpp')
