@@ -1,0 +1,54 @@
+// Rule 3: the same bits on every back end that has a fused multiply-add.
+#include "support/digest.hpp"
+#include "support/catch.hpp"
+#include "support/make_job.hpp"
+
+#include <cstdint>
+
+namespace support::digest_tests {
+
+void check_digest(digest_inputs inputs) {
+  const std::uint64_t found = digest(inputs);
+  INFO((inputs == digest_inputs::all ? "all" : "normal") << " inputs give 0x" << std::hex << found);
+  // Without the instruction the digest must differ, or it would be blind to rounding.
+  CHECK((found == recorded_digest(inputs)) == native_fuses);
+}
+
+TEST_CASE("the digest is the recorded one", "[ops][digest]") {
+  check_digest(digest_inputs::normal);
+  if (!native_flushes) check_digest(digest_inputs::all);
+}
+
+#if defined(__x86_64__) || defined(__aarch64__)
+
+// The floating-point control register, without the exception flags.
+#ifdef __x86_64__
+constexpr std::uint64_t flush_bits = 0x8040;
+std::uint64_t controls() { return __builtin_ia32_stmxcsr() & ~0x3fU; }
+void set_controls(std::uint64_t bits) { __builtin_ia32_ldmxcsr(static_cast<unsigned>(bits)); }
+#else
+constexpr std::uint64_t flush_bits = 1 << 24;
+std::uint64_t controls() {
+  std::uint64_t bits = 0;
+  __asm__ volatile("mrs %0, fpcr" : "=r"(bits) : : "memory");
+  return bits;
+}
+void set_controls(std::uint64_t bits) { __asm__ volatile("msr fpcr, %0" : : "r"(bits) : "memory"); }
+#endif
+
+TEST_CASE("normal values keep their bits when the process flushes subnormals", "[ops]") {
+  const std::uint64_t usual = controls();
+  const std::uint64_t expected = digest(digest_inputs::normal);
+  CHECK(controls() == usual);
+
+  set_controls(usual | flush_bits);
+  const std::uint64_t flushed = digest(digest_inputs::normal);
+  const std::uint64_t afterwards = controls();
+  set_controls(usual);
+  CHECK(flushed == expected);
+  CHECK(afterwards == (usual | flush_bits));
+}
+
+#endif
+
+}  // namespace support::digest_tests
