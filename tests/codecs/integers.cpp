@@ -1,0 +1,84 @@
+// Rule 6: plain integers.
+#include "support/boundaries.hpp"
+#include "support/catch.hpp"
+#include "support/make_job.hpp"
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace support::integer_tests {
+
+using std::int16_t, std::int32_t, std::int64_t, std::int8_t, std::uint16_t, std::uint8_t;
+
+// Every input of a narrow type; of a wide one, a sample, and the ties of float32 in each binade.
+void verify_integers(const job& j) {
+  if (j.in.size <= 2) return verify_every_input(j);
+  random rng{11};
+  std::vector<std::byte> elements = random_elements(rng, j.in, 3000);
+  for (int exponent = 0; exponent < 63; ++exponent) {
+    const int64_t power = int64_t{1} << exponent;
+    for (const int64_t centre : {power, power + (power >> 24), power + 3 * (power >> 24)}) {
+      for (const int64_t n : {centre - 1, centre, centre + 1, 1 - centre, -centre, -centre - 1}) {
+        elements.resize(elements.size() + j.in.size);
+        j.in.store_saturated(n, &elements[elements.size() - j.in.size]);
+      }
+    }
+  }
+  verify_elements(j, elements);
+}
+
+TEST_CASE("abs of the least integer saturates", "[codecs]") {
+  int8_t value = -128;
+  apply_job<int8_t>(lw::abs).run(&value, &value, 1);
+  CHECK(value == 127);
+}
+
+TEST_CASE("sign ops between plain integers are exact, and saturate", "[codecs]") {
+  constexpr op_model ceil_model{reference::ceil, true};
+  for (const job& j : {
+           apply_job<int8_t>(lw::abs, abs_model),
+           apply_job<int32_t>(lw::abs, abs_model),
+           apply_job<int64_t>(lw::abs, abs_model),
+           apply_job<int16_t>(lw::neg, neg_model),
+           apply_job<int64_t>(lw::neg, neg_model),
+           apply_job<uint8_t, int8_t>(lw::neg, neg_model),
+           apply_job<int32_t, int64_t>(lw::neg, neg_model),
+           apply_job<int64_t, int32_t>(lw::neg, neg_model),
+           apply_job<int32_t, uint16_t>(lw::neg, neg_model),
+           apply_job<int32_t>(lw::ceil, ceil_model),
+           convert_job<int64_t, uint8_t>(),
+           convert_job<uint16_t, int16_t>(),
+       }) {
+    verify_integers(j);
+  }
+}
+
+TEST_CASE("so are chains of them, with no saturation on the way", "[codecs]") {
+  const auto twice = lw::neg | lw::ceil | lw::neg;
+  verify_integers(apply_job<int32_t>(twice, identity_model));
+  const auto negative = lw::neg | lw::abs | lw::neg;
+  constexpr op_model negative_model{[](double x) { return -std::abs(x); }, true};
+  verify_integers(apply_job<int32_t>(negative, negative_model));
+  verify_integers(apply_job<int64_t>(negative, negative_model));
+}
+
+TEST_CASE("a plain integer decodes to the nearest float32", "[codecs]") {
+  for (const job& j : {convert_job<int8_t, float>(), convert_job<uint8_t, float>(),
+                       convert_job<int16_t, float>(), convert_job<uint16_t, float>(),
+                       convert_job<int32_t, float>(), convert_job<int64_t, float>()}) {
+    verify_integers(j);
+  }
+}
+
+TEST_CASE("a plain integer output truncates and saturates, and NaN becomes 0", "[codecs]") {
+  for (const job& j : {convert_job<float, int8_t>(), convert_job<float, uint8_t>(),
+                       convert_job<float, int16_t>(), convert_job<float, uint16_t>(),
+                       convert_job<float, int32_t>(), convert_job<float, int64_t>()}) {
+    verify_values(j, boundaries<float>(j.out));
+  }
+  verify_integers(apply_job<int16_t, uint8_t>(lw::sqrt, {reference::sqrt}));
+}
+
+}  // namespace support::integer_tests
