@@ -1,0 +1,136 @@
+// Rules 2 and 8: every layout against a naive index loop, beside unmapped pages.
+#include "jobs.hpp"
+#include "support/catch.hpp"
+#include "support/check_error.hpp"
+#include "support/guarded_memory.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace support::layout_tests {
+
+// Every count up to 20, then those around the sizes of vectors and of groups of them.
+constexpr std::int64_t counts[] = {1,  2,  3,  4,  5,  6,  7,  8,  9,  10,  11,  12,  13,  14,
+                                   15, 16, 17, 18, 19, 20, 21, 22, 31, 32,  33,  42,  43,  47,
+                                   48, 63, 64, 65, 66, 67, 85, 96, 97, 127, 128, 129, 150, 257};
+
+void verify_in_place_too(const job& j, const layout& l, int parts = 1) {
+  verify(j, {l, l, parts});
+  if (j.in.size == j.out.size) verify(j, {l, l, parts, true});
+}
+
+TEST_CASE("rows of every length from 0 to 130", "[engine]") {
+  for (const job& j : engine_jobs()) {
+    for (std::int64_t count = 0; count <= 130; ++count) verify_in_place_too(j, dense({count}));
+  }
+}
+
+TEST_CASE("long rows with every tail, which take the table if the input is bytes", "[engine]") {
+  for (const job& j : apply_jobs()) {
+    const int step = j.in.size == 1 && j.out.size == 1 ? 1 : 7;
+    for (std::int64_t tail = 0; tail < 64; tail += step)
+      verify_in_place_too(j, dense({1088 + tail}));
+  }
+}
+
+TEST_CASE("stepped, mirrored and broadcast rows", "[engine]") {
+  std::vector<job> jobs = copy_jobs();
+  jobs.insert(jobs.end(), {apply_jobs()[0], apply_jobs()[1], apply_jobs()[2]});
+  for (const job& j : jobs) {
+    if (j.in.size > 16) continue;
+    for (const std::int64_t step : {-9, -4, -3, -2, -1, 0, 2, 3, 4, 5, 7, 8, 16, 17, 33}) {
+      for (const std::int64_t count : counts) {
+        verify(j, {{{count}, {step}}, dense({count})});
+        if (step != 0 && count % 8 == 1) verify(j, {dense({count}), {{count}, {step}}});
+      }
+    }
+  }
+}
+
+TEST_CASE("short rows cut from longer ones, and written into them", "[engine]") {
+  for (const job& j : engine_jobs()) {
+    for (const std::int64_t columns : counts) {
+      const indices shape{columns < 20 ? 11 : 3, columns};
+      const layout cut{shape, {columns + 1 + columns % 3, 1}};
+      verify(j, {cut, dense(shape)});
+      verify(j, {dense(shape), cut});
+      if (j.in.size == j.out.size) verify(j, {cut, cut, 1, true});
+    }
+  }
+}
+
+TEST_CASE("pixels: channels dropped, added and reversed, and rows mirrored", "[engine]") {
+  std::vector<job> jobs{copy_jobs()[0], copy_jobs()[1], copy_job<float>(),
+                        convert_job<lw::quantized<std::uint8_t>, float>()};
+  for (const job& j : jobs) {
+    for (const std::int64_t stored : {2, 3, 4, 5, 8}) {
+      for (std::int64_t kept = 2; kept <= std::min<std::int64_t>(stored, 5); ++kept) {
+        for (const std::int64_t width : counts) {
+          if (j.out.size > 1 && width % 3 != 1) continue;
+          for (const std::int64_t across : {stored, -stored}) {
+            verify(j, {{{width, kept}, {across, 1}}, dense({width, kept})});
+            verify(j, {{{width, kept}, {across, -1}}, dense({width, kept})});
+          }
+          verify(j, {dense({width, kept}), {{width, kept}, {stored, 1}}});
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("transposes, and channels moved first or last", "[engine]") {
+  for (const job& j : engine_jobs()) {
+    for (const indices& shape : {indices{3, 200}, {4, 67}, {200, 3}, {16, 16}, {37, 70}}) {
+      const layout columns_first{shape, {1, shape[0]}};
+      verify(j, {columns_first, dense(shape)});
+      verify(j, {dense(shape), columns_first, 2});
+    }
+  }
+}
+
+TEST_CASE("random layouts, whole and in parts", "[engine]") {
+  random rng{16};
+  for (const job& j : engine_jobs()) {
+    for (int round = 0; round < 60; ++round) {
+      const indices shape = random_shape(rng, j.in.size > 16 ? 60 : rng.pick({30, 300, 300, 2500}));
+      const int parts = rng.pick({1, 1, 1, 2, 3, 7});
+      const layout out = random_layout(rng, shape, false);
+      const bool in_place = j.in.size == j.out.size && rng.one_in(4);
+      verify(j, {in_place ? out : random_layout(rng, shape, true), out, parts, in_place});
+    }
+  }
+}
+
+TEST_CASE("parts of a table, and more parts than elements", "[engine]") {
+  for (const job& j : {apply_jobs()[1], copy_jobs()[0]}) {
+    verify_in_place_too(j, dense({7001}), 5);
+    verify(j, {{{90, 77}, {-160, 2}}, dense({90, 77}), 4});
+    verify_in_place_too(j, dense({3}), 40);
+  }
+}
+
+// A canary cannot tell if a gap is read and written back, which would undo another thread's write.
+TEST_CASE("the gaps between an output's rows may be read-only", "[engine]") {
+  const std::size_t page = guarded_memory::page();
+  constexpr std::size_t rows = 6;
+  const guarded_memory out{2 * rows * page};
+  for (std::size_t row = 0; row < rows; ++row) out.protect((2 * row + 1) * page, page, PROT_READ);
+  random rng{17};
+  for (const job& j : engine_jobs()) {
+    if (page % j.out.size != 0) continue;
+    for (const std::int64_t columns : counts) {
+      const std::size_t row_bytes = static_cast<std::size_t>(columns) * j.out.size;
+      if (row_bytes > page) continue;
+      const layout from = dense({rows, columns});
+      const layout to{from.shape, {static_cast<std::int64_t>(2 * page / j.out.size), 1}};
+      std::vector<std::byte> in = random_elements(rng, j.in, from.offsets().size());
+      for (std::byte* const first : {out.begin(), out.begin() + page - row_bytes}) {
+        require_ok(j.call(j.op, {in.data(), from, j.in}, {first, to, j.out}, {}));
+      }
+    }
+  }
+}
+
+}  // namespace support::layout_tests

@@ -1,0 +1,7 @@
+backend_test_sources += files('large.cpp', 'layouts.cpp', 'resources.cpp')
+common_test_sources += files('bad_input.cpp', 'overlap.cpp')
+test_deps += [threads_dep]
+
+test('misuse', find_program('python3'),
+  args: [files('misuse.py'), cpp.cmd_array(), '-I' + meson.project_source_root() / 'include'],
+  env: {'LC_ALL': 'C'}, suite: 'engine', timeout: 120)
