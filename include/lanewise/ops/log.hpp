@@ -1,4 +1,5 @@
 // log(x) = e ln 2 + log(1 + f), where x = 2^e * (1 + f) and 1 + f is in [0.75, 1.5).
+// Worst error: 0.929 ULP, at 0x1.7f6048p-2; without a fused multiply-add, 0.961.
 #pragma once
 
 #include <cstdint>
