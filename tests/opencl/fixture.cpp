@@ -113,9 +113,12 @@ support::format_model format_of(data_type type, const lw::quantization& q) {
 support::job device_job(const lw::descriptor& what, const support::format_model& in,
                         const support::format_model& out, const support::op_model& model,
                         route by) {
-  return {in,    out,
-          model, !device().device().keeps_subnormals,
-          &what, by == route::enqueue ? run_job<route::enqueue> : run_job<route::execute>};
+  const auto unset = [] { return support::format_model{}; };
+  const auto run = by == route::enqueue ? run_job<route::enqueue> : run_job<route::execute>;
+  support::job j{unset, unset, model, !device().device().keeps_subnormals, &what, run};
+  j.in = in;
+  j.out = out;
+  return j;
 }
 
 }  // namespace opencl_tests

@@ -116,12 +116,11 @@ std::vector<std::pair<std::int64_t, std::int64_t>> places_of(
     for (std::uint64_t number = 0; number < w.items; ++number) {
       lw::detail::offsets at = w.origin;
       std::uint64_t item = number;
-      for (const auto& axis : std::span{w.inner, w.inner_rank}) {
-        const std::uint64_t quotient = ((item * axis.multiplier >> 32) + item) >> axis.shift;
-        at.add(axis.step, static_cast<std::int64_t>(item - quotient * axis.extent));
-        item = quotient;
+      at.add(w.item_step, static_cast<std::int64_t>(item));
+      for (const auto& carry : std::span{w.carries, w.carry_count}) {
+        item = ((item * carry.multiplier >> 32) + item) >> carry.shift;
+        at.add(carry.step, static_cast<std::int64_t>(item));
       }
-      at.add(w.outer_step, static_cast<std::int64_t>(item));
       for (int k = 0; k < (wide ? width : 1); ++k, at.add(w.element_step, 1)) {
         places.emplace_back(at.in, at.out);
       }

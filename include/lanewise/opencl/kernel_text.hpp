@@ -11,14 +11,15 @@ namespace lanewise::detail::inline LANEWISE_ISA::cl {
 inline constexpr std::string_view prelude_text = R"cl(
 #pragma OPENCL FP_CONTRACT OFF
 #define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
 
-// As in launch.hpp.
-typedef struct { long in, out, in_channel, out_channel; } offsets;
-typedef struct { offsets step; uint extent, multiplier, shift, unused; } axis;
+// As in launch.hpp, but unsigned, since sums may wrap on the way to a place.
+typedef struct { ulong in, out, in_channel, out_channel; } offsets;
+typedef struct { offsets step; uint multiplier, shift; } carry;
 typedef struct {
-  offsets origin, outer_step, element_step;
-  axis inner[7];
-  uint inner_rank, items, in_is_vector, unused;
+  offsets origin, item_step, element_step;
+  carry carries[7];
+  uint carry_count, items, in_is_vector, unused;
 } walk;
 
 INLINE offsets moved(offsets at, offsets step, uint times) {
@@ -27,18 +28,6 @@ INLINE offsets moved(offsets at, offsets step, uint times) {
   at.in_channel += step.in_channel * times;
   at.out_channel += step.out_channel * times;
   return at;
-}
-
-INLINE offsets locate(const walk* w, uint item) {
-  offsets at = w->origin;
-#pragma unroll
-  for (uint i = 0; i < 7; ++i) {
-    if (i >= w->inner_rank) break;
-    const uint quotient = (mul_hi(item, w->inner[i].multiplier) + item) >> w->inner[i].shift;
-    at = moved(at, w->inner[i].step, item - quotient * w->inner[i].extent);
-    item = quotient;
-  }
-  return moved(at, w->outer_step, item);
 }
 
 // Up to 16 bytes of elements travel as one uint4. Vectors of char, short or half would do, but
@@ -81,12 +70,6 @@ INLINE ushort to_half(float x) {
   vstore_half_rte(x, 0, (half*)&bits);
   return bits;
 }
-
-// Unless it is careful, a function takes only common paths, and notes whether that was wrong.
-INLINE bool takes_rare_path(bool is_rare, bool careful, bool* met_rare) {
-  *met_rare |= is_rare;
-  return careful && is_rare;
-}
 )cl";
 
 // A work-item moves REPEATS vectors of WIDTH elements, and starts all its loads first.
@@ -96,48 +79,49 @@ __kernel void NAME(__global const uchar* in, __global uchar* out, __global const
   const uint group_size = get_local_size(0);
   const uint first = (uint)get_group_id(0) * group_size * REPEATS + (uint)get_local_id(0);
   offsets at[REPEATS];
+  uint index[REPEATS];
+  UNROLL for (uint r = 0; r < REPEATS; ++r) {
+    index[r] = first + r * group_size;
+    at[r] = moved(w.origin, w.item_step, index[r]);
+  }
+#pragma unroll 1
+  for (uint i = 0; i < w.carry_count; ++i) {
+    const carry c = w.carries[i];
+    UNROLL for (uint r = 0; r < REPEATS; ++r) {
+      index[r] = (mul_hi(index[r], c.multiplier) + index[r]) >> c.shift;
+      at[r] = moved(at[r], c.step, index[r]);
+    }
+  }
+
   uint4 x[REPEATS];
-#pragma unroll
-  for (uint r = 0; r < REPEATS; ++r) {
+  UNROLL for (uint r = 0; r < REPEATS; ++r) {
     x[r] = 0;
-    at[r] = locate(&w, min(first + r * group_size, w.items - 1));
     if (first + r * group_size >= w.items) continue;
     if (WIDTH == 1 || w.in_is_vector) {
       x[r] = load(in + at[r].in, WIDTH * IN_SIZE);
     } else {
-#pragma unroll
-      for (uint k = 0; k < WIDTH; ++k) {
-        __global const uchar* from = in + at[r].in + w.element_step.in * k;
+      UNROLL for (uint k = 0; k < WIDTH; ++k) {
+        __global const uchar* from = in + moved(at[r], w.element_step, k).in;
         x[r] = with_element(x[r], k, IN_SIZE, *(__global const in_bits*)from);
       }
     }
   }
 
-  bool met_rare = false;
 #if TABLED
   __local out_bits table[256];
   for (uint i = get_local_id(0); i < 256; i += group_size) {
-    table[i] = transform((in_bits)i, &n, channels, w.origin, true, &met_rare);
+    table[i] = transform((in_bits)i, &n, channels, w.origin);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-#define RESULT(careful) table[element(x[r], k)]
+#define RESULT table[element(x[r], k)]
 #else
-#define RESULT(careful) \
-  transform(element(x[r], k), &n, channels, moved(at[r], w.element_step, k), careful, &met_rare)
+#define RESULT transform(element(x[r], k), &n, channels, moved(at[r], w.element_step, k))
 #endif
 
-#pragma unroll
-  for (uint r = 0; r < REPEATS; ++r) {
-    if (first + r * group_size >= w.items) break;
+  UNROLL for (uint r = 0; r < REPEATS; ++r) {
+    if (first + r * group_size >= w.items) continue;
     uint4 y = 0;
-    met_rare = false;
-#pragma unroll
-    for (uint k = 0; k < WIDTH; ++k) y = with_element(y, k, OUT_SIZE, RESULT(WIDTH == 1));
-    if (WIDTH > 1 && met_rare) {
-      y = 0;
-#pragma unroll 1
-      for (uint k = 0; k < WIDTH; ++k) y = with_element(y, k, OUT_SIZE, RESULT(true));
-    }
+    UNROLL for (uint k = 0; k < WIDTH; ++k) y = with_element(y, k, OUT_SIZE, RESULT);
     store(out + at[r].out, WIDTH * OUT_SIZE, y);
   }
 }

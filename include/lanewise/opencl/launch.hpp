@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "../core/config.hpp"
@@ -15,25 +16,24 @@ namespace lanewise::detail::inline LANEWISE_ISA::cl {
 // The kernel argument that takes an item's number to its place. Numbers have 32 bits, which GPUs
 // divide far faster, and places have 64.
 struct walk {
-  // item / extent == (mul_hi(item, multiplier) + item) >> shift, for items below 2^31.
-  struct axis {
+  // An axis beyond the first. The index so far is divided by the extent of the axis before, and the
+  // quotient counts steps. Those are net of that whole axis, which spares the remainder.
+  struct carry {
     offsets step;
-    std::uint32_t extent;
-    std::uint32_t multiplier;
+    std::uint32_t multiplier;  // n / extent == (mul_hi(n, multiplier) + n) >> shift, below 2^31
     std::uint32_t shift;
-    std::uint32_t unused;
   };
 
   offsets origin;
-  offsets outer_step;
+  offsets item_step;
   offsets element_step;  // inside an item
-  axis inner[max_rank - 1];
-  std::uint32_t inner_rank;
+  carry carries[max_rank - 1];
+  std::uint32_t carry_count;
   std::uint32_t items;
   std::uint32_t in_is_vector;  // an item's input is contiguous and aligned
   std::uint32_t unused;
 };
-static_assert(sizeof(walk) == 448, "kernel_text.hpp declares the same struct");
+static_assert(sizeof(walk) == 392, "kernel_text.hpp declares the same struct");
 
 struct launch {
   bool wide;  // an item is an aligned vector of the output, and not one element
@@ -107,21 +107,26 @@ class launch_list {
     }
     walk w{};
     w.origin = p.origin;
-    w.outer_step = p.axes[outer].step;
     w.element_step = element_step_;
     w.items = static_cast<std::uint32_t>(items);
     w.in_is_vector = in_is_vector ? 1 : 0;
-    for (int i = 0; i < outer; ++i) {
-      if (p.axes[i].extent > 1) w.inner[w.inner_rank++] = divider(p.axes[i]);
+    const plan::axis* inner = nullptr;
+    for (const plan::axis& axis : std::span{p.axes, p.axes + p.rank}) {
+      if (axis.extent == 1) continue;
+      if (inner == nullptr) w.item_step = axis.step;
+      if (inner != nullptr) w.carries[w.carry_count++] = carry_between(*inner, axis);
+      inner = &axis;
     }
     launches_.push_back({wide, w});
   }
 
-  static walk::axis divider(const plan::axis& axis) {
-    const auto extent = static_cast<std::uint32_t>(axis.extent);
+  static walk::carry carry_between(const plan::axis& inner, const plan::axis& outer) {
+    offsets step = outer.step;
+    step.add(inner.step, -inner.extent);
+    const auto extent = static_cast<std::uint64_t>(inner.extent);
     const std::uint64_t power = std::bit_ceil(extent);
-    return {axis.step, extent, static_cast<std::uint32_t>(((power - extent) << 32) / extent + 1),
-            static_cast<std::uint32_t>(std::countr_zero(power)), 0};
+    return {step, static_cast<std::uint32_t>(((power - extent) << 32) / extent + 1),
+            static_cast<std::uint32_t>(std::countr_zero(power))};
   }
 
   std::int64_t item_limit_;

@@ -21,7 +21,7 @@ namespace lanewise::detail::inline LANEWISE_ISA::cl {
 struct build_target {
   cl_context context;
   cl_device_id device;
-  const char* options;
+  std::string options;
 };
 
 struct kernel_arguments {
@@ -105,7 +105,7 @@ class program {
 
   status build(const build_target& target, const source& from) {
     const cl_int code =
-        clBuildProgram(handle_.get(), 1, &target.device, target.options, nullptr, nullptr);
+        clBuildProgram(handle_.get(), 1, &target.device, target.options.c_str(), nullptr, nullptr);
     if (code == CL_BUILD_PROGRAM_FAILURE) {
       return {errc::device_error, "clBuildProgram failed with {}; the compiler's log:\n{}",
               error_name(code), lasting(log(target.device))};

@@ -23,10 +23,8 @@ class program_cache {
   // An empty directory means none.
   status open(cl_context context, const opencl::device_info& device,
               const std::filesystem::path& directory) {
-    target_ = {context, device.id,
-               device.rounds_divide_and_sqrt
-                   ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
-                   : "-cl-std=CL1.2 -w"};
+    target_ = {context, device.id, "-cl-std=CL1.2 -w"};
+    if (device.rounds_divide_and_sqrt) target_.options += " -cl-fp32-correctly-rounded-divide-sqrt";
     if (directory.empty()) return {};
     key_start_ =
         device.platform + '\n' + device.name + '\n' + device.driver + '\n' + target_.options + '\n';

@@ -160,7 +160,7 @@ struct recorder {
   static f32 branch(mask_register is_rare, const Rare& rare, const Common& common) {
     recording& r = recording::current();
     const f32 result = r.declare<float>();
-    r.write("  if (takes_rare_path($, careful, met_rare)) {\n", is_rare);
+    r.write("  if ($) {\n", is_rare);
     r.write("  $ = $;\n  } else {\n", result, r.with_literals(rare));
     r.write("  $ = $;\n  }\n", result, r.with_literals(common));
     return result;

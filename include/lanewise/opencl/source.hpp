@@ -35,7 +35,9 @@ struct source {
     const bool tabled =
         computes && in.element_size == 1 && in.channels == nullptr && out.channels == nullptr;
     const std::int64_t width = 16 / (std::max)(in.element_size, out.element_size);
-    wide = {"wide", width, width * in.element_size < 16 ? 4 : 2};
+    // A work-item needs about 16 bytes in flight, and more if it computes for long.
+    const std::int64_t in_flight = computes && width >= 8 ? 32 : 16;
+    wide = {"wide", width, lesser<std::int64_t>(in_flight / (width * in.element_size), 4)};
     if (numbers.empty()) numbers.push_back(0);
 
     if (uses_double) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
@@ -49,7 +51,7 @@ struct source {
     text += r.tables;
     text +=
         "INLINE out_bits transform(in_bits x, const numbers* n, __global const uint2* channels,\n"
-        "                          offsets at, bool careful, bool* met_rare) {\n";
+        "                          offsets at) {\n";
     text += r.statements + "}\n";
     for (const kernel_shape& shape : {wide, narrow}) {
       text += std::string{"#define NAME "} + shape.name + '\n';
