@@ -115,16 +115,16 @@ contest two_threads() {
   const auto in = uniform<float>(size, -10, 10);
   const buffer<float> out(size);
   const lw::tensor_info info{data_type::float32, {size}};
-  const auto what =
-      lw::descriptor{unary_op::sin}.then(unary_op::exp).then(unary_op::cos).then(unary_op::square);
+  // Long enough that starting a thread does not count.
+  lw::descriptor what;
+  while (what.length() < 8) what = what.then(unary_op::sin);
   const lw::workload w{what, info, info};
   const auto run = [=](const lw::part& which) {
     require(w.execute(in.bytes(), out.bytes(), which));
   };
   run({});
 
-  contest c{lw::to_string(what) + ", " + lw::to_string(info) + ", a new thread for each call", size,
-            out.bytes()};
+  contest c{"sin, eight times over, on " + lw::to_string(info), size, out.bytes()};
   c.add("two threads", role::ours, [=] {
      std::thread second{std::cref(run), lw::part{1, 2}};
      run({0, 2});
