@@ -150,7 +150,7 @@ std::string find_fault(const job& j, const trial& t, random& rng) {
 
   for (const placement p : {placement::after_guard, placement::before_guard, placement::anywhere}) {
     window in{in_memory, from, j.in.size, p, rng};
-    std::copy(image.begin(), image.end(), &in.before[in.lead]);
+    std::copy(image.begin(), image.end(), in.before.data() + in.lead);
     in.restore();
     const window out = t.in_place ? in : window{out_memory, to, j.out.size, p, rng};
 
