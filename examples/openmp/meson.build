@@ -2,5 +2,5 @@ example_openmp = dependency('openmp', required: false)
 if example_openmp.found()
   test('openmp-example', executable('example-openmp', 'main.cpp',
     dependencies: [lanewise_dep, example_openmp], kwargs: example_settings),
-    env: {'OMP_NUM_THREADS': '3'}, suite: 'examples')
+    suite: 'examples')
 endif
