@@ -100,3 +100,5 @@ bench_sources += configure_file(output: 'build_info.hpp', configuration: build_i
 
 executable('lanewise-bench', bench_sources,
   link_with: float_ops, dependencies: bench_deps, kwargs: bench_settings)
+
+subdir('opencl')

@@ -70,7 +70,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="the path of lanewise-opencl-bench")
     command = [parser.parse_args().program, "--serve"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as ours:
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as ours:
         assert ours.stdin is not None and ours.stdout is not None
         device = ours.stdout.readline().strip()
         if device != torch.cuda.get_device_name():

@@ -12,7 +12,7 @@ using floats = std::vector<float>;
 
 constexpr lw::tensor_info eight{data_type::float32, {8}};
 
-TEST_CASE("without a platform or a device, every call says so", "[errors]") {
+TEST_CASE("without a platform, every call says so", "[errors]") {
   device();
   spy::scoped_mischief mischief;
   mischief.failing_call = 0;
@@ -29,6 +29,26 @@ TEST_CASE("without a platform or a device, every call says so", "[errors]") {
   check_error(ocl::context{ocl::device_info{}}.status(), errc::invalid_argument,
               {"device is null"});
   check_error(ocl::context{cl_command_queue{}}.status(), errc::invalid_argument, {"queue is null"});
+}
+
+TEST_CASE("a platform that is empty or broken hides no other", "[errors]") {
+  device();
+  cl_uint platforms = 0;
+  clGetPlatformIDs(0, nullptr, &platforms);
+  for (const cl_int failure : {CL_DEVICE_NOT_FOUND, CL_INVALID_PLATFORM}) {
+    spy::scoped_mischief mischief;
+    mischief.failing_call = 2;
+    mischief.failure = failure;
+    std::vector<ocl::device_info> found;
+    const lw::status s = ocl::list_devices(found);
+    CHECK(mischief.failed_function == "clGetDeviceIDs");
+    if (found.empty()) {
+      check_error(s, errc::device_error,
+                  {failure == CL_DEVICE_NOT_FOUND ? "no OpenCL device" : "CL_INVALID_PLATFORM"});
+    } else {
+      CHECK((s.ok() && platforms > 1));
+    }
+  }
 }
 
 TEST_CASE("a wrong description has the CPU's error", "[errors]") {

@@ -91,6 +91,8 @@ TEST_CASE("a workload keeps its own copy of the scales that a slice leaves", "[l
                         {data_type::int8, {2, 5}, lw::per_axis{1, scales}},
                         {data_type::float32, {2, 3}}};
   scales.assign(5, 0);
+  CHECK(w.input_bytes() == 10);
+  CHECK(w.output_bytes() == 24);
   const std::vector<std::int8_t> x{1, 1, 1, 1, 1, 2, 2, -2, 2, 2};
   CHECK(executed<float>(w, x, 6) == std::vector<float>{5, 3, 1, 10, -6, 2});
 }

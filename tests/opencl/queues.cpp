@@ -123,7 +123,7 @@ struct recording_sink final : lw::profile_sink {
   }
   void ran_on_device(const lw::profile_event& event, std::uint64_t begun,
                      const lw::device_times& times) override {
-    if (begun == 42 && event.bytes == 8 * 20001) runs.push_back(times);
+    if (begun == 42 && event.bytes == std::uint64_t{8} * 20001) runs.push_back(times);
   }
 };
 

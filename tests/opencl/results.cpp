@@ -130,7 +130,8 @@ TEST_CASE("plain integers never pass through float", "[results][oclgrind]") {
   const auto int64 = format_of(data_type::int64);
   support::verify_every_input(device_job(abs, int8, int8, magnitude));
   verify_rows(device_job(neg, int32, int64, negated));
-  verify_rows(device_job(abs, int64, int32, magnitude));
+  verify_rows(device_job(neg, int8, int64, negated));
+  verify_rows(device_job(abs, int64, format_of(data_type::uint8), magnitude));
 }
 
 TEST_CASE("quantized results that other libraries have got wrong", "[results]") {
@@ -176,7 +177,7 @@ TEST_CASE("float64 keeps its digits", "[results]") {
 }
 
 TEST_CASE("a slice, a chain and a lambda run as one", "[results][oclgrind]") {
-  std::vector<std::int8_t> x(3 * 85);
+  std::vector<std::int8_t> x(std::size_t{3} * 85);
   for (std::size_t i = 0; i < x.size(); ++i) x[i] = static_cast<std::int8_t>(i * 7);
   const auto snake = [a = 1.5f](auto v) { return v + lw::square(lw::sin(v * a)); };
   const auto first = lw::descriptor{lw::range_slice_descriptor{{{}, {}, -1}, {2, 4}}};

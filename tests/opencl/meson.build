@@ -1,0 +1,27 @@
+if not opencl_dep.found()
+  if not get_option('opencl').disabled()
+    skipped_tests += {'opencl': 'install the OpenCL headers and loader'}
+  endif
+  subdir_done()
+endif
+
+# The work is the device's, so the host's code is built the cheapest way.
+opencl_tests = executable('tests-opencl',
+  'fixture.cpp', 'caches.cpp', 'errors.cpp', 'layouts.cpp', 'queues.cpp', 'results.cpp',
+  cpp_args: '-DLANEWISE_SCALAR_ONLY',
+  dependencies: [catch2_dep, support_dep, opencl_dep, threads_dep],
+  override_options: unity + ['optimization=0'],
+)
+test('opencl', opencl_tests, suite: 'opencl', timeout: 1200, priority: 2,
+  env: {'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl'})
+
+# oclgrind only prints what it finds, so any line on stderr is a failure.
+oclgrind = find_program('oclgrind', required: false)
+if oclgrind.found()
+  test('oclgrind', find_program('sh'), suite: 'opencl', timeout: 1200,
+    args: ['-c', '"$@" 2>"$0"; code=$?; ! grep -m 60 . "$0" && exit $code',
+      meson.current_build_dir() / 'oclgrind.log',
+      oclgrind.full_path(), '--check-api', '--data-races', opencl_tests, '[oclgrind]'])
+else
+  skipped_tests += {'oclgrind': 'install oclgrind'}
+endif
