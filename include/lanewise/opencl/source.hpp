@@ -35,8 +35,8 @@ struct source {
     const bool tabled =
         computes && in.element_size == 1 && in.channels == nullptr && out.channels == nullptr;
     const std::int64_t width = 16 / (std::max)(in.element_size, out.element_size);
-    // A work-item needs about 16 bytes in flight, and more if it computes for long.
-    const std::int64_t in_flight = computes && width >= 8 ? 32 : 16;
+    // A work-item needs about 16 bytes in flight, and twice that to compute short elements.
+    const std::int64_t in_flight = computes && out.element_size < 4 ? 32 : 16;
     wide = {"wide", width, lesser<std::int64_t>(in_flight / (width * in.element_size), 4)};
     if (numbers.empty()) numbers.push_back(0);
 

@@ -63,6 +63,9 @@ class configured {
 
   [[nodiscard]] const status& error() const { return error_; }
   [[nodiscard]] std::uint64_t id() const { return reporter_.id; }
+  [[nodiscard]] std::size_t bytes_of(job_tensor job::* side) const {
+    return error_.ok() ? static_cast<std::size_t>((job_.*side).buffer_bytes) : 0;
+  }
 
   status execute(std::span<const std::byte> in, std::span<std::byte> out) const {
     if (!error_.ok()) return error_;
@@ -171,6 +174,10 @@ class workload {
 
   [[nodiscard]] const lanewise::status& status() const noexcept { return shared_->error(); }
   [[nodiscard]] std::uint64_t id() const noexcept { return shared_->id(); }
+
+  // The least that each buffer must hold.
+  [[nodiscard]] std::size_t input_bytes() const { return shared_->bytes_of(&detail::job::in); }
+  [[nodiscard]] std::size_t output_bytes() const { return shared_->bytes_of(&detail::job::out); }
 
   // Puts the work in the context's queue, behind the events in `wait`, and returns at once. If
   // `done` is not null it gets an event that the caller must release, or null on an error.
