@@ -85,7 +85,7 @@ void check_definition(const In& in, const Out& out) {
       require_ok(
           lw::apply(lw::neg, lw::strided_view(first, {count}, {step}, in), lw::view(results, out)));
       for (std::size_t i = 0; i < count; ++i) {
-        if (results[i] != out.encode(-in.decode(first[static_cast<int>(i) * step]))) {
+        if (results[i] != out.encode(-in.decode(first[static_cast<std::ptrdiff_t>(i) * step]))) {
           FAIL("element " << i << " of " << count << ", with step " << step);
         }
       }

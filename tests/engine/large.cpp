@@ -77,8 +77,9 @@ TEST_CASE("tensors beyond the inner caches", "[engine]") {
 TEST_CASE("tensors beyond the last cache", "[engine]") {
   if (!lw::detail::can_stream<lw::native>) return;
   constexpr auto bytes = static_cast<std::size_t>(lw::detail::stream_threshold);
-  using int8 = lw::quantized<std::int8_t>;
   verify_large(apply_job<float>(lw::neg), bytes, arrangement::one_row, 3);
+#ifdef __OPTIMIZE__  // else the rest is too slow
+  using int8 = lw::quantized<std::int8_t>;
   verify_large(apply_job<int8>(lw::neg), bytes, arrangement::one_row, 1);
   verify_large(convert_job<float, lw::float16>(), bytes, arrangement::padded_rows, 1);
   verify_large(convert_job<float, lw::quantized<std::uint8_t>>(), bytes, arrangement::padded_rows,
@@ -86,6 +87,7 @@ TEST_CASE("tensors beyond the last cache", "[engine]") {
   verify_large(apply_job<std::int64_t>(lw::neg), bytes, arrangement::padded_rows, 1);
   verify_large(copy_job<float>(), bytes, arrangement::padded_rows, 3);
   verify_large(copy_job<float>(), bytes, arrangement::mirrored_rows, 1);
+#endif
 }
 
 }  // namespace support::large_tests

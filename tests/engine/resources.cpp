@@ -18,7 +18,7 @@ namespace support::resource_tests {
 struct all_paths {
   std::vector<job> jobs = engine_jobs();
   layout whole = dense({5, 30, 41});
-  layout sliced{whole.shape, {-41 * 70, 2 * 41, 2}};
+  layout sliced{whole.shape, {-41L * 70, 2L * 41, 2}};
   std::vector<std::byte> in = std::vector<std::byte>(std::size_t{5} * 70 * 41 * 136);
   std::vector<std::byte> out = in;
   lw::status outcome;

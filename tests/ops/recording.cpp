@@ -41,7 +41,7 @@ struct tape {
   std::vector<std::function<void(value*)>> steps{[](value*) {}};
 
   template <class R, class... Args>
-  [[gnu::noinline]] symbol<R> add(std::function<R(Args...)> compute, symbol<Args>... args) {
+  [[gnu::noinline]] symbol<R> add(const std::function<R(Args...)>& compute, symbol<Args>... args) {
     steps.emplace_back([=, step = steps.size()](value* values) {
       values[step].as<R>() = compute(values[args.step].template as<Args>()...);
     });
@@ -72,7 +72,7 @@ struct recorder {
   static inline tape recorded;
 
   template <class Compute, class... Args>
-  [[gnu::noinline]] static auto record(Compute compute, symbol<Args>... args) {
+  [[gnu::noinline]] static auto record(const Compute& compute, symbol<Args>... args) {
     return recorded.add(std::function<decltype(compute(Args{}...))(Args...)>{compute}, args...);
   }
 
