@@ -52,7 +52,6 @@ step_sanitizers() {
 
 # The tests that start threads, under ThreadSanitizer.
 step_threads() {
-  grep -rqs "suite: .*'threads'" tests || return 0
   CXX=clang++-19 run_tests threads -Db_sanitize=thread -Db_lundef=false -Doptimization=0 \
     -Dbackends=sse2 -Dexamples=false -Dopencl=disabled --suite threads
 }

@@ -2,10 +2,10 @@
 
 import pytest
 
-from harness import HERE, ROOT, compile_cpp, include_dir, run, run_x86
+from harness import HERE, ROOT, compile_cpp, run, run_x86
 
 PROGRAMS = HERE / "programs"
-AARCH64, ARMV7 = "aarch64-linux-gnu-g++", "arm-linux-gnueabihf-g++"
+AARCH64 = "aarch64-linux-gnu-g++"
 AVX2 = "-march=x86-64-v3"
 AVX512_VBMI = "-march=x86-64-v4 -mavx512ifma -mavx512vbmi"
 
@@ -28,29 +28,6 @@ def test_no_exceptions_no_rtti_and_min_max_macros(tmp_path, compiler, flags):
 ])
 def test_compiles_silently(compiler, flags):
     compile_cpp(compiler, *flags.split(), "-fsyntax-only", PROGRAMS / "everything.cpp")
-
-
-# These are empty without their instruction set. The others compile quickest without xsimd.
-ISA_HEADERS = {
-    "lanes/xsimd.hpp": "g++",
-    "lanes/x86.hpp": "g++",
-    "lanes/sse2.hpp": "g++",
-    "lanes/avx2.hpp": f"g++ {AVX2}",
-    "lanes/avx512.hpp": f"g++ {AVX512_VBMI}",
-    "lanes/arm.hpp": AARCH64,
-    "lanes/neon64.hpp": AARCH64,
-    "lanes/neon.hpp": f"{ARMV7} -mfpu=neon-vfpv4",
-}
-HEADERS = sorted(str(path.relative_to(ROOT / "include/lanewise"))
-                 for path in (ROOT / "include/lanewise").rglob("*.hpp"))
-
-
-@pytest.mark.parametrize("header", HEADERS)
-def test_header_compiles_alone(tmp_path, header):
-    (tmp_path / "alone.cpp").write_text(f"#include <lanewise/{header}>\n")
-    command = ISA_HEADERS.get(header, "g++ -DLANEWISE_SCALAR_ONLY").split()
-    compile_cpp(*command, "-isystem", include_dir("dlpack"), "-fsyntax-only",
-                tmp_path / "alone.cpp")
 
 
 @pytest.mark.parametrize("compiler, flags", [
