@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstdlib>
 #include <limits>
+#include <memory>
 
 #include "text.hpp"
 
@@ -30,9 +31,9 @@ namespace {
 
 // Saturates, since slices clamp anyway.
 std::int64_t parse_integer(std::string_view text) {
-  const char* const last = text.data() + text.size();
+  const char* const last = std::to_address(text.end());
   std::int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), last, value);
+  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, value);
   if (error == std::errc::invalid_argument || end != last) fail("'", text, "' is not an integer");
   if (error == std::errc{}) return value;
   constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();

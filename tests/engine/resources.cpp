@@ -84,7 +84,7 @@ TEST_CASE("a call takes a few KiB of stack", "[engine]") {
   };
   const std::ptrdiff_t used = stack_depth(busy, &paths) - stack_depth(idle, nullptr);
   CHECK(used > 0);
-  CHECK(used <= 12 * 1024);
+  CHECK(used <= std::ptrdiff_t{12} * 1024);
 }
 
 #endif

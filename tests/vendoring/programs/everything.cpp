@@ -33,7 +33,7 @@ int main() {
   lw::status result =
       lw::apply(lw::sqrt, lw::slice(squares, {lw::all, {1, 3}}), lw::view(halves, {2, 2}));
   result.update(lw::apply(
-      lw::log | lw::fast::exp | [](auto v) { return v + lw::square(lw::sin(v - v)); },
+      lw::log | lw::fast::exp | [](auto v) { return v + lw::square(lw::sin(v * 0)); },
       lw::view(halves, {2, 2}), channels));
   result.update(lw::apply(lw::affine(2.0F, 1.0F), channels, lw::view(doubles, {2, 2})));
 

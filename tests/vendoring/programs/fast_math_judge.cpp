@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <limits>
+#include <string>
 #include <vector>
 
 #include "fast_math.hpp"
@@ -18,7 +19,7 @@ bool keeps_bound(const support::op_spec& spec, const std::vector<float>& in) {
     const double exact = spec.reference(static_cast<double>(in[i]));
     if (!std::isnormal(static_cast<float>(exact))) continue;
     if (!support::within_bound(in[i], out[i], exact, spec.max_ulp)) {
-      std::printf("%s(%a) is %a, not %a\n", spec.name.data(), in[i], out[i], exact);
+      std::printf("%s(%a) is %a, not %a\n", std::string{spec.name}.c_str(), in[i], out[i], exact);
       return false;
     }
   }
