@@ -106,6 +106,8 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
           index = _mm256_sub_epi8(index, _mm256_set1_epi8(16));
           low = _mm256_xor_si256(low, _mm256_shuffle_epi8(rows[row], index));
           high = _mm256_xor_si256(high, _mm256_shuffle_epi8(rows[row + 8], index));
+          // GCC would do all the shuffles first, and spill their results.
+          __asm__("" : "+x"(index), "+x"(low), "+x"(high));
         }
         return _mm256_blendv_epi8(low, high, bytes.at[i]);
       });
