@@ -1,5 +1,7 @@
 """The user's compiler, flags and macros."""
 
+import re
+
 import pytest
 
 from harness import HERE, ROOT, compile_cpp, run, run_x86
@@ -49,3 +51,18 @@ def test_fast_math_keeps_the_bounds(tmp_path, compiler, flags):
         run("qemu-aarch64", program)
     else:
         run_x86(program, flags)
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++-19"])
+def test_the_optimiser_keeps_a_kernels_prefetches(tmp_path, compiler):
+    source, assembly = tmp_path / "user.cpp", tmp_path / "user.s"
+    source.write_text("""
+        #include <lanewise/lanewise.hpp>
+        namespace lw = lanewise;
+        bool f(const float* x, float* y, int n) {
+          return lw::apply(lw::exp, lw::view(x, {n}), lw::view(y, {n})).ok();
+        }""")
+    compile_cpp(compiler, "-O2", AVX2, "-S", source, "-o", assembly)
+    kernel = re.search(r"^\w*transform_blocks[\w.]*:.*?\.cfi_endproc", assembly.read_text(),
+                       re.MULTILINE | re.DOTALL)
+    assert "prefetcht0" in kernel[0]

@@ -25,17 +25,23 @@ struct channel_tile {
   const std::byte* zero_points;
 };
 
-inline constexpr std::int64_t prefetch_distance = 2048;
-
 // One call of a kernel.
 struct pass {
   const std::byte* in;
   std::byte* out;
   std::int64_t count;            // elements, a multiple of the kernel's block
   std::int64_t lookahead;        // if not 0, prefetch; the input this many bytes on
-  bool stream;                   // only with a lookahead, and an aligned output: bypass the cache
+  bool stream;                   // only with an aligned output: bypass the cache
   const channel_tile* channels;  // the input's and the output's, if either is quantized per axis
+  // Only with a lookahead. A kernel may skip this many elements before each turn, and wrap around
+  // at the end; the count is such that it still meets every element once.
+  std::int64_t leap = 0;
 };
+
+// The elements that a kernel takes between two leaps: whole blocks, and a few cache lines.
+constexpr std::int64_t turn_of(std::int64_t out_size) {
+  return 256 / (out_size < 4 ? out_size : 4);
+}
 
 // An inner loop with its types erased, so that the loops around it are compiled once.
 struct kernel {
@@ -50,15 +56,12 @@ struct kernel {
 inline constexpr std::int64_t max_block = 64;
 inline constexpr std::int64_t max_element_size = 16;
 
-template <class B, std::int64_t InBytes, std::int64_t OutBytes>
+template <class B, std::int64_t Bytes>
 LANEWISE_INLINE void prefetch_block([[maybe_unused]] const std::byte* from,
-                                    [[maybe_unused]] const std::byte* to,
-                                    [[maybe_unused]] std::int64_t lookahead,
-                                    [[maybe_unused]] bool stream) {
+                                    [[maybe_unused]] std::int64_t lookahead) {
   if constexpr (can_stream<B>) {
     if (lookahead != 0) [[unlikely]] {
-      B::template prefetch<InBytes>(from, lookahead);
-      if (!stream) B::template prefetch<OutBytes>(to, prefetch_distance);
+      B::template prefetch<Bytes>(from, lookahead);
     }
   }
 }
@@ -69,11 +72,19 @@ LANEWISE_INLINE void each_block(const pass& p, const Step& step) {
   const std::byte* from = p.in;
   std::byte* to = p.out;
   const std::byte* const first = from;
-  const std::byte* const end = from + p.count * InSize;
+  const std::int64_t count = p.count;
+  const std::byte* const end = from + count * InSize;
   const std::int64_t lookahead = p.lookahead;
-  const bool stream = p.stream;
+  const std::int64_t leap = p.leap;
   for (; from != end; from += Block * InSize, to += Block * OutSize) {
-    prefetch_block<B, Block * InSize, Block * OutSize>(from, to, lookahead, stream);
+    if (can_stream<B> && lookahead != 0) [[unlikely]] {
+      if (leap != 0 && (from - first) % (turn_of(OutSize) * InSize) == 0) {
+        const std::int64_t by = leap * InSize < end - from ? leap : leap - count;
+        from += by * InSize;
+        to += by * OutSize;
+      }
+      prefetch_block<B, Block * InSize>(from, lookahead);
+    }
     step(from, to, (from - first) / InSize);
   }
 }

@@ -14,10 +14,12 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// A call that touches this many bytes is taken to miss the inner caches, and prefetches.
+// A call that touches this many bytes is taken to miss the inner caches, and prefetches short rows.
 inline constexpr std::int64_t prefetch_threshold = std::int64_t{1} << 20;
 // A call that touches this many would only flush the last cache, and stores past it.
 inline constexpr std::int64_t stream_threshold = std::int64_t{48} << 20;
+// Such a call also prefetches within a long row, this many bytes ahead. A smaller one loses by it.
+inline constexpr std::int64_t prefetch_distance = 1024;
 // From this length on, it pays to align a row's stores.
 inline constexpr std::int64_t long_row_blocks = 16;
 
@@ -30,20 +32,20 @@ inline constexpr std::int64_t long_row_blocks = 16;
   copy_from_padded<native>(out, staged[1], count * k.out_size);
 }
 
-// Takes turns at the four quarters of a long pass. Main memory serves several runs of addresses
-// faster than one, as each has its own prefetches and page walks under way.
+// Takes turns at eight strands of a long pass. Main memory serves several runs of addresses faster
+// than one, as each has its own prefetches and page walks under way.
 inline void run_in_strands(const kernel& k, const pass& whole) {
-  constexpr std::int64_t strands = 4;
-  const std::int64_t turn = 1024 / lesser<std::int64_t>(k.out_size, 4);
-  const std::int64_t strand = (whole.count / strands) & -turn;
-  const auto run = [&](std::int64_t first, std::int64_t count) {
-    k.run(k.state, {whole.in + first * k.in_size, whole.out + first * k.out_size, count,
-                    whole.lookahead, whole.stream, nullptr});
-  };
-  for (std::int64_t at = 0; at < strand; at += turn) {
-    for (std::int64_t i = 0; i < strands; ++i) run(i * strand + at, turn);
-  }
-  run(strands * strand, whole.count - strands * strand);
+  constexpr std::int64_t strands = 8;
+  const std::int64_t turn = turn_of(k.out_size);
+  // The strands start two turns apart within a page, or their loads would wait for each other's
+  // stores. The last is one turn short, so that each lap begins one turn further on.
+  const std::int64_t turns_in_strand = ((whole.count / turn / strands - 2) & -16) + 2;
+  pass woven = whole;
+  woven.count = (strands * turns_in_strand - 1) * turn;
+  woven.leap = (turns_in_strand - 1) * turn;
+  k.run(k.state, woven);
+  k.run(k.state, {whole.in + woven.count * k.in_size, whole.out + woven.count * k.out_size,
+                  whole.count - woven.count, whole.lookahead, whole.stream, nullptr});
 }
 
 // The pass may have any count. Its odd ends are whole blocks that overlap the body, unless it is
@@ -111,9 +113,9 @@ void run_rows(const plan& p, const kernel& k, const std::byte* in, std::byte* ou
   const bool far = touched >= prefetch_threshold;
   const bool stream = can_stream<B> && touched >= stream_threshold && in != out;
   // The hardware follows a long row, but cannot guess where the next short one starts.
-  const bool short_rows =
-      next_row.in != 0 && p.axes[0].extent * k.in_size <= 16 * prefetch_distance;
-  const std::int64_t lookahead = !far ? 0 : short_rows ? next_row.in : prefetch_distance;
+  const bool short_rows = next_row.in != 0 && p.axes[0].extent * k.in_size <= (32 << 10);
+  const std::int64_t within_row = touched >= stream_threshold ? prefetch_distance : 0;
+  const std::int64_t lookahead = far && short_rows ? next_row.in : within_row;
   cursor walk{p, work.first};
   while (work.count != 0) {
     const rectangle r = walk.take(work.count);

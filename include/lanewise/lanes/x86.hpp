@@ -68,6 +68,8 @@ struct x86_backend : xsimd_backend<Arch> {
       // NOLINTNEXTLINE(performance-no-int-to-ptr)
       __builtin_prefetch(reinterpret_cast<const void*>(address + offset));
     }
+    // GCC deletes the calls of a function that only prefetches, as it seems to have no effect.
+    __asm__ volatile("");
   }
 
   // Orders the stores that `stream` made before any later ones.

@@ -170,7 +170,6 @@ class program {
         if (i == s.self->count_ - 1) {
           next.out = p.out + at * work.out.element_size;
           next.stream = p.stream;
-          next.lookahead = p.lookahead == 0 ? 0 : prefetch_distance;
         }
         const stage_state current{&work, s.self->stages_[i].step};
         s.self->stages_[i].run(&current, next);

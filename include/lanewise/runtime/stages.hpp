@@ -50,8 +50,7 @@ template <class B, class In, class Out>
   std::byte* to = p.out;
   for (std::int64_t i = 0; i != p.count;
        i += B::width, from += source.pitch(), to += target.pitch()) {
-    prefetch_block<B, B::width * sizeof(From), B::width * sizeof(To)>(from, to, p.lookahead,
-                                                                      p.stream);
+    prefetch_block<B, B::width * sizeof(From)>(from, p.lookahead);
     if constexpr (plain_integer<In> && plain_integer<Out>) {
       target.write(to, transform_exactly<From, To, B>(rule, source.read(from)), p.stream);
     } else {
