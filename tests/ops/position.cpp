@@ -4,8 +4,10 @@
 #include "support/random.hpp"
 #include "support/ulp.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <span>
 #include <vector>
 
 namespace support::position_tests {
@@ -26,6 +28,13 @@ TEST_CASE("a result is the same alone and among any neighbours", "[ops]") {
       if (!same_value(together[i], op.native({&inputs[i], 1})[0]) ||
           !same_value(together[i], op.native(beside_rare)[1])) {
         FAIL(op.spec.name << " of " << std::hexfloat << inputs[i]);
+      }
+    }
+    // Pieces of every length up to the widest block.
+    for (std::size_t first = 0, count = 1; first + count <= inputs.size(); first += count++) {
+      if (!std::ranges::equal(op.native({&inputs[first], count}),
+                              std::span{together}.subspan(first, count), same_value)) {
+        FAIL(op.spec.name << " of " << count << " elements");
       }
     }
   }

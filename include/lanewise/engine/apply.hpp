@@ -14,6 +14,7 @@
 #include "../ops/op.hpp"
 #include "../views/tensor_view.hpp"
 #include "call.hpp"
+#include "few_floats.hpp"
 #include "kernel.hpp"
 #include "table.hpp"
 
@@ -73,9 +74,16 @@ LANEWISE_FOLDS bool apply_to_one_row(const Op& op, const tensor_view<T, In>& in,
         !check_format(in, "input").ok() || !check_format(out, "output").ok()) {
       return false;
     }
+    const auto* const from = reinterpret_cast<const std::byte*>(in.data());
+    auto* const to = reinterpret_cast<std::byte*>(out.data());
+    if constexpr (runs_by_register<B, In, Op, Out>) {
+      if (count < B::width) {
+        transform_few_floats<B>(op, from, to, count);
+        return true;
+      }
+    }
     const pipeline<B, In, Op, Out> steps{in.format(), op, out.format()};
-    run_short_row(steps.erased(), reinterpret_cast<const std::byte*>(in.data()),
-                  reinterpret_cast<std::byte*>(out.data()), count);
+    run_short_row(steps.erased(), from, to, count);
     return true;
   }
 }

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "../core/config.hpp"
+#include "../core/layout.hpp"
 #include "../core/quantization.hpp"
 #include "functions.hpp"
 #include "lanes.hpp"
@@ -153,6 +154,39 @@ LANEWISE_INLINE void copy_from_padded(std::byte* to, const std::byte* from, std:
     }
   } else {
     __builtin_memcpy(to, from, static_cast<std::size_t>(bytes));
+  }
+}
+
+// The first `count` floats, or all that fit, in a back end of one register. Spare lanes hold
+// ordinary values.
+template <class B>
+LANEWISE_INLINE floats<B> load_up_to(const std::byte* from, std::int64_t count) {
+  if (count >= B::width) return load<float, B>(from);
+  if constexpr (moves_first_bytes<B>) {
+    return from_bits(
+        per_register<ints<B>>([&](int) { return B::load_first(from, 4 * count, 0x3f); }));
+  } else {
+    std::int32_t words[std::size_t{B::width}];
+#pragma GCC unroll 8
+    for (std::int64_t i = 0; i < B::width; ++i) {
+      words[i] = read_element<std::int32_t>(from + 4 * lesser(i, count - 1));
+    }
+    return load<float, B>(reinterpret_cast<const std::byte*>(words));
+  }
+}
+
+template <class B>
+LANEWISE_INLINE void store_up_to(std::byte* to, std::int64_t count, const floats<B>& x) {
+  if (count >= B::width) return store<float, B>(to, x);
+  if constexpr (moves_first_bytes<B>) {
+    B::store_first(to, 4 * count, bits_of(x).raw.at[0]);
+  } else {
+    std::int32_t words[std::size_t{B::width}];
+    store<float, B>(reinterpret_cast<std::byte*>(words), x);
+#pragma GCC unroll 8
+    for (std::int64_t i = 0; i < B::width - 1; ++i) {
+      if (i < count) write_element(to + 4 * i, words[i]);
+    }
   }
 }
 

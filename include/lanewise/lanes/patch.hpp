@@ -6,6 +6,7 @@
 #include "../core/config.hpp"
 #include "functions.hpp"
 #include "lanes.hpp"
+#include "one_register.hpp"
 #include "primitives.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
@@ -37,23 +38,18 @@ struct not_positive_normal {
 #define LANEWISE_SPARES_REGISTERS __attribute__((noinline, flatten))
 #endif
 
-template <class B>
-struct one_register : B {
-  static constexpr int registers = 1;
-  static constexpr int width = B::width / B::registers;
-};
-
 // Out of line and through memory, so that it takes no registers from the loop around it. A register
 // at a time, which is a quarter of the code to compile.
-template <class Kernel, class B>
-LANEWISE_SPARES_REGISTERS void patch_rare_lanes(floats<B>& all) {
+template <class Kernel, class One>
+LANEWISE_SPARES_REGISTERS void patch_rare_lanes(typename One::f32* registers, int count) {
   using test = typename Kernel::rare_test;
 #pragma GCC unroll 1
-  for (auto& raw : all.raw.at) {
-    const floats<one_register<B>> x{typename floats<one_register<B>>::group{{raw}}};
+  for (int i = 0; i < count; ++i) {
+    const floats<One> x{typename floats<One>::group{{registers[i]}}};
     const auto is_rare = test::key(x) > test::limit;
     // The common path sees 1 in the rare lanes, as their values could send it to microcode.
-    raw = select(is_rare, Kernel::rare(x), Kernel::common(select(is_rare, 1, x))).raw.at[0];
+    registers[i] =
+        select(is_rare, Kernel::rare(x), Kernel::common(select(is_rare, 1, x))).raw.at[0];
   }
 }
 
@@ -65,7 +61,7 @@ LANEWISE_INLINE floats<B> patched(const floats<B>& x) {
   if constexpr (requires { B::any_above(test::key(x).raw, test::limit); }) {
     if (B::any_above(test::key(x).raw, test::limit)) [[unlikely]] {
       floats<B> in_memory = x;
-      patch_rare_lanes<Kernel>(in_memory);
+      patch_rare_lanes<Kernel, one_register<B>>(in_memory.raw.at, B::registers);
       return in_memory;
     }
     return Kernel::common(x);

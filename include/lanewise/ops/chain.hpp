@@ -35,6 +35,12 @@ struct chain : op<chain<F, G>>, chain_rule<F, G> {
   }
 };
 
+template <class F>
+inline constexpr bool has_library_ops_only = library_op<F>;
+template <class F, class G>
+inline constexpr bool has_library_ops_only<chain<F, G>> =
+    has_library_ops_only<F> && has_library_ops_only<G>;
+
 template <class F, class G>
   requires(library_op<F> || library_op<G>) && std::is_class_v<F> && std::is_class_v<G>
 constexpr chain<F, G> operator|(F first, G second) {
