@@ -48,9 +48,9 @@
 // NOLINTEND(bugprone-macro-parentheses, readability-identifier-naming)
 
 #define LANEWISE_PASTE(...) LANEWISE_PASTE_VALUES(__VA_ARGS__)
-#define LANEWISE_PASTE_VALUES(a, b, c, d, e, f, g) a##b##c##d##e##f##g
-#define LANEWISE_FLAGS(a, b, c, d, e, f)                                                     \
-  LANEWISE_PASTE(f_, LANEWISE_FLAG(a), LANEWISE_FLAG(b), LANEWISE_FLAG(c), LANEWISE_FLAG(d), \
+#define LANEWISE_PASTE_VALUES(a, b, c, d, e, f, g, h) a##b##c##d##e##f##g##h
+#define LANEWISE_FLAGS(a, b, c, d, e, f)                                                       \
+  LANEWISE_PASTE(f_, , LANEWISE_FLAG(a), LANEWISE_FLAG(b), LANEWISE_FLAG(c), LANEWISE_FLAG(d), \
                  LANEWISE_FLAG(e), LANEWISE_FLAG(f))
 
 // All code lives in an inline namespace of this name, with one digit for each feature that we
@@ -63,6 +63,8 @@
                  LANEWISE_FLAGS(__POPCNT__, __LZCNT__, __BMI__, __BMI2__, __MOVBE__, __GFNI__), \
                  LANEWISE_FLAGS(__AVX512F__, __AVX512BW__, __AVX512DQ__, __AVX512VL__,          \
                                 __AVX512VBMI__, __AVX512VBMI2__),                               \
+                 LANEWISE_FLAGS(__AVX512CD__, __AVX512IFMA__, __AVX512VNNI__, __AVXVNNI__,      \
+                                __AVX512VPOPCNTDQ__, __SSE4A__),                                \
                  LANEWISE_FLAGS(__AVX512FP16__, __APX_F__, __ARM_NEON, __ARM_FEATURE_FMA,       \
                                 __ARM_FEATURE_IDIV, __ARM_FEATURE_FP16_VECTOR_ARITHMETIC),      \
                  LANEWISE_FLAGS(__ARM_FEATURE_DOTPROD, __ARM_FEATURE_SHA3, __ARM_FEATURE_SVE,   \

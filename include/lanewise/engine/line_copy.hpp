@@ -49,7 +49,7 @@ LANEWISE_INLINE void copy_long_groups(const line& l, std::int64_t bytes) noexcep
     copy_64(0);
     auto at = static_cast<std::int64_t>(64 - reinterpret_cast<std::uintptr_t>(to) % 64);
     for (; at + 128 <= bytes; at += 128) {
-      if (bytes >= 1024) B::template prefetch<128>(to + at, 512);
+      if (B::prefetches_stores && bytes >= 1024) B::template prefetch<128>(to + at, 512);
       copy_64(at);
       copy_64(at + 64);
     }

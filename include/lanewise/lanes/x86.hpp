@@ -58,6 +58,9 @@ struct x86_backend : xsimd_backend<Arch> {
   using base::greater_of;
   using base::lesser_of;
 
+  // Prefetching a copy's output gains on Intel's cores and loses on AMD's, which alone have SSE4a.
+  static constexpr bool prefetches_stores = LANEWISE_FLAG(__SSE4A__) == 0;
+
   // The bytes at this distance may lie outside every object.
   template <std::int64_t Bytes>
   LANEWISE_INLINE static void prefetch(const std::byte* from, std::int64_t distance) {
