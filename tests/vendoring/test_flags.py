@@ -36,6 +36,7 @@ def test_compiles_silently(compiler, flags):
     ("g++", AVX2),
     ("clang++-19", ""),
     ("clang++-19", "-DLANEWISE_SCALAR_ONLY"),
+    ("clang++-19", "-DLANEWISE_SCALAR_ONLY -fno-finite-math-only"),
     (AARCH64, ""),
 ])
 def test_fast_math_keeps_the_bounds(tmp_path, compiler, flags):
@@ -43,7 +44,7 @@ def test_fast_math_keeps_the_bounds(tmp_path, compiler, flags):
     support = ["-isystem", ROOT / "tests"]
     compile_cpp(compiler, *support, "-DLANEWISE_SCALAR_ONLY", "-c",
                 PROGRAMS / "fast_math_judge.cpp", "-o", judge)
-    compile_cpp(compiler, *support, *flags.split(), "-O2", "-ffast-math", "-c",
+    compile_cpp(compiler, *support, "-O2", "-ffast-math", *flags.split(), "-c",
                 PROGRAMS / "fast_math_user.cpp", "-o", user)
     # Linking with the flag also makes the process flush subnormals.
     run(compiler, "-ffast-math", "-static", judge, user, "-o", program)

@@ -110,12 +110,12 @@ template <class B>
 void run_rows(const plan& p, const kernel& k, const std::byte* in, std::byte* out, share work) {
   const offsets& next_row = p.axes[1].step;
   const std::int64_t touched = lesser(p.elements, stream_threshold) * (k.in_size + k.out_size);
-  const bool far = touched >= prefetch_threshold;
+  const bool uncached = touched >= prefetch_threshold;
   const bool stream = can_stream<B> && touched >= stream_threshold && in != out;
   // The hardware follows a long row, but cannot guess where the next short one starts.
   const bool short_rows = next_row.in != 0 && p.axes[0].extent * k.in_size <= (32 << 10);
   const std::int64_t within_row = touched >= stream_threshold ? prefetch_distance : 0;
-  const std::int64_t lookahead = far && short_rows ? next_row.in : within_row;
+  const std::int64_t lookahead = uncached && short_rows ? next_row.in : within_row;
   cursor walk{p, work.first};
   while (work.count != 0) {
     const rectangle r = walk.take(work.count);

@@ -86,8 +86,9 @@ struct scalar {
   }
   template <std::floating_point T>
   LANEWISE_INLINE static T div(T a, T b) {
-    // Ties the divisor to this dividend, or -ffast-math would multiply by a shared reciprocal.
-    if constexpr (LANEWISE_FLAG(__FAST_MATH__) == 1) __asm__("" : "+m"(a), "+m"(b));
+    // Ties the divisor to this dividend, or -freciprocal-math, of which Clang's macros tell
+    // nothing, would multiply by a shared reciprocal.
+    __asm__("" : "+m"(a), "+m"(b));
     return detail::fence(a / b);
   }
   template <std::floating_point T>
@@ -108,7 +109,7 @@ struct scalar {
   }
   LANEWISE_INLINE static float sqrt(float a) {
     // -ffast-math may turn a float32 square root into an estimate, but not a float64 one.
-    if constexpr (LANEWISE_FLAG(__FAST_MATH__) == 1) {
+    if constexpr (LANEWISE_FLAG(__FINITE_MATH_ONLY__) == 1) {
       return static_cast<float>(sqrt(detail::fence(static_cast<double>(a))));
     } else {
       return detail::fence(__builtin_sqrtf(a));

@@ -1,6 +1,12 @@
 // Touches each part of the CPU interface, so that its templates meet the flags under test.
 #include <cstddef>
 
+#ifdef _WIN32
+#include <windows.h>  // for its macros, such as near and far
+#undef min
+#undef max
+#endif
+
 // As <windows.h> does. They follow a standard header because libstdc++ drops earlier ones.
 // NOLINTBEGIN(readability-identifier-naming)
 #define min(a, b) (((a) < (b)) ? (a) : (b))

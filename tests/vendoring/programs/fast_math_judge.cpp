@@ -26,6 +26,18 @@ bool keeps_bound(const support::op_spec& spec, const std::vector<float>& in) {
   return true;
 }
 
+bool divides_exactly(const std::vector<float>& in) {
+  std::vector<float> out(in.size());
+  if (!divide_by_three(in, out)) return false;
+  for (std::size_t i = 0; i < in.size(); ++i) {
+    if (std::isnormal(in[i] / 3) && out[i] != in[i] / 3) {
+      std::printf("%a / 3 is %a\n", in[i], out[i]);
+      return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 int main() {
@@ -38,6 +50,7 @@ int main() {
   support::for_each_op([&](const support::op_spec& spec, auto) {
     if (!keeps_bound(spec, in)) ++failures;
   });
+  if (!divides_exactly(in)) ++failures;
 
   using limits = std::numeric_limits<float>;
   if (!accepts_scale(0.5F) || accepts_scale(limits::quiet_NaN()) ||

@@ -15,6 +15,10 @@ bool apply_named(std::string_view op, std::span<const float> in, std::span<float
   return ran;
 }
 
+bool divide_by_three(std::span<const float> in, std::span<float> out) {
+  return lw::apply([](auto v) { return v / 3; }, lw::view(in), lw::view(out)).ok();
+}
+
 bool accepts_scale(float scale) {
   const std::int8_t in = 1;
   float out = 0;
