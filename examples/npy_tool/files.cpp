@@ -15,6 +15,7 @@ void replace_file(const std::filesystem::path& path,
   namespace fs = std::filesystem;
   // A symbolic link stays one, and a device or folder is never replaced.
   const fs::path target = fs::weakly_canonical(path);
+  if (fs::is_symlink(target)) fail("cannot write ", path.string(), ": it is a broken link");
   const fs::file_status old = fs::status(target);
   if (fs::exists(old) && !fs::is_regular_file(old)) {
     fail("cannot write ", path.string(), ": it is not a regular file");

@@ -50,7 +50,9 @@ lw::tensor_info describe_array(const array& data, const std::optional<scale_and_
   lw::tensor_info info{lw::data_type_named(data.type.name).value(), data.shape};
   if (data.fortran_order) info.strides = data.strides();
   if (quant) {
-    if (!data.type.is_integer()) fail(option, " needs an integer type, not ", data.type.name);
+    if (!data.type.is_integer() || info.type == lw::data_type::int64) {
+      fail(option, " needs an integer type of up to 32 bits, not ", data.type.name);
+    }
     info.format = lw::quantization{quant->scale, quant->zero_point};
   }
   return info;

@@ -104,7 +104,11 @@ constexpr valued_option valued_options[] = {
     {"--out-quant",
      [](options& to, std::string_view value) { to.out_quant = parse_quantization(value); }},
     {"--out-type", [](options& to, std::string_view value) { to.out_type = value; }},
-    {"--profile", [](options& to, std::string_view value) { to.profile = value; }},
+    {"--profile",
+     [](options& to, std::string_view value) {
+       if (value.empty()) fail("the file name is empty");
+       to.profile = value;
+     }},
     {"--backend",
      [](options& to, std::string_view value) {
        if (value != "cpu" && value != "opencl") fail("'", value, "' is not cpu or opencl");

@@ -126,6 +126,13 @@ def test_output_keeps_its_link_and_permissions(tool):
     assert np.load(target).tolist() == [1, 2]
 
 
+def test_a_broken_link_is_left_alone(tool):
+    np.save(tool.input, np.int8([1]))
+    tool.output.symlink_to(tool.folder / "missing.npy")
+    assert "broken link" in tool.start(tool.input, tool.output).stderr
+    assert tool.output.is_symlink()
+
+
 def test_only_a_regular_file_is_replaced(tool):
     np.save(tool.input, np.int8([1]))
     os.mkfifo(tool.output)

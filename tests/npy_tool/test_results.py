@@ -117,6 +117,8 @@ def test_opencl_gives_the_same_bits(tool, rng):
     ("f4", "--out-type uint64", "uint64"),
     ("f4", "--in-quant 0.5,0", "--in-quant needs an integer"),
     ("u1", "--in-quant 0.5,0 --out-quant 0.5,0", "--out-quant needs an integer"),
+    ("f4", "--out-type int64 --out-quant 0,0", "not int64"),
+    ("f4", "--profile=", "--profile: the file name is empty"),
     ("u1", "--in-quant 0.5", "SCALE,ZERO"),
     ("u1", "--in-quant 0,0", "scale"),
     ("u1", "--in-quant nan,0", "scale"),

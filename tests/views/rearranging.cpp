@@ -85,7 +85,7 @@ TEST_CASE("reshape keeps the order, and fails only if no strides can give it", "
 TEST_CASE("a bad rearrangement names the cause", "[views]") {
   const numbered_view v = numbered({2, 6});
   check_bad_view(lw::reshape(v, {13}), errc::shape_mismatch, {"12", "13"});
-  check_bad_view(lw::reshape(v, {5, -1}), errc::shape_mismatch, {"12"});
+  check_bad_view(lw::reshape(v, {5, -1}), errc::shape_mismatch, {"12", "groups of 5"});
   check_bad_view(lw::reshape(v, {-1, -1}), errc::invalid_shape, {"-1"});
   check_bad_view(lw::reshape(numbered({0}), {0, -1}), errc::invalid_shape, {"-1"});
   check_bad_view(lw::permute(v, {0}), errc::invalid_argument, {"rank 2", "1 ax"});

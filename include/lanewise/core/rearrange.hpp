@@ -12,14 +12,19 @@
 namespace lanewise::detail::inline LANEWISE_ISA {
 
 // Replaces one extent of -1 by whatever makes the given number of elements.
-inline void infer_extent(shape& extents, std::int64_t elements) noexcept {
+inline status infer_extent(shape& extents, std::int64_t elements) noexcept {
   for (int axis = 0; axis < extents.rank(); ++axis) {
     if (extents[axis] != -1) continue;
     extents[axis] = 1;
     const std::int64_t others = extents.elements();
+    if (others != 0 && elements % others != 0) {
+      return {errc::shape_mismatch, "cannot reshape {} elements into groups of {}", elements,
+              others};
+    }
     extents[axis] = others == 0 ? -1 : elements / others;
-    return;
+    break;
   }
+  return extents.status();
 }
 
 // Finds the axis of `to` that numbers the same elements as the quantized axis of `from`.
@@ -43,8 +48,7 @@ inline status follow_channels(const shape& from, const shape& to, channel_map& m
 }
 
 inline status reshape(layout& l, channel_map& map, shape to) noexcept {
-  infer_extent(to, l.elements);
-  if (const status s = to.status(); !s.ok()) return s;
+  if (const status s = infer_extent(to, l.elements); !s.ok()) return s;
   if (to.elements() != l.elements) {
     return {errc::shape_mismatch, "cannot reshape {} elements to a shape of {}", l.elements,
             to.elements()};

@@ -123,7 +123,7 @@ struct job {
     }
     const bool logical = in.type == data_type::boolean;
     if (logical != (out.type == data_type::boolean)) {
-      return unsupported(ops.empty() ? "a slice" : name_of(ops[0].op));
+      return unsupported(ops.empty() ? "conversion" : name_of(ops[0].op));
     }
     bool exact = is_integer(in.type) && is_integer(out.type) && in.scaled == scheme::plain &&
                  out.scaled == scheme::plain;
