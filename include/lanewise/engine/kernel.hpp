@@ -12,6 +12,7 @@
 #include "../codecs/per_axis.hpp"
 #include "../codecs/reciprocal.hpp"
 #include "../core/config.hpp"
+#include "../core/layout.hpp"
 #include "../lanes/memory.hpp"
 #include "../lanes/scalar.hpp"
 #include "../ops/identity.hpp"
@@ -40,7 +41,7 @@ struct pass {
 
 // The elements that a kernel takes between two leaps: whole blocks, and a few cache lines.
 constexpr std::int64_t turn_of(std::int64_t out_size) {
-  return 256 / (out_size < 4 ? out_size : 4);
+  return 256 / lesser<std::int64_t>(out_size, 4);
 }
 
 // An inner loop with its types erased, so that the loops around it are compiled once.
@@ -56,16 +57,6 @@ struct kernel {
 inline constexpr std::int64_t max_block = 64;
 inline constexpr std::int64_t max_element_size = 16;
 
-template <class B, std::int64_t Bytes>
-LANEWISE_INLINE void prefetch_block([[maybe_unused]] const std::byte* from,
-                                    [[maybe_unused]] std::int64_t lookahead) {
-  if constexpr (can_stream<B>) {
-    if (lookahead != 0) [[unlikely]] {
-      B::template prefetch<Bytes>(from, lookahead);
-    }
-  }
-}
-
 // Calls step(from, to, index) for each block of a pass.
 template <class B, std::int64_t Block, std::int64_t InSize, std::int64_t OutSize, class Step>
 LANEWISE_INLINE void each_block(const pass& p, const Step& step) {
@@ -77,13 +68,14 @@ LANEWISE_INLINE void each_block(const pass& p, const Step& step) {
   const std::int64_t lookahead = p.lookahead;
   const std::int64_t leap = p.leap;
   for (; from != end; from += Block * InSize, to += Block * OutSize) {
+    // Under the lookahead's test, so that a pass in cache takes one branch for both.
     if (can_stream<B> && lookahead != 0) [[unlikely]] {
       if (leap != 0 && (from - first) % (turn_of(OutSize) * InSize) == 0) {
         const std::int64_t by = leap * InSize < end - from ? leap : leap - count;
         from += by * InSize;
         to += by * OutSize;
       }
-      prefetch_block<B, Block * InSize>(from, lookahead);
+      if constexpr (can_stream<B>) B::template prefetch<Block * InSize>(from, lookahead);
     }
     step(from, to, (from - first) / InSize);
   }

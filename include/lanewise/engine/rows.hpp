@@ -16,7 +16,9 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 
 // A call that touches this many bytes is taken to miss the inner caches, and prefetches short rows.
 inline constexpr std::int64_t prefetch_threshold = std::int64_t{1} << 20;
-// A call that touches this many would only flush the last cache, and stores past it.
+// The longest row that counts as short there.
+inline constexpr std::int64_t short_row_bytes = std::int64_t{32} << 10;
+// A call that touches this many bytes would only flush the last cache, and stores past it.
 inline constexpr std::int64_t stream_threshold = std::int64_t{48} << 20;
 // Such a call also prefetches within a long row, this many bytes ahead. A smaller one loses by it.
 inline constexpr std::int64_t prefetch_distance = 1024;
@@ -111,10 +113,11 @@ void run_rows(const plan& p, const kernel& k, const std::byte* in, std::byte* ou
   const offsets& next_row = p.axes[1].step;
   const std::int64_t touched = lesser(p.elements, stream_threshold) * (k.in_size + k.out_size);
   const bool uncached = touched >= prefetch_threshold;
-  const bool stream = can_stream<B> && touched >= stream_threshold && in != out;
+  const bool in_main_memory = touched >= stream_threshold;
+  const bool stream = can_stream<B> && in_main_memory && in != out;
   // The hardware follows a long row, but cannot guess where the next short one starts.
-  const bool short_rows = next_row.in != 0 && p.axes[0].extent * k.in_size <= (32 << 10);
-  const std::int64_t within_row = touched >= stream_threshold ? prefetch_distance : 0;
+  const bool short_rows = next_row.in != 0 && p.axes[0].extent * k.in_size <= short_row_bytes;
+  const std::int64_t within_row = in_main_memory ? prefetch_distance : 0;
   const std::int64_t lookahead = uncached && short_rows ? next_row.in : within_row;
   cursor walk{p, work.first};
   while (work.count != 0) {

@@ -157,14 +157,15 @@ LANEWISE_INLINE void copy_from_padded(std::byte* to, const std::byte* from, std:
   }
 }
 
-// The first `count` floats, or all that fit, in a back end of one register. Spare lanes hold
-// ordinary values.
+// The first `count` floats, or all that fit, in a back end of one register. Spare lanes hold the
+// padding, or repeat the last float.
 template <class B>
-LANEWISE_INLINE floats<B> load_up_to(const std::byte* from, std::int64_t count) {
+LANEWISE_INLINE floats<B> load_up_to(const std::byte* from, std::int64_t count,
+                                     [[maybe_unused]] std::uint8_t padding) {
   if (count >= B::width) return load<float, B>(from);
   if constexpr (moves_first_bytes<B>) {
     return from_bits(
-        per_register<ints<B>>([&](int) { return B::load_first(from, 4 * count, 0x3f); }));
+        per_register<ints<B>>([&](int) { return B::load_first(from, 4 * count, padding); }));
   } else {
     std::int32_t words[std::size_t{B::width}];
 #pragma GCC unroll 8

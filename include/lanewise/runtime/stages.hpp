@@ -50,7 +50,11 @@ template <class B, class In, class Out>
   std::byte* to = p.out;
   for (std::int64_t i = 0; i != p.count;
        i += B::width, from += source.pitch(), to += target.pitch()) {
-    prefetch_block<B, B::width * sizeof(From)>(from, p.lookahead);
+    if constexpr (can_stream<B>) {
+      if (p.lookahead != 0) [[unlikely]] {
+        B::template prefetch<B::width * sizeof(From)>(from, p.lookahead);
+      }
+    }
     if constexpr (plain_integer<In> && plain_integer<Out>) {
       target.write(to, transform_exactly<From, To, B>(rule, source.read(from)), p.stream);
     } else {
