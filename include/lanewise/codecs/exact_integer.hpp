@@ -19,8 +19,8 @@ concept plain_integer =
 
 template <class B>
 LANEWISE_INLINE ints<B> change_sign(sign_rule rule, const ints<B>& x) {
-  const ints<B> negated = -maximum(x, -INT32_MAX);
-  if (rule.strip) return rule.flip ? minimum(x, negated) : maximum(x, negated);
+  const ints<B> negated = -greater_of(x, -INT32_MAX);
+  if (rule.strip) return rule.flip ? lesser_of(x, negated) : greater_of(x, negated);
   return rule.flip ? negated : x;
 }
 

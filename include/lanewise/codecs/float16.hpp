@@ -33,7 +33,7 @@ struct plain<float16> {
     const auto bits = detail::bits_of(x);
     const auto rest = bits & INT32_MAX;
     const auto normal =
-        detail::minimum((rest + (0xfff - exponent_gap) + ((rest >> 13) & 1)) >> 13, 0x7c00);
+        detail::lesser_of((rest + (0xfff - exponent_gap) + ((rest >> 13) & 1)) >> 13, 0x7c00);
     // The last bit of 0.5 is worth the least float16, so the sum does the rounding.
     const auto subnormal = detail::bits_of(detail::from_bits(rest) + 0.5f) - 0x3f000000;
     const auto finite = select(rest < exponent_gap + (1 << 23), subnormal, normal);

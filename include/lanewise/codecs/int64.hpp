@@ -38,7 +38,7 @@ struct plain<T> {
   [[nodiscard]] LANEWISE_INLINE lanes<float, B> decode(const detail::wide_ints<B>& stored) const {
     const auto& [low, high] = stored;
     const auto is_short = (high << 16) >> 16 == high;
-    const auto trace = detail::minimum(low & 0xffff, 1);
+    const auto trace = detail::lesser_of(low & 0xffff, 1);
     const auto upper =
         select(is_short, (high << 8) | detail::shift_right_unsigned(low, 24), high >> 8);
     const auto lower =

@@ -89,8 +89,8 @@ struct extreme_fn {
 };
 
 // For the library's own use, out of the reach of min and max macros.
-inline constexpr extreme_fn<false> minimum{};
-inline constexpr extreme_fn<true> maximum{};
+inline constexpr extreme_fn<false> lesser_of{};
+inline constexpr extreme_fn<true> greater_of{};
 
 }  // namespace detail::inline LANEWISE_ISA
 

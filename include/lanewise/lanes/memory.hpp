@@ -108,8 +108,8 @@ LANEWISE_INLINE void store(std::byte* to, const stored_lanes<S, B>& x,
       write_element(to, x.raw.at[0]);
     } else {
       constexpr integer_limits limits = limits_of<carrier_of<S>>;
-      write_element(
-          to, static_cast<carrier_of<S>>(maximum(minimum(x, limits.high), limits.low).raw.at[0]));
+      write_element(to, static_cast<carrier_of<S>>(
+                            greater_of(lesser_of(x, limits.high), limits.low).raw.at[0]));
     }
   } else if constexpr (wide_integer<S>) {
     for_each_register<B::registers>([&](int i) {

@@ -100,7 +100,7 @@ LANEWISE_INLINE lanes<T, B> bounded(const lanes<T, B>& x, float bound) {
   if constexpr (requires { B::bounded(x.raw.at[0], bound); }) {
     return per_register<lanes<T, B>>([&](int i) { return B::bounded(x.raw.at[i], bound); });
   } else {
-    return maximum(minimum(select(is_nan(x), 0, x), bound), -bound);
+    return greater_of(lesser_of(select(is_nan(x), 0, x), bound), -bound);
   }
 }
 
@@ -110,7 +110,7 @@ LANEWISE_INLINE floats<B> capped(const floats<B>& x, float cap) {
   if constexpr (requires { B::capped(x.raw.at[0], cap); }) {
     return per_register<floats<B>>([&](int i) { return B::capped(x.raw.at[i], cap); });
   } else {
-    return minimum(cap, x);
+    return lesser_of(cap, x);
   }
 }
 

@@ -73,7 +73,7 @@ template <int Turns, class B>
 LANEWISE_INLINE reduced_angle<B> reduce_large_angle(const floats<B>& x) {
   const ints<B> bits = bits_of(x) & INT32_MAX;
   const ints<B> m = (bits & 0x7fffff) | 0x800000;
-  const ints<B> index = maximum((bits >> 23) - (small_angle_bits >> 23), 0);
+  const ints<B> index = greater_of((bits >> 23) - (small_angle_bits >> 23), 0);
   const ints<B> middle_word = gather(angle_windows.at, index + 32);
   const ints<B> carry = upper_product<B>(m, gather(angle_windows.at, index + 64), 0);
   const ints<B> low = m * middle_word + carry;

@@ -14,7 +14,7 @@ struct clamp_op : op<clamp_op> {
 
   template <class V>
   [[nodiscard]] LANEWISE_INLINE V evaluate(const V& x) const {
-    return minimum(maximum(x, low), high);
+    return lesser_of(greater_of(x, low), high);
   }
 };
 

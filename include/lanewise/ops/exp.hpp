@@ -44,7 +44,7 @@ struct exp_kernel {
   LANEWISE_INLINE static floats<B> rare(const floats<B>& x) {
     // Masks of -infinity are common, and a product that underflows is slow on some chips.
     const auto vanishes = x < -104;
-    const floats<B> limited = select(vanishes, 0, minimum(x, 89));
+    const floats<B> limited = select(vanishes, 0, lesser_of(x, 89));
     const floats<B> z = shifted(limited);
     const floats<B> p = Core::near_zero(limited, z - integer_shifter);
     const ints<B> n = bits_of(z) - __builtin_bit_cast(std::int32_t, integer_shifter);
