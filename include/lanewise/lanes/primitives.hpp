@@ -114,13 +114,14 @@ LANEWISE_INLINE floats<B> capped(const floats<B>& x, float cap) {
   }
 }
 
-// The functions that rule 7 leaves to the platform's math library.
-enum class math_function : std::uint8_t { exp, log, sin, cos };
-
-template <math_function Function, class B>
-LANEWISE_INLINE lanes<double, B> platform_math(const lanes<double, B>& x) {
+// Leaves each double lane to the platform's math library: a CPU calls `function`, and an OpenCL
+// device its built-in `name`. The bits may differ between platforms. For example:
+//   platform_math("tanh", [](double v) { return __builtin_tanh(v); }, x)
+template <class Function, class B, std::same_as<lanes<double, B>>... More>
+LANEWISE_INLINE lanes<double, B> platform_math(const char* name, const Function& function,
+                                               const lanes<double, B>& x, const More&... more) {
   return per_register<lanes<double, B>>(
-      [&](int i) { return B::template math<Function>(x.raw.at[i]); });
+      [&](int i) { return B::platform_math(name, function, x.raw.at[i], more.raw.at[i]...); });
 }
 
 // The rest serves only back ends that say they have it.

@@ -125,12 +125,10 @@ struct scalar {
   LANEWISE_INLINE static double abs(double a) { return __builtin_fabs(a); }
   LANEWISE_INLINE static double ceil(double a) { return __builtin_ceil(a); }
 
-  template <detail::math_function Function>
-  LANEWISE_INLINE static double math(double a) {
-    if constexpr (Function == detail::math_function::exp) return detail::fence(__builtin_exp(a));
-    if constexpr (Function == detail::math_function::log) return detail::fence(__builtin_log(a));
-    if constexpr (Function == detail::math_function::sin) return detail::fence(__builtin_sin(a));
-    if constexpr (Function == detail::math_function::cos) return detail::fence(__builtin_cos(a));
+  template <class Function, class... Doubles>
+  LANEWISE_INLINE static double platform_math(const char* /*name*/, const Function& function,
+                                              Doubles... arguments) {
+    return detail::fence(function(arguments...));
   }
 
   // Integers, which wrap.

@@ -81,12 +81,13 @@ struct recorder {
   static f64 neg(f64 a) { return define<double>("-$", a); }
   static f64 abs(f64 a) { return define<double>("fabs($)", a); }
 
-  template <math_function Function>
-  static f64 math(f64 a) {
-    if constexpr (Function == math_function::exp) return define<double>("exp($)", a);
-    if constexpr (Function == math_function::log) return define<double>("log($)", a);
-    if constexpr (Function == math_function::sin) return define<double>("sin($)", a);
-    if constexpr (Function == math_function::cos) return define<double>("cos($)", a);
+  template <class Function>
+  static f64 platform_math(const char* built_in, const Function&, f64 a) {
+    return define<double>(std::string{built_in} + "($)", a);
+  }
+  template <class Function>
+  static f64 platform_math(const char* built_in, const Function&, f64 a, f64 b) {
+    return define<double>(std::string{built_in} + "($, $)", a, b);
   }
 
   // Integers, unsigned wherever they may wrap.

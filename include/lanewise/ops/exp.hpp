@@ -81,7 +81,7 @@ struct exp_op : op<exp_op> {
 
   template <class B>
   LANEWISE_INLINE static lanes<double, B> evaluate(const lanes<double, B>& x) {
-    return platform_math<math_function::exp>(x);
+    return platform_math("exp", [](double v) { return __builtin_exp(v); }, x);
   }
 };
 

@@ -76,7 +76,7 @@ struct log_op : op<log_op> {
 
   template <class B>
   LANEWISE_INLINE static lanes<double, B> evaluate(const lanes<double, B>& x) {
-    return platform_math<math_function::log>(x);
+    return platform_math("log", [](double v) { return __builtin_log(v); }, x);
   }
 };
 

@@ -62,7 +62,9 @@ struct sine_op : op<sine_op<Turns>> {
 
   template <class B>
   LANEWISE_INLINE static lanes<double, B> evaluate(const lanes<double, B>& x) {
-    return platform_math < Turns == 0 ? math_function::sin : math_function::cos > (x);
+    return platform_math(
+        Turns == 0 ? "sin" : "cos",
+        [](double v) { return Turns == 0 ? __builtin_sin(v) : __builtin_cos(v); }, x);
   }
 };
 
