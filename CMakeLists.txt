@@ -14,15 +14,18 @@ add_library(lanewise::lanewise ALIAS lanewise)
 target_include_directories(lanewise INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/include")
 target_compile_features(lanewise INTERFACE cxx_std_20)
 
+# GCC for Arm notes each vector argument whose ABI changed years ago. No pragma silences that.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(arm|ARM|aarch64)")
+  target_compile_options(lanewise INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-psabi>)
+endif()
+
 if(LANEWISE_SCALAR_ONLY)
   target_compile_definitions(lanewise INTERFACE LANEWISE_SCALAR_ONLY)
   return()
 endif()
 
-if(NOT TARGET xsimd)
-  find_package(xsimd 14.2 QUIET)
-endif()
-if(TARGET xsimd)
+include(scripts/cmake/lanewiseFindXsimd.cmake)
+if(lanewise_has_xsimd)
   target_link_libraries(lanewise INTERFACE xsimd)
 else()
   # The archive that Meson would fetch.
@@ -32,7 +35,8 @@ else()
   list(TRANSFORM hash REPLACE "^.* " "")
   include(FetchContent)
   # SOURCE_SUBDIR has no CMakeLists.txt, which keeps xsimd's options and install rules out.
-  FetchContent_Declare(xsimd URL "${url}" URL_HASH SHA256=${hash} SOURCE_SUBDIR include)
-  FetchContent_MakeAvailable(xsimd)
-  target_include_directories(lanewise SYSTEM INTERFACE "${xsimd_SOURCE_DIR}/include")
+  # The name `xsimd` is left for a user who fetches all of it.
+  FetchContent_Declare(lanewise_xsimd URL "${url}" URL_HASH SHA256=${hash} SOURCE_SUBDIR include)
+  FetchContent_MakeAvailable(lanewise_xsimd)
+  target_include_directories(lanewise SYSTEM INTERFACE "${lanewise_xsimd_SOURCE_DIR}/include")
 endif()

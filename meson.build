@@ -15,6 +15,11 @@ else
   xsimd_dep = dependency('xsimd', version: '>=' + xsimd_version, include_type: 'system')
 endif
 
+# GCC for Arm notes each vector argument whose ABI changed years ago. No pragma silences that.
+if host_machine.cpu_family() in ['arm', 'aarch64'] and meson.get_compiler('cpp').get_id() == 'gcc'
+  lanewise_args += '-Wno-psabi'
+endif
+
 lanewise_dep = declare_dependency(
   include_directories: 'include',
   compile_args: lanewise_args,

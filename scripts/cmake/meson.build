@@ -14,3 +14,4 @@ foreach name : ['lanewiseConfig.cmake', 'lanewiseConfigVersion.cmake']
     install_dir: get_option('datadir') / 'cmake/lanewise',
   )
 endforeach
+install_data('lanewiseFindXsimd.cmake', install_dir: get_option('datadir') / 'cmake/lanewise')

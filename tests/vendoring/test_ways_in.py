@@ -119,11 +119,26 @@ def test_meson_subproject_fetches_xsimd(consumer, tmp_path):
     check(meson_build(consumer, "--force-fallback-for=xsimd", libraries=""))
 
 
-def test_cmake_add_subdirectory_fetches_xsimd(consumer, tmp_path):
+@pytest.mark.parametrize("order", ["never", "first", "last"])
+def test_cmake_fetches_xsimd_whenever_the_user_fetches_it_too(consumer, tmp_path, order):
     copy_project(tmp_path / "lanewise")
     serve_xsimd_locally(tmp_path / "lanewise", tmp_path)
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/CMakeLists.txt").write_text(f"""
+        add_library(xsimd INTERFACE)
+        add_library(xsimd::xsimd ALIAS xsimd)
+        target_include_directories(xsimd INTERFACE "{include_dir('xsimd')}")""")
+    own = {} if order == "never" else {"OWN_XSIMD": tmp_path / "own", "OWN_XSIMD_COMES": order}
     check(cmake_build(consumer, WAY="add_subdirectory", FROM=tmp_path / "lanewise",
-                      CMAKE_DISABLE_FIND_PACKAGE_xsimd="ON"))
+                      CMAKE_DISABLE_FIND_PACKAGE_xsimd="ON", **own))
+    assert (consumer / "build/_deps/lanewise_xsimd-src").exists() == (order != "first")
+
+
+def test_cmake_spares_gcc_for_arm_its_abi_notes(consumer, repository):
+    run(*cmake_command(consumer, WAY="add_subdirectory", FROM=repository,
+                       CMAKE_SYSTEM_NAME="Linux", CMAKE_SYSTEM_PROCESSOR="aarch64",
+                       CMAKE_CXX_COMPILER="aarch64-linux-gnu-g++"))
+    assert "note:" not in run("ninja", "-C", consumer / "build")
 
 
 def test_cmake_add_subdirectory_without_xsimd(consumer, repository):
@@ -170,3 +185,16 @@ def test_installed_for_cmake_and_moved(consumer, prefix, tmp_path):
 def test_cmake_refuses_an_install_that_is_too_old(consumer, prefix):
     done = attempt(*cmake_command(consumer, [prefix], WAY="find_package", WANTED=f"{VERSION}.1"))
     assert done.returncode != 0 and f"version: {VERSION}" in done.stderr
+
+
+@pytest.mark.parametrize("version, usable", [("15.0.0", True), ("13.2.0", False)])
+def test_cmake_takes_a_newer_xsimd_and_no_older_one(consumer, prefix, tmp_path, version, usable):
+    other = tmp_path / "xsimd"
+    for folder in ["include/xsimd", "share/cmake/xsimd"]:
+        shutil.copytree(include_dir("xsimd").parent / folder, other / folder)
+    stated = other / "share/cmake/xsimd/xsimdConfigVersion.cmake"
+    stated.write_text(re.sub(r'"\d+\.\d+\.\d+"', f'"{version}"', stated.read_text()))
+    done = attempt(*cmake_command(consumer, WAY="find_package"),
+                   f"-DCMAKE_PREFIX_PATH={prefix};{other}")
+    assert (done.returncode == 0) == usable, done.stderr
+    assert usable or "needs xsimd 14.2" in done.stderr
