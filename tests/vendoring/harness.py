@@ -11,9 +11,9 @@ ROOT = HERE.parents[1]
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror"]
 
 
-def attempt(*command, cwd=None, env=None):
+def attempt(*command, cwd=None, env=None, input=None):
     return subprocess.run([str(word) for word in command], cwd=cwd, text=True, capture_output=True,
-                          env={**os.environ, **(env or {})})
+                          env={**os.environ, **(env or {})}, input=input)
 
 
 def run(*command, **settings):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import HERE, ROOT, compile_cpp, run, run_x86
+from harness import HERE, ROOT, compile_cpp, include_dir, run, run_x86
 
 PROGRAMS = HERE / "programs"
 AARCH64 = "aarch64-linux-gnu-g++"
@@ -13,10 +13,10 @@ AVX512_VBMI = "-march=x86-64-v4 -mavx512ifma -mavx512vbmi"
 
 
 @pytest.mark.parametrize("compiler, flags", [
-    ("g++", f"-std=c++23 {AVX2}"),
+    ("g++", f"-std=gnu++23 {AVX2}"),
     ("clang++-16", "-std=c++20"),
 ])
-def test_no_exceptions_no_rtti_and_min_max_macros(tmp_path, compiler, flags):
+def test_no_exceptions_no_rtti_and_common_macros(tmp_path, compiler, flags):
     compile_cpp(compiler, *flags.split(), "-fno-exceptions", "-fno-rtti",
                 PROGRAMS / "everything.cpp", "-o", tmp_path / "program")
     run_x86(tmp_path / "program", flags)
@@ -30,6 +30,46 @@ def test_no_exceptions_no_rtti_and_min_max_macros(tmp_path, compiler, flags):
 ])
 def test_compiles_silently(compiler, flags):
     compile_cpp(compiler, *flags.split(), "-fsyntax-only", PROGRAMS / "everything.cpp")
+
+
+def test_libcxx(tmp_path):
+    compile_cpp("clang++-19", "-stdlib=libc++", "-include", "lanewise/opencl.hpp",
+                "-include", "lanewise/dlpack.hpp", "-isystem", include_dir("dlpack"),
+                PROGRAMS / "everything.cpp", "-o", tmp_path / "program")
+    run(tmp_path / "program")
+
+
+@pytest.mark.parametrize("compiler, flags, backend", [
+    ("g++", "-mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma", "avx512"),
+    ("g++", "-mavx512vbmi2 -mavx512vnni -mavx512ifma -mavx512pf -mfma", "avx2"),
+    ("clang++-19", "-march=x86-64-v4 -mavx512vbmi", "avx512"),
+    ("clang++-19", "-march=sapphirerapids -mno-evex512", "avx2"),
+])
+def test_incomplete_avx512_gives_the_best_back_end_that_works(tmp_path, compiler, flags, backend):
+    compile_cpp(compiler, *flags.split(), "-S", HERE / "consumer/main.cpp", "-o", tmp_path / "s")
+    assert re.findall(r'"(scalar|sse2|avx2|avx512)"', (tmp_path / "s").read_text()) == [backend]
+
+
+def namespace_under(command):
+    return run(*command.split(), "-std=c++20", "-E", "-P", "-xc++", "-include",
+               ROOT / "include/lanewise/core/config.hpp", "-", input="LANEWISE_ISA").split()[-1]
+
+
+def test_targets_with_different_instructions_have_different_short_namespaces():
+    x86 = ["x86-64", "core2", "x86-64-v2", "sandybridge", "bdver2", "x86-64-v3", "znver3",
+           "alderlake", "x86-64-v4", "cascadelake", "cooperlake", "icelake-server",
+           "sapphirerapids", "x86-64-v4 -mno-avx512cd", "x86-64-v3 -mno-bmi2",
+           "x86-64 -ffast-math", "x86-64 -ffinite-math-only", "x86-64 -DLANEWISE_SCALAR_ONLY"]
+    arm64 = ["8-a", "8-a+nosimd", "8.1-a", "8.2-a+fp16", "8.2-a+dotprod", "8.2-a+i8mm",
+             "8.2-a+bf16", "8.3-a", "8.5-a", "8.2-a+sve", "8.2-a+sve -msve-vector-bits=256", "9-a"]
+    arm = ["7-a+vfpv3", "7-a+neon", "7-a+neon-vfpv4", "7ve+neon-vfpv4", "8-a+simd"]
+    names = [namespace_under(command + target) for command, targets in [
+        ("g++ -march=", x86), (f"{AARCH64} -march=armv", arm64),
+        ("arm-linux-gnueabihf-g++ -march=armv", arm),
+        ("clang++-19 -march=x86-64-v4 ", ["-mapxf", "-mapxf -mno-evex512"]),
+    ] for target in targets]
+    assert len(set(names)) == len(names), names
+    assert max(map(len, names)) < 36 and namespace_under(f"g++ {AVX2}") == "x86_v3"
 
 
 @pytest.mark.parametrize("compiler, flags", [

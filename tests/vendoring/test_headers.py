@@ -18,6 +18,7 @@ PRECOMPILED = ["opencl/context.hpp", "opencl/source.hpp", "runtime/job.hpp", "co
 # These are empty without their instruction set. The others compile quickest without xsimd.
 ISA_FLAGS = {
     "lanes/xsimd.hpp": "",
+    "lanes/xsimd_config.hpp": "",
     "lanes/x86.hpp": "",
     "lanes/sse2.hpp": "",
     "lanes/avx2.hpp": "-march=x86-64-v3",

@@ -3,8 +3,7 @@
 
 #include "x86.hpp"
 
-#if defined(LANEWISE_HAS_XSIMD) && defined(__AVX512BW__) && defined(__AVX512DQ__) && \
-    defined(__AVX512VL__)
+#if defined(LANEWISE_HAS_XSIMD) && defined(LANEWISE_HAS_AVX512)
 
 #include <cstddef>
 #include <cstdint>

@@ -5,7 +5,7 @@
 #include "scalar.hpp"
 
 #ifdef LANEWISE_SCALAR_ONLY
-#elif defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VL__)
+#elif defined(LANEWISE_HAS_AVX512)
 #include "avx512.hpp"
 #define LANEWISE_NATIVE detail::avx512
 #elif defined(__AVX2__) && defined(__FMA__)

@@ -5,19 +5,16 @@
 #if !__has_include(<xsimd/xsimd.hpp>)
 #error "lanewise needs xsimd 14.2 or newer on the include path, or LANEWISE_SCALAR_ONLY defined"
 #else
-#pragma push_macro("min")
-#pragma push_macro("max")
-#undef min
-#undef max
-#include <xsimd/config/xsimd_config.hpp>
+#include "../core/hide_macros.hpp"
+
+#include "xsimd_config.hpp"
 #if XSIMD_VERSION_MAJOR * 100 + XSIMD_VERSION_MINOR < 1402
 #error "lanewise needs xsimd 14.2 or newer, and the one on the include path is older"
 #else
 #include <xsimd/xsimd.hpp>
 #define LANEWISE_HAS_XSIMD 1
 #endif
-#pragma pop_macro("max")
-#pragma pop_macro("min")
+#include "../core/restore_macros.hpp"
 #endif
 
 #ifdef LANEWISE_HAS_XSIMD

@@ -1,4 +1,5 @@
 // Touches each part of the CPU interface, so that its templates meet the flags under test.
+#include <complex.h>  // NOLINT(modernize-deprecated-headers): for its macro I
 #include <cstddef>
 
 #ifdef _WIN32
@@ -16,7 +17,7 @@
 #include <lanewise/lanewise.hpp>
 #include <lanewise/workload.hpp>
 
-#if !defined(min) || !defined(max)
+#if !defined(min) || !defined(max) || (!defined(I) && !defined(__STRICT_ANSI__))
 #error "lanewise must leave the user's macros in place"
 #endif
 
