@@ -7,13 +7,16 @@ endif
 
 # The work is the device's, so the host's code is built the cheapest way.
 opencl_tests = executable('tests-opencl',
-  'fixture.cpp', 'caches.cpp', 'errors.cpp', 'layouts.cpp', 'queues.cpp', 'results.cpp',
+  'fixture.cpp', 'caches.cpp', 'devices.cpp', 'errors.cpp', 'layouts.cpp', 'queues.cpp',
+  'results.cpp',
   cpp_args: '-DLANEWISE_SCALAR_ONLY',
   dependencies: [catch2_dep, support_dep, opencl_dep, threads_dep],
   override_options: unity + ['optimization=0'],
 )
 test('opencl', opencl_tests, suite: 'opencl', timeout: 1200, priority: 2,
   env: {'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl'})
+
+test('opencl-first-context', opencl_tests, args: '[first]', suite: 'opencl', timeout: 120)
 
 # oclgrind only prints what it finds, so any line on stderr is a failure.
 oclgrind = find_program('oclgrind', required: false)

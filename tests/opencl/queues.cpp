@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <thread>
@@ -30,6 +31,7 @@ TEST_CASE("the first GPU is preferred, wherever it is listed", "[queues]") {
   std::vector<ocl::device_info> found;
   require_ok(ocl::list_devices(found));
   for (const ocl::device_info& each : found) {
+    if (!each.why_unusable.empty()) continue;
     CHECK(ocl::context{each}.device().name == each.name);
     spy::scoped_mischief mischief;
     mischief.alter_device = [&](cl_device_id id, cl_device_info name, void* value) {
@@ -73,6 +75,34 @@ TEST_CASE("work on an adopted queue follows its wait list, even out of order", "
   for (cl_event event : std::span{events}.subspan(1)) clReleaseEvent(event);
 
   CHECK((executed<float>(layers[0], floats(count, 5), count) == floats(count, 25)));
+}
+
+TEST_CASE("an event that is handed out ends with no help from its queue", "[queues]") {
+  for (const std::size_t count : {100U, 0U}) {
+    const auto memory = upload(floats(100, 2));
+    const ocl::workload w{device(), unary_op::neg, row(count), row(count)};
+    const int flushes = spy::flushes;
+    cl_event done = nullptr;
+    require_ok(w.enqueue(memory.get(), memory.get(), {}, &done));
+    const owned<cl_event> released{done};
+    CHECK(spy::flushes == flushes + 1);  // PoCL would not show its absence
+    for (int tries = 0; tries < 30000 && !has_ended(done); ++tries) {
+      std::this_thread::sleep_for(std::chrono::milliseconds{1});
+    }
+    CHECK(has_ended(done));
+    require_ok(device().finish());
+  }
+}
+
+// Hidden, as it means something only if it is the first to call the driver.
+TEST_CASE("threads may each make the process's first context", "[.first]") {
+  std::vector<std::optional<ocl::context>> made(4);
+  std::vector<std::thread> threads;
+  threads.reserve(made.size());
+  for (auto& each : made) threads.emplace_back([&each] { each.emplace(); });
+  for (std::thread& thread : threads) thread.join();
+  device();
+  for (const auto& each : made) require_ok(each.value().status());
 }
 
 TEST_CASE("a workload outlives its context", "[queues]") {

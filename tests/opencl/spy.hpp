@@ -23,6 +23,8 @@ namespace spy {
 inline std::atomic<int> live_handles{0};
 inline std::atomic<int> source_builds{0};
 inline std::atomic<int> binary_builds{0};
+inline std::atomic<int> flushes{0};
+inline std::atomic<std::size_t> last_group_size{0};
 
 // Tests set these while only one thread runs.
 struct mischief {
@@ -83,6 +85,8 @@ struct watched<Name, Real> {
       if (*text != '\0') std::get<2>(all) = &text;
     }
     if constexpr (name == "clCreateProgramWithBinary") ++binary_builds;
+    if constexpr (name == "clFlush") ++flushes;
+    if constexpr (name == "clEnqueueNDRangeKernel") last_group_size = *std::get<5>(all);
     if constexpr (name == "clBuildProgram") {
       if (active != nullptr) active->build_options = std::get<3>(all);
     }
@@ -122,6 +126,7 @@ struct watched<Name, Real> {
 #define clEnqueueNDRangeKernel spy::watched<"clEnqueueNDRangeKernel", clEnqueueNDRangeKernel>::call
 #define clEnqueueReadBuffer spy::watched<"clEnqueueReadBuffer", clEnqueueReadBuffer>::call
 #define clFinish spy::watched<"clFinish", clFinish>::call
+#define clFlush spy::watched<"clFlush", clFlush>::call
 #define clGetCommandQueueInfo spy::watched<"clGetCommandQueueInfo", clGetCommandQueueInfo>::call
 #define clGetDeviceIDs spy::watched<"clGetDeviceIDs", clGetDeviceIDs>::call
 #define clGetDeviceInfo spy::watched<"clGetDeviceInfo", clGetDeviceInfo>::call

@@ -41,3 +41,13 @@ def test_no_name_of_ours_is_a_common_macro_unless_that_is_hidden():
     assert hidden == set(restored) and {"I", "B0", "near"} <= macros
     assert macros & names_in(INCLUDE) <= hidden
     assert macros & names_in(include_dir("xsimd") / "xsimd") <= hidden | {"AT_HWCAP", "AT_HWCAP2"}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_opencls_cpp_bindings(tmp_path, order):
+    headers = ["#include <lanewise/opencl/context.hpp>\n",
+               "#define CL_HPP_TARGET_OPENCL_VERSION 300\n#include <CL/opencl.hpp>\n"]
+    source = tmp_path / "user.cpp"
+    source.write_text("".join(headers[::order]))
+    # Clang takes the headers' messages for warnings.
+    compile_cpp("clang++-19", "-DLANEWISE_SCALAR_ONLY", "-fsyntax-only", source)

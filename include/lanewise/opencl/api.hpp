@@ -1,8 +1,10 @@
 // The OpenCL 1.2 API, with owned handles and with errors as a status.
 #pragma once
 
+// We call only 1.2, but the first inclusion decides what the user's later headers can see. So this
+// is the headers' own default, which they would announce with a message.
 #ifndef CL_TARGET_OPENCL_VERSION
-#define CL_TARGET_OPENCL_VERSION 120
+#define CL_TARGET_OPENCL_VERSION 300
 #endif
 #ifndef CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
@@ -130,6 +132,23 @@ inline status check(cl_int code, const char* call) {
   const bool memory = code == CL_OUT_OF_HOST_MEMORY || code == CL_MEM_OBJECT_ALLOCATION_FAILURE;
   return {memory ? errc::out_of_memory : errc::device_error, "{} failed with {} ({})", call,
           error_name(code), code};
+}
+
+// OpenCL 2.0 deprecates the only way that 1.2 has, and the user may have included it first.
+inline cl_command_queue create_queue(cl_context context, cl_device_id device, cl_int* code) {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  return clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, code);
+#pragma GCC diagnostic pop
+}
+
+// The last step of a call that hands an event to the user. A driver may hold a command back until
+// its queue is flushed, and another queue that waits for the event would then wait for ever.
+inline status hand_out(status enqueued, cl_command_queue queue, cl_event* done) {
+  if (!enqueued.ok() || done == nullptr) return enqueued;
+  const status flushed = check(clFlush(queue), "clFlush");
+  if (!flushed.ok()) clReleaseEvent(std::exchange(*done, nullptr));
+  return flushed;
 }
 
 // A status borrows its strings and may outlive the context, so a build log or a name in a message

@@ -36,17 +36,20 @@ struct connection {
   status open_best() {
     std::vector<opencl::device_info> found;
     if (const status s = opencl::list_devices(found); !s.ok()) return s;
-    const auto gpu = std::find_if(found.begin(), found.end(), [](auto& d) { return d.is_gpu; });
-    return open(gpu != found.end() ? gpu->id : found.front().id);
+    // If none is usable, opening the first says why.
+    const auto merit = [](const opencl::device_info& d) {
+      return !d.why_unusable.empty() ? 0 : d.is_gpu ? 2 : 1;
+    };
+    return open(std::ranges::max_element(found, {}, merit)->id);
   }
 
   status open(cl_device_id id) {
     if (id == nullptr) return {errc::invalid_argument, "the OpenCL device is null"};
-    if (const status s = describe(id, device); !s.ok()) return s;
+    if (const status s = describe_usable(id, device); !s.ok()) return s;
     cl_int code = CL_SUCCESS;
     context.reset(clCreateContext(nullptr, 1, &id, nullptr, nullptr, &code));
     if (code != CL_SUCCESS) return check(code, "clCreateContext");
-    queue.reset(clCreateCommandQueue(context.get(), id, CL_QUEUE_PROFILING_ENABLE, &code));
+    queue.reset(create_queue(context.get(), id, &code));
     return check(code, "clCreateCommandQueue");
   }
 
@@ -56,7 +59,7 @@ struct connection {
     auto* const id = info.value<cl_device_id>(CL_QUEUE_DEVICE);
     auto* const its_context = info.value<cl_context>(CL_QUEUE_CONTEXT);
     status s = info.error;
-    if (s.ok()) s = describe(id, device);
+    if (s.ok()) s = describe_usable(id, device);
     if (s.ok()) s = check(clRetainContext(its_context), "clRetainContext");
     if (s.ok()) context.reset(its_context);
     if (s.ok()) s = check(clRetainCommandQueue(given), "clRetainCommandQueue");
@@ -75,7 +78,7 @@ namespace opencl::inline LANEWISE_ISA {
 // threads may use it. One that could not be made keeps its error, and its workloads return that.
 class context {
  public:
-  // The first GPU of any platform, else the first device.
+  // The first usable GPU of any platform, else the first usable device.
   context() : context(options{}) {}
   explicit context(const options& settings) { complete(shared_->open_best(), settings); }
 

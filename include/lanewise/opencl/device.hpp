@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,6 +26,9 @@ struct device_info {
   bool rounds_divide_and_sqrt = false;  // correctly, in float32
   std::uint64_t max_buffer_bytes = 0;
   std::size_t max_argument_bytes = 0;
+  std::size_t max_group_size = 0;  // work-items along a group's first dimension
+  bool has_fma = false;            // in hardware, for float32
+  std::string why_unusable{};      // empty unless it lacks something that every kernel needs
 
   // One sentence for each promise that is weaker on this device than on the CPU.
   [[nodiscard]] std::vector<std::string> weaker_promises() const {
@@ -34,18 +38,55 @@ struct device_info {
           "the device flushes float32 subnormals: accuracy and the CPU's bits hold only for normal "
           "inputs, results and values in between");
     }
+    std::string arithmetic;
     if (!rounds_divide_and_sqrt) {
-      sentences.emplace_back(
+      arithmetic =
           "the device does not round divide and sqrt correctly: sqrt and a functor's / may be off "
-          "by 3 ULP, and so may the quotient that is rounded to a quantized output");
+          "by 3 ULP, and so may the quotient that is rounded to a quantized output";
     }
+    if (!has_fma) {
+      arithmetic += arithmetic.empty() ? "the device" : "; and it";
+      arithmetic +=
+          " has no hardware fma: most ops are much slower, and only as exact as the driver's "
+          "emulation of it";
+    }
+    if (!arithmetic.empty()) sentences.push_back(arithmetic);
     return sentences;
   }
 };
 
 }  // namespace opencl::inline LANEWISE_ISA
 
+namespace detail {
+
+// Some drivers, PoCL among them, set themselves up in the first calls that ask for their devices,
+// and crash or find none if threads race there. Files with any -m flags share this one lock.
+inline std::mutex opencl_discovery;
+
+}  // namespace detail
+
 namespace detail::inline LANEWISE_ISA::cl {
+
+inline std::string why_unusable(properties<cl_device_id>& device, std::size_t argument_bytes) {
+  // The specification fixes how each begins, and these two sort as their numbers do.
+  const std::string version = device.text(CL_DEVICE_VERSION);
+  if (version < "OpenCL 1.2") return "it has " + version + ", and 1.2 is needed";
+  if (device.value<cl_bool>(CL_DEVICE_AVAILABLE) == CL_FALSE) return "it is not available";
+  if (device.value<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) return "it has no compiler";
+  const std::string language = device.text(CL_DEVICE_OPENCL_C_VERSION);
+  if (language < "OpenCL C 1.2") return "it compiles " + language + ", and 1.2 is needed";
+
+  // An embedded device will do if it has what we use of the full profile.
+  const bool embedded = device.text(CL_DEVICE_PROFILE) == "EMBEDDED_PROFILE";
+  if (argument_bytes < 1024) {
+    return (embedded ? "its embedded profile" : "it") + std::string{" allows "} +
+           std::to_string(argument_bytes) + " bytes of kernel arguments, and 1024 are needed";
+  }
+  if (embedded && device.text(CL_DEVICE_EXTENSIONS).find("cles_khr_int64") == std::string::npos) {
+    return "its embedded profile has no 64-bit integers (cles_khr_int64)";
+  }
+  return {};
+}
 
 inline status describe(cl_device_id id, opencl::device_info& info) {
   properties<cl_device_id> device{clGetDeviceInfo, "clGetDeviceInfo", id};
@@ -59,12 +100,23 @@ inline status describe(cl_device_id id, opencl::device_info& info) {
   info.rounds_divide_and_sqrt = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   info.max_buffer_bytes = device.value<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   info.max_argument_bytes = device.value<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE);
+  const auto group_sizes = device.list<std::size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  info.max_group_size = group_sizes.empty() ? 1 : group_sizes.front();
+  info.has_fma = (single & CL_FP_FMA) != 0;
+  info.why_unusable = why_unusable(device, info.max_argument_bytes);
 
   properties<cl_platform_id> platform{clGetPlatformInfo, "clGetPlatformInfo",
                                       device.value<cl_platform_id>(CL_DEVICE_PLATFORM)};
   if (!device.error.ok()) return device.error;
   info.platform = platform.text(CL_PLATFORM_NAME) + ", " + platform.text(CL_PLATFORM_VERSION);
   return platform.error;
+}
+
+inline status describe_usable(cl_device_id id, opencl::device_info& info) {
+  const status s = describe(id, info);
+  if (!s.ok() || info.why_unusable.empty()) return s;
+  return {errc::unsupported, "the OpenCL device '{}' cannot be used: {}", lasting(info.name),
+          lasting(info.why_unusable)};
 }
 
 inline status add_devices(cl_platform_id platform, std::vector<opencl::device_info>& found) {
@@ -94,6 +146,7 @@ namespace opencl::inline LANEWISE_ISA {
 // devices of the others.
 inline status list_devices(std::vector<device_info>& found) {
   found.clear();
+  const std::lock_guard lock{detail::opencl_discovery};
   cl_uint count = 0;
   cl_int code = clGetPlatformIDs(0, nullptr, &count);
   if (code == detail::cl::platform_not_found || (code == CL_SUCCESS && count == 0)) {

@@ -22,6 +22,7 @@ struct build_target {
   cl_context context;
   cl_device_id device;
   std::string options;
+  std::size_t max_group_size;
 };
 
 struct kernel_arguments {
@@ -111,19 +112,20 @@ class program {
               error_name(code), lasting(log(target.device))};
     }
     status s = check(code, "clBuildProgram");
-    if (s.ok()) s = find(target.device, from.wide, wide_);
-    if (s.ok()) s = find(target.device, from.narrow, narrow_);
+    if (s.ok()) s = find(target, from.wide, wide_);
+    if (s.ok()) s = find(target, from.narrow, narrow_);
     return s;
   }
 
-  status find(cl_device_id device, const kernel_shape& shape, entry_point& entry) const {
+  status find(const build_target& target, const kernel_shape& shape, entry_point& entry) const {
     cl_int code = CL_SUCCESS;
     entry.kernel.reset(clCreateKernel(handle_.get(), shape.name, &code));
     if (code != CL_SUCCESS) return check(code, "clCreateKernel");
     std::size_t limit = 0;
-    code = clGetKernelWorkGroupInfo(entry.kernel.get(), device, CL_KERNEL_WORK_GROUP_SIZE,
+    code = clGetKernelWorkGroupInfo(entry.kernel.get(), target.device, CL_KERNEL_WORK_GROUP_SIZE,
                                     sizeof(limit), &limit, nullptr);
-    entry.group_size = std::clamp<std::size_t>(limit, 1, preferred_group_size);
+    entry.group_size =
+        std::clamp<std::size_t>(std::min(limit, target.max_group_size), 1, preferred_group_size);
     entry.repeats = static_cast<std::size_t>(shape.repeats);
     return check(code, "clGetKernelWorkGroupInfo");
   }

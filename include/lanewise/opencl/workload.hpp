@@ -63,6 +63,7 @@ class configured {
 
   [[nodiscard]] const status& error() const { return error_; }
   [[nodiscard]] std::uint64_t id() const { return reporter_.id; }
+  [[nodiscard]] cl_command_queue queue() const { return device_->queue.get(); }
   [[nodiscard]] std::size_t bytes_of(job_tensor job::* side) const {
     return error_.ok() ? static_cast<std::size_t>((job_.*side).buffer_bytes) : 0;
   }
@@ -183,7 +184,7 @@ class workload {
   // `done` is not null it gets an event that the caller must release, or null on an error.
   lanewise::status enqueue(const buffer& in, const buffer& out, std::span<const cl_event> wait = {},
                            cl_event* done = nullptr) const {
-    return shared_->enqueue(in, out, wait, done);
+    return detail::cl::hand_out(shared_->enqueue(in, out, wait, done), shared_->queue(), done);
   }
 
   // Uploads, runs, downloads and waits.
