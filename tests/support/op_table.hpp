@@ -15,6 +15,9 @@ namespace reference {
 inline double abs(double x) { return std::fabs(x); }
 inline double neg(double x) { return -x; }
 inline double ceil(double x) { return std::ceil(x); }
+inline double floor(double x) { return std::floor(x); }
+inline double round(double x) { return std::nearbyint(x); }
+inline double relu(double x) { return x <= 0 ? 0 : x; }
 inline double square(double x) { return x * x; }
 inline double sqrt(double x) { return std::sqrt(x); }
 inline double rsqrt(double x) { return 1.0 / std::sqrt(x); }
@@ -35,6 +38,9 @@ void for_each_op(Visitor visit) {
   visit(op_spec{"abs", reference::abs, correctly_rounded, true}, lw::abs);
   visit(op_spec{"neg", reference::neg, correctly_rounded, true}, lw::neg);
   visit(op_spec{"ceil", reference::ceil, correctly_rounded}, lw::ceil);
+  visit(op_spec{"floor", reference::floor, correctly_rounded}, lw::floor);
+  visit(op_spec{"round", reference::round, correctly_rounded}, lw::round);
+  visit(op_spec{"relu", reference::relu, correctly_rounded}, lw::relu);
   visit(op_spec{"square", reference::square, correctly_rounded}, lw::square);
   visit(op_spec{"sqrt", reference::sqrt, correctly_rounded}, lw::sqrt);
   visit(op_spec{"rsqrt", reference::rsqrt, plain_ulp}, lw::rsqrt);

@@ -27,7 +27,7 @@ template <class B, class Op>
 #pragma GCC unroll 1
   for (std::int64_t at = 0; at < count; at += One::width) {
     const floats<One> x = load_up_to<One>(in + 4 * at, count - at, padding_of<plain<float>>);
-    store_up_to(out + 4 * at, count - at, op(x));
+    store_up_to(out + 4 * at, count - at, as_values<floats<One>>(op(x)));
   }
 }
 

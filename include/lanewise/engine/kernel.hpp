@@ -140,7 +140,7 @@ template <class B, class In, class Op, class Out>
                        stream);
         } else {
           const lanes<Real, B> x = decode_block<Real, B>(block_format<B>(in, p, 0, index), from);
-          const lanes<Real, B> y = op(x);
+          const lanes<Real, B> y = as_values<lanes<Real, B>>(op(x));
           encode_block(block_format<B>(out, p, 1, index), to, y, stream);
         }
       });

@@ -126,9 +126,10 @@ void record_encode(const Format& format, const traced<Real>& y) {
 template <class Op, class Real>
 traced<Real> record_op(const Op& op, const traced<Real>& x) {
   if constexpr (library_op<Op> && std::is_empty_v<Op>) {
-    return recording::current().with_literals([&] { return op(x); });
+    return recording::current().with_literals(
+        [&] { return traced<Real>{as_values<traced<Real>>(op(x))}; });
   } else {
-    return op(x);
+    return as_values<traced<Real>>(op(x));
   }
 }
 

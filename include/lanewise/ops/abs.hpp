@@ -1,4 +1,4 @@
-// |x|. Only the sign bit changes.
+// |x|. Only the sign bit of a float changes.
 #pragma once
 
 #include "../core/config.hpp"
@@ -8,11 +8,18 @@ namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 struct abs_op : op<abs_op> {
-  static constexpr sign_rule on_integers{.strip = true, .flip = false};
+  static constexpr sign_rule on_integers{true, false};
+  static constexpr int integer_bits(int bits) { return bits + 1; }
 
   template <class V>
   LANEWISE_INLINE static V evaluate(const V& x) {
     return absolute(x);
+  }
+
+  template <int Limbs, class B>
+  LANEWISE_INLINE static exact_ints<Limbs, B> evaluate(const exact_ints<Limbs, B>& x) {
+    if constexpr (Limbs == 1) return x.at_least(-x);
+    return select(x.top() < 0, -x, x);
   }
 };
 

@@ -8,6 +8,8 @@ namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 struct affine_op : op<affine_op> {
+  static constexpr int parameter_count = 2;
+
   // As given, so that double tensors lose nothing. Float lanes see them rounded to float.
   double a;
   double b;

@@ -7,12 +7,16 @@
 namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
-struct ceil_op : op<ceil_op> {
-  static constexpr sign_rule on_integers{.strip = false, .flip = false};
-
+struct ceil_op : op<ceil_op>, keeps_integers {
+  static constexpr sign_rule on_integers{false, false};
   template <class V>
   LANEWISE_INLINE static V evaluate(const V& x) {
     return round_up(x);
+  }
+
+  template <int Limbs, class B>
+  LANEWISE_INLINE static exact_ints<Limbs, B> evaluate(const exact_ints<Limbs, B>& x) {
+    return x;
   }
 };
 

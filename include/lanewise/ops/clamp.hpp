@@ -2,19 +2,46 @@
 // result is high, as in NumPy and ONNX.
 #pragma once
 
+#include <cstdint>
+
 #include "../core/config.hpp"
+#include "../core/whole_number.hpp"
 #include "op.hpp"
 
 namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 struct clamp_op : op<clamp_op> {
+  static constexpr int parameter_count = 2;
+
   double low;
   double high;
+  // See lost_in_double.
+  std::int16_t lost_from_low = 0;
+  std::int16_t lost_from_high = 0;
+  whole_number whole_low = whole_number::of(low, lost_from_low, true);
+  whole_number whole_high = whole_number::of(high, lost_from_high, false);
+
+  // A bound may have a fraction, or lie beyond all inputs and so be a larger result than they are.
+  [[nodiscard]] constexpr int integer_bits(int bits) const {
+    const auto suits = [bits](double bound) {
+      const double reach = bits > 64 ? 0x1p64 : static_cast<double>(std::uint64_t{1} << (bits - 1));
+      if (!(bound > -0x1p53)) return true;
+      return bound < reach &&
+             (bound >= 0x1p53 || bound == static_cast<double>(static_cast<std::int64_t>(bound)));
+    };
+    return suits(low) && suits(-high) ? bits : 0;
+  }
 
   template <class V>
   [[nodiscard]] LANEWISE_INLINE V evaluate(const V& x) const {
     return lesser_of(greater_of(x, low), high);
+  }
+
+  template <int Limbs, class B>
+  [[nodiscard]] LANEWISE_INLINE exact_ints<Limbs, B> evaluate(const exact_ints<Limbs, B>& x) const {
+    using V = exact_ints<Limbs, B>;
+    return x.at_least(V::from(whole_low)).at_most(V::from(whole_high));
   }
 };
 
@@ -23,7 +50,11 @@ struct clamp_op : op<clamp_op> {
 inline namespace LANEWISE_ISA {
 
 constexpr detail::clamp_op clamp(detail::number auto low, detail::number auto high) noexcept {
-  return {{}, static_cast<double>(low), static_cast<double>(high)};
+  return {{},
+          static_cast<double>(low),
+          static_cast<double>(high),
+          detail::lost_in_double(low),
+          detail::lost_in_double(high)};
 }
 
 }  // namespace LANEWISE_ISA

@@ -1,4 +1,4 @@
-// -x. Only the sign bit changes.
+// -x. Only the sign bit of a float changes.
 #pragma once
 
 #include "../core/config.hpp"
@@ -8,7 +8,8 @@ namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 struct neg_op : op<neg_op> {
-  static constexpr sign_rule on_integers{.strip = false, .flip = true};
+  static constexpr sign_rule on_integers{false, true};
+  static constexpr int integer_bits(int bits) { return bits + 1; }
 
   template <class V>
   LANEWISE_INLINE static V evaluate(const V& x) {

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "../core/config.hpp"
+#include "../lanes/exact_ints.hpp"
 #include "../lanes/functions.hpp"
 #include "../lanes/lanes.hpp"
 #include "../lanes/primitives.hpp"
@@ -12,29 +13,64 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// An op derives from op<Self> and defines evaluate() for float lanes and for double lanes.
-template <class Self>
+template <class M>
+concept any_mask = std::same_as<M, mask<typename M::value_type, typename M::backend>>;
+
+// What a functor gave, as values V for an encoder or the next op. A mask becomes 0 or 1.
+template <class V, class Result>
+LANEWISE_INLINE decltype(auto) as_values(const Result& result) {
+  if constexpr (std::same_as<Result, V>) {
+    return result;
+  } else if constexpr (any_mask<Result>) {
+    return select(result, V(1), V(0));
+  } else {
+    return V(result);
+  }
+}
+
+template <class Result, class V>
+concept gives_values = std::convertible_to<Result, V> || any_mask<Result>;
+
+// An op derives from op<Self, Inputs>, and defines `evaluate` for float lanes and for double lanes.
+// It may redefine the constants below.
+//
+// An op with an integer meaning also has `integer_bits(bits)`: how many bits its exact result
+// needs, if each input has that many, or 0 if the result is not an integer after all. Its
+// `evaluate` must then take exact_ints too.
+template <class Self, int Inputs = 1>
 struct op {
-  template <std::floating_point T, class B>
-  LANEWISE_INLINE lanes<T, B> operator()(const lanes<T, B>& x) const {
-    return static_cast<const Self&>(*this).evaluate(x);
+  using self = Self;
+  static constexpr int inputs = Inputs;
+  // The `double` members that a descriptor fills, in order.
+  static constexpr int parameter_count = 0;
+  // Whether conversions cost little beside it. Workloads then compile it for float and double only.
+  static constexpr bool is_long = false;
+
+  // Lanes, or lanes and numbers.
+  template <class... X, class V = common_lanes_t<X...>>
+    requires(sizeof...(X) == Inputs && std::floating_point<typename V::value_type>)
+  LANEWISE_INLINE auto operator()(const X&... x) const {
+    return static_cast<const Self&>(*this).evaluate(as_values<V>(x)...);
   }
 
-  // A double is computed as a double, and any other number as a float.
-  template <number N>
-  LANEWISE_INLINE auto operator()(N x) const {
-    using T = std::conditional_t<std::same_as<N, double>, double, float>;
-    return (*this)(lanes<T, scalar>{x}).raw.at[0];
+  // Numbers are computed as doubles if one is a double, and otherwise as floats.
+  template <number... N>
+    requires(sizeof...(N) == Inputs)
+  LANEWISE_INLINE auto operator()(N... x) const {
+    using T = std::conditional_t<(std::same_as<N, double> || ...), double, float>;
+    return (*this)(lanes<T, scalar>{x}...).raw.at[0];
   }
 };
 
 template <class F>
-concept library_op = std::derived_from<F, op<F>>;
+concept library_op = std::same_as<F, typename F::self> && std::derived_from<F, op<F, F::inputs>>;
 
-// A library op, or a user's functor that takes lanes V and gives lanes V or a number.
-template <class F, class V>
-concept functor_on = requires(const F& f, const V& x) {
-  { f(x) } -> std::convertible_to<V>;
+template <class F>
+concept integer_op = library_op<F> && requires(const F& f) { f.integer_bits(0); };
+
+// For ops whose result is no larger than their inputs.
+struct keeps_integers {
+  static constexpr int integer_bits(int bits) { return bits; }
 };
 
 // An op that is exact on integers can only change their sign, and so can a chain of such ops.
@@ -49,5 +85,11 @@ struct sign_rule {
 
 template <class F>
 concept exact_on_integers = library_op<F> && requires { sign_rule{F::on_integers}; };
+
+// A library op, or a user's functor that takes lanes V and gives lanes V, a mask or a number.
+template <class F, class V>
+concept functor_on = requires(const F& f, const V& x) {
+  { f(x) } -> gives_values<V>;
+};
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

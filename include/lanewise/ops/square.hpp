@@ -8,6 +8,8 @@ namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 struct square_op : op<square_op> {
+  static constexpr int integer_bits(int bits) { return 2 * bits; }
+
   template <class V>
   LANEWISE_INLINE static V evaluate(const V& x) {
     return x * x;

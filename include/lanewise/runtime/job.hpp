@@ -35,9 +35,10 @@ inline status check_ops(const descriptor& what) noexcept {
     if (!is_named(step.op, unary_op_names)) {
       return {errc::invalid_argument, "the op has the unknown value {}", static_cast<int>(step.op)};
     }
-    if (step.has_parameters != takes_parameters(step.op)) {
-      return {errc::invalid_argument, "{} takes {} parameters", name_of(step.op),
-              step.has_parameters ? "no" : "two"};
+    if (step.parameter_count() != parameter_count(step.op)) {
+      constexpr const char* counts[] = {"no parameters", "one parameter", "two parameters"};
+      return {errc::invalid_argument, "{} takes {}", name_of(step.op),
+              counts[parameter_count(step.op)]};
     }
   }
   return {};

@@ -45,7 +45,8 @@ inline std::string to_string(const descriptor& what) {
   }
   for (const unary_descriptor& step : what.ops()) {
     if (!result.empty()) result += " | ";
-    result += detail::text(step.has_parameters ? "{}({}, {})" : "{}", name_of(step.op),
+    constexpr const char* patterns[] = {"{}", "{}({})", "{}({}, {})"};
+    result += detail::text(patterns[step.parameter_count()], name_of(step.op),
                            static_cast<float>(step.parameters[0]),
                            static_cast<float>(step.parameters[1]));
   }

@@ -56,13 +56,13 @@ class profiler final : public profile_sink {
   // In the order in which they were first configured.
   [[nodiscard]] std::vector<workload_profile> workloads() const {
     std::vector<workload_profile> result;
-    const auto add = [&](std::size_t row, const workload_profile& described) {
+    const auto append = [&](std::size_t row, const workload_profile& described) {
       workload_profile& w = result.emplace_back(described);
       w.host = counters_[row].host.read();
       w.device = counters_[row].device.read();
     };
-    workloads_.each(add);
-    if (counters_.back().host.read().calls != 0) add(workloads_.capacity(), others_);
+    workloads_.each(append);
+    if (counters_.back().host.read().calls != 0) append(workloads_.capacity(), others_);
     return result;
   }
 

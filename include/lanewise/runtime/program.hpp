@@ -89,7 +89,8 @@ class program {
   template <class Backend, class Format>
   static stage_function stage_for(const unary_descriptor& step) noexcept {
     return visit_op(step, []<class Op>(const Op&) -> stage_function {
-      if constexpr (std::same_as<Op, identity_op>) {
+      if constexpr (std::same_as<Op, identity_op> || std::same_as<Op, logical_not_op> ||
+                    (Op::is_long && sizeof(typename Format::storage) == 2)) {
         return nullptr;  // a job's steps leave it out
       } else {
         return &op_stage<Backend, Format, Op>;

@@ -26,10 +26,7 @@ using stage_function = void (*)(const void* state, const pass&);
 template <class B, class Format, class Op>
 void op_stage(const void* state, const pass& p) {
   const auto& [work, step] = *static_cast<const stage_state*>(state);
-  Op functor{};
-  if constexpr (!std::is_empty_v<Op>) {
-    functor = {{}, work->steps[step].parameters[0], work->steps[step].parameters[1]};
-  }
+  const auto functor = op_with_parameters<Op>(work->steps[step]);
   transform_blocks<B>(format_of<Format>(work->in), functor, format_of<Format>(work->out), p);
 }
 

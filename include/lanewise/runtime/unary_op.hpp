@@ -1,12 +1,23 @@
-// Ops as run-time values.
+// Ops as run-time values. ops/list.hpp has the enumerators.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 
 #include "../core/config.hpp"
+#include "../ops/list.hpp"
 #include "data_type.hpp"
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define LANEWISE_ENUMERATOR(name, object) name,
+#define LANEWISE_NAME(name, object) #name,
+#define LANEWISE_CASE(name, object) \
+  case decltype(op)::name:          \
+    return visit(std::type_identity<std::remove_const_t<decltype(object)>>{});
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace lanewise {
 
@@ -14,37 +25,33 @@ namespace lanewise {
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
 
-enum class unary_op : std::int32_t {
-  abs,
-  neg,
-  exp,
-  log,
-  sqrt,
-  rsqrt,
-  sin,
-  cos,
-  ceil,
-  square,
-  identity,
-  logical_not,  // on booleans
-  fast_exp,
-  fast_log,
-  fast_sqrt,
-  fast_rsqrt,
-  fast_sin,
-  fast_cos,
-  affine,  // takes a and b
-  clamp,   // takes low and high
-};
+enum class unary_op : std::int32_t { LANEWISE_UNARY_OPS(LANEWISE_ENUMERATOR) };
+enum class binary_op : std::int32_t { LANEWISE_BINARY_OPS(LANEWISE_ENUMERATOR) };
 
 #pragma GCC diagnostic pop
 
 namespace detail::inline LANEWISE_ISA {
 
-inline constexpr const char* unary_op_names[] = {
-    "abs",       "neg",        "exp",      "log",      "sqrt",        "rsqrt",    "sin",
-    "cos",       "ceil",       "square",   "identity", "logical_not", "fast_exp", "fast_log",
-    "fast_sqrt", "fast_rsqrt", "fast_sin", "fast_cos", "affine",      "clamp"};
+inline constexpr const char* unary_op_names[] = {LANEWISE_UNARY_OPS(LANEWISE_NAME)};
+inline constexpr const char* binary_op_names[] = {LANEWISE_BINARY_OPS(LANEWISE_NAME)};
+
+// Returns visit(std::type_identity<Op>{}) for the op's function object. An unknown op counts as the
+// first of its list.
+template <class Visit>
+LANEWISE_INLINE constexpr auto visit_op_type(unary_op op, const Visit& visit) {
+  switch (op) {
+    default:
+      LANEWISE_UNARY_OPS(LANEWISE_CASE)
+  }
+}
+
+template <class Visit>
+LANEWISE_INLINE constexpr auto visit_op_type(binary_op op, const Visit& visit) {
+  switch (op) {
+    default:
+      LANEWISE_BINARY_OPS(LANEWISE_CASE)
+  }
+}
 
 }  // namespace detail::inline LANEWISE_ISA
 
@@ -54,21 +61,39 @@ inline namespace LANEWISE_ISA {
 constexpr const char* name_of(unary_op op) noexcept {
   return detail::name_in(op, detail::unary_op_names);
 }
+constexpr const char* name_of(binary_op op) noexcept {
+  return detail::name_in(op, detail::binary_op_names);
+}
 
 constexpr std::optional<unary_op> unary_op_named(std::string_view name) noexcept {
   return detail::find_name<unary_op>(name, detail::unary_op_names);
 }
-
-constexpr bool takes_parameters(unary_op op) noexcept {
-  return op == unary_op::affine || op == unary_op::clamp;
+constexpr std::optional<binary_op> binary_op_named(std::string_view name) noexcept {
+  return detail::find_name<binary_op>(name, detail::binary_op_names);
 }
+
+constexpr int parameter_count(unary_op op) noexcept {
+  return detail::visit_op_type(
+      op, []<class Op>(std::type_identity<Op>) { return Op::parameter_count; });
+}
+
+constexpr bool takes_parameters(unary_op op) noexcept { return parameter_count(op) != 0; }
 
 // An op that has no fast variant stays itself.
 constexpr unary_op fast_variant(unary_op op) noexcept {
-  if (op < unary_op::exp || op > unary_op::cos) return op;
-  return static_cast<unary_op>(static_cast<int>(op) - static_cast<int>(unary_op::exp) +
-                               static_cast<int>(unary_op::fast_exp));
+  constexpr std::string_view prefix = "fast_";
+  std::int32_t value = 0;
+  for (const std::string_view name : detail::unary_op_names) {
+    if (name.starts_with(prefix) && name.substr(prefix.size()) == name_of(op))
+      return unary_op{value};
+    ++value;
+  }
+  return op;
 }
 
 }  // namespace LANEWISE_ISA
 }  // namespace lanewise
+
+#undef LANEWISE_ENUMERATOR
+#undef LANEWISE_NAME
+#undef LANEWISE_CASE

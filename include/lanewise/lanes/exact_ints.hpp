@@ -1,0 +1,255 @@
+// Integers of 32, 64 or 128 bits, as limbs on 32-bit lanes, which every back end has.
+//
+// Their arithmetic saturates and never traps. A call takes enough limbs that only its last op can
+// reach the limits, so that its results are exact until they are saturated to the output's type.
+#pragma once
+
+#include <cstdint>
+
+#include "../core/config.hpp"
+#include "../core/whole_number.hpp"
+#include "functions.hpp"
+#include "lanes.hpp"
+#include "primitives.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+inline constexpr int max_limbs = 4;
+inline constexpr int max_exact_bits = 32 * max_limbs;
+
+// For two's complement integers of this many bits.
+constexpr int limbs_for(int bits) { return bits <= 32 ? 1 : bits <= 64 ? 2 : max_limbs; }
+
+template <int Limbs, class B>
+struct exact_ints {
+  using backend = B;
+  using limb_type = ints<B>;
+  using mask_type = typename limb_type::mask_type;
+
+  limb_type limb[static_cast<unsigned>(Limbs)];  // two's complement, the lowest first
+
+  LANEWISE_INLINE exact_ints(std::int32_t value = 0) {
+    each([&](int i) { limb[i] = i == 0 ? value : value >> 31; });
+  }
+
+  // Builds each limb from its index, the lowest first.
+  template <class Make>
+  LANEWISE_INLINE static exact_ints from_limbs(const Make& make) {
+    exact_ints result;
+    each([&](int i) { result.limb[i] = make(i); });
+    return result;
+  }
+
+  LANEWISE_INLINE static exact_ints from(const whole_number& n) {
+    return exact_ints<max_limbs, B>::from_limbs([&](int i) {
+             return static_cast<std::int32_t>(
+                 (i < 2 ? n.low : static_cast<std::uint64_t>(n.high)) >> (i % 2 * 32));
+           })
+        .template resized<Limbs>();
+  }
+
+  // Its sign bit is the value's.
+  [[nodiscard]] LANEWISE_INLINE const limb_type& top() const { return limb[Limbs - 1]; }
+
+  // Extended, or saturated.
+  template <int Count>
+  [[nodiscard]] LANEWISE_INLINE exact_ints<Count, B> resized() const {
+    using result = exact_ints<Count, B>;
+    const result kept =
+        result::from_limbs([&](int i) { return i < Limbs ? limb[i] : top() >> 31; });
+    if constexpr (Count >= Limbs) {
+      return kept;
+    } else {
+      return select(kept.template resized<Limbs>() == *this, kept, result::limit(top()));
+    }
+  }
+
+  // The least value where `sign` is negative, and the greatest elsewhere.
+  LANEWISE_INLINE static exact_ints limit(const limb_type& sign) {
+    return from_limbs([&](int i) { return (sign >> 31) ^ (i == Limbs - 1 ? INT32_MAX : -1); });
+  }
+
+  LANEWISE_INLINE friend exact_ints select(const mask_type& condition, const exact_ints& a,
+                                           const exact_ints& b) {
+    return from_limbs([&](int i) { return lanewise::select(condition, a.limb[i], b.limb[i]); });
+  }
+
+  LANEWISE_INLINE friend mask_type operator==(const exact_ints& a, const exact_ints& b) {
+    mask_type same = a.limb[0] == b.limb[0];
+    each<1>([&](int i) { same = same && a.limb[i] == b.limb[i]; });
+    return same;
+  }
+  LANEWISE_INLINE friend mask_type operator<(const exact_ints& a, const exact_ints& b) {
+    return is_less<true>(a, b);
+  }
+  LANEWISE_INLINE friend mask_type operator<=(const exact_ints& a, const exact_ints& b) {
+    return !(b < a);
+  }
+
+  [[nodiscard]] LANEWISE_INLINE exact_ints at_most(const exact_ints& b) const {
+    if constexpr (Limbs == 1) return from_limbs([&](int) { return lesser_of(top(), b.top()); });
+    return select(b < *this, b, *this);
+  }
+  [[nodiscard]] LANEWISE_INLINE exact_ints at_least(const exact_ints& b) const {
+    if constexpr (Limbs == 1) return from_limbs([&](int) { return greater_of(top(), b.top()); });
+    return select(*this < b, b, *this);
+  }
+
+  LANEWISE_INLINE friend exact_ints operator-(const exact_ints& a) {
+    if constexpr (Limbs == 1) return wrapping_negation(a.at_least(-INT32_MAX));
+    // Only the least value stays negative, and its complement is the greatest.
+    const exact_ints wrapped = wrapping_negation(a);
+    const limb_type overflows = (a.top() & wrapped.top()) >> 31;
+    return from_limbs([&](int i) { return wrapped.limb[i] ^ overflows; });
+  }
+
+  LANEWISE_INLINE friend exact_ints operator+(const exact_ints& a, const exact_ints& b) {
+    const exact_ints sum = wrapping_sum(a, b);
+    return select(((a.top() ^ sum.top()) & (b.top() ^ sum.top())) < 0, limit(a.top()), sum);
+  }
+
+  LANEWISE_INLINE friend exact_ints operator-(const exact_ints& a, const exact_ints& b) {
+    const exact_ints rest = wrapping_difference(a, b);
+    return select(((a.top() ^ b.top()) & (a.top() ^ rest.top())) < 0, limit(a.top()), rest);
+  }
+
+  // A float estimate tells whether the product is far from the limits. Near them, it has
+  // overflowed if its sign is wrong.
+  LANEWISE_INLINE friend exact_ints operator*(const exact_ints& a, const exact_ints& b) {
+    constexpr float greatest = power_of_two(32 * Limbs - 1);
+    const exact_ints product = wrapping_product(a, b);
+    const limb_type sign = a.top() ^ b.top();
+    const floats<B> size = estimate(magnitude_of(a)) * estimate(magnitude_of(b));
+    return select(size > 1.5f * greatest || (size > 0.5f * greatest && (product.top() ^ sign) < 0),
+                  limit(sign), product);
+  }
+
+  // Truncates. x / 0 is the limit with the sign of x, and 0 / 0 is 0.
+  //
+  // No SIMD unit divides integers. Each round takes away a float estimate of the quotient, lowered
+  // so that it is never too large, even from a divider that is off by 3 ULP. That settles 18 bits.
+  LANEWISE_INLINE friend exact_ints operator/(const exact_ints& a, const exact_ints& b) {
+    const exact_ints divisor = select(b == 0, 1, magnitude_of(b));
+    const floats<B> divisor_size = estimate(divisor);
+    exact_ints rest = magnitude_of(a);
+    exact_ints quotient = 0;
+#pragma GCC unroll 1
+    for (int bits = 0; bits < 32 * Limbs; bits += 18) {
+      const exact_ints share = truncated(estimate(rest) / divisor_size * (1 - 0x1p-19f));
+      quotient = wrapping_sum(quotient, share);
+      rest = wrapping_difference(rest, wrapping_product(share, divisor));
+    }
+    quotient = wrapping_sum(quotient, select(is_less<false>(rest, divisor), exact_ints{0}, 1));
+    const limb_type sign = a.top() ^ b.top();
+    return select((b == 0 && !(a == 0)) || (sign >= 0 && quotient.top() < 0), limit(sign),
+                  select(sign < 0, wrapping_negation(quotient), quotient));
+  }
+
+ private:
+  template <int First = 0, class Visit>
+  LANEWISE_INLINE static void each(const Visit& visit) {
+    if constexpr (First < Limbs) {
+      visit(First);
+      each<First + 1>(visit);
+    }
+  }
+
+  static constexpr float power_of_two(int exponent) {
+    return __builtin_bit_cast(float, (exponent + 127) << 23);
+  }
+
+  template <bool Signed>
+  LANEWISE_INLINE static mask_type is_less(const exact_ints& a, const exact_ints& b) {
+    const auto less_at = [&](int i) {
+      if (Signed && i == Limbs - 1) return a.top() < b.top();
+      return (a.limb[i] ^ sign_bit) < (b.limb[i] ^ sign_bit);
+    };
+    mask_type less = less_at(0);
+    each<1>([&](int i) { less = less_at(i) || (less && a.limb[i] == b.limb[i]); });
+    return less;
+  }
+
+  LANEWISE_INLINE static exact_ints wrapping_negation(const exact_ints& a) {
+    mask_type carries = a.limb[0] == 0;
+    return from_limbs([&](int i) {
+      if (i == 0) return -a.limb[0];
+      const limb_type result = lanewise::select(carries, -a.limb[i], a.limb[i] ^ -1);
+      carries = carries && a.limb[i] == 0;
+      return result;
+    });
+  }
+
+  LANEWISE_INLINE static exact_ints wrapping_sum(const exact_ints& a, const exact_ints& b) {
+    limb_type carry = 0;  // 0 or -1
+    return from_limbs([&](int i) {
+      const limb_type sum = a.limb[i] + b.limb[i] - carry;
+      carry = ((a.limb[i] & b.limb[i]) | ((a.limb[i] | b.limb[i]) & (sum ^ -1))) >> 31;
+      return sum;
+    });
+  }
+
+  LANEWISE_INLINE static exact_ints wrapping_difference(const exact_ints& a, const exact_ints& b) {
+    limb_type borrow = 0;  // 0 or -1
+    return from_limbs([&](int i) {
+      const limb_type rest = a.limb[i] - b.limb[i] + borrow;
+      borrow = (((a.limb[i] ^ -1) & b.limb[i]) | (((a.limb[i] ^ -1) | b.limb[i]) & rest)) >> 31;
+      return rest;
+    });
+  }
+
+  // The upper 32 bits of an unsigned product, from halves of 16.
+  LANEWISE_INLINE static limb_type upper_half_of_product(const limb_type& a, const limb_type& b) {
+    const auto upper = [](const limb_type& x) { return shift_right_unsigned(x, 16); };
+    const limb_type first = upper(a) * (b & 0xffff) + upper((a & 0xffff) * (b & 0xffff));
+    const limb_type second = (a & 0xffff) * upper(b) + (first & 0xffff);
+    return upper(a) * upper(b) + upper(first) + upper(second);
+  }
+
+  LANEWISE_INLINE static exact_ints wrapping_product(const exact_ints& a, const exact_ints& b) {
+    exact_ints total = 0;
+    each([&](int j) {
+      const exact_ints lower =
+          from_limbs([&](int i) { return i < j ? 0 : a.limb[i - j] * b.limb[j]; });
+      const exact_ints upper = from_limbs(
+          [&](int i) { return i <= j ? 0 : upper_half_of_product(a.limb[i - j - 1], b.limb[j]); });
+      total = wrapping_sum(total, wrapping_sum(lower, upper));
+    });
+    return total;
+  }
+
+  // The three below take the limbs as unsigned, so that the least value has a magnitude.
+
+  LANEWISE_INLINE static exact_ints magnitude_of(const exact_ints& a) {
+    return select(a.top() < 0, wrapping_negation(a), a);
+  }
+
+  // Within 2^-21 of the value.
+  LANEWISE_INLINE static floats<B> estimate(const exact_ints& a) {
+    floats<B> size = 0;
+    each([&](int i) {
+      const limb_type& next = a.limb[Limbs - 1 - i];
+      const floats<B> upper = convert<float>(shift_right_unsigned(next, 16));
+      size = lanewise::fma(i == 0 ? upper : lanewise::fma(size, 0x1p16f, upper), 0x1p16f,
+                           convert<float>(next & 0xffff));
+    });
+    return size;
+  }
+
+  // Peels off 16 bits at a time, from the top. Every step is exact.
+  LANEWISE_INLINE static exact_ints truncated(floats<B> size) {
+    const auto peel = [&](int exponent) {
+      const limb_type digit = convert<std::int32_t>(size * power_of_two(-exponent));
+      size = fnma(convert<float>(digit), power_of_two(exponent), size);
+      return digit;
+    };
+    exact_ints result;
+    each([&](int i) {
+      const int at = Limbs - 1 - i;
+      const limb_type upper = peel(32 * at + 16);
+      result.limb[at] = (upper << 16) | peel(32 * at);
+    });
+    return result;
+  }
+};
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

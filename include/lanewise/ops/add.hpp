@@ -1,0 +1,24 @@
+// a + b, correctly rounded.
+#pragma once
+
+#include "../core/config.hpp"
+#include "op.hpp"
+
+namespace lanewise {
+namespace detail::inline LANEWISE_ISA {
+
+struct add_op : op<add_op, 2> {
+  static constexpr int integer_bits(int bits) { return bits + 1; }
+
+  template <class V>
+  LANEWISE_INLINE static V evaluate(const V& a, const V& b) {
+    return a + b;
+  }
+};
+
+}  // namespace detail::inline LANEWISE_ISA
+
+inline namespace LANEWISE_ISA {
+inline constexpr detail::add_op add{};
+}
+}  // namespace lanewise

@@ -1,0 +1,78 @@
+// The one list of ops. The enums unary_op and binary_op, their names, the dispatch of workloads and
+// OpenCL, and the tests' loops all follow from it.
+//
+// A line gives an enumerator and an object of the op's type. Its place is the enumerator's value,
+// which programs store, so a new op goes at the end.
+#pragma once
+
+#include "abs.hpp"
+#include "add.hpp"
+#include "affine.hpp"
+#include "ceil.hpp"
+#include "clamp.hpp"
+#include "comparisons.hpp"
+#include "cos.hpp"
+#include "div.hpp"
+#include "exp.hpp"
+#include "fast/exp.hpp"
+#include "fast/log.hpp"
+#include "fast/sin.hpp"
+#include "fast/sqrt.hpp"
+#include "floor.hpp"
+#include "identity.hpp"
+#include "log.hpp"
+#include "logical_not.hpp"
+#include "maximum.hpp"
+#include "minimum.hpp"
+#include "mul.hpp"
+#include "neg.hpp"
+#include "relu.hpp"
+#include "round.hpp"
+#include "rsqrt.hpp"
+#include "sin.hpp"
+#include "sqrt.hpp"
+#include "square.hpp"
+#include "squared_difference.hpp"
+#include "sub.hpp"
+
+// clang-format off
+#define LANEWISE_UNARY_OPS(OP) \
+  OP(abs, lanewise::abs) \
+  OP(neg, lanewise::neg) \
+  OP(exp, lanewise::exp) \
+  OP(log, lanewise::log) \
+  OP(sqrt, lanewise::sqrt) \
+  OP(rsqrt, lanewise::rsqrt) \
+  OP(sin, lanewise::sin) \
+  OP(cos, lanewise::cos) \
+  OP(ceil, lanewise::ceil) \
+  OP(square, lanewise::square) \
+  OP(identity, lanewise::identity) \
+  OP(logical_not, lanewise::detail::logical_not_op{}) \
+  OP(fast_exp, lanewise::fast::exp) \
+  OP(fast_log, lanewise::fast::log) \
+  OP(fast_sqrt, lanewise::fast::sqrt) \
+  OP(fast_rsqrt, lanewise::fast::rsqrt) \
+  OP(fast_sin, lanewise::fast::sin) \
+  OP(fast_cos, lanewise::fast::cos) \
+  OP(affine, lanewise::affine(1, 0)) \
+  OP(clamp, lanewise::clamp(0, 1)) \
+  OP(floor, lanewise::floor) \
+  OP(round, lanewise::round) \
+  OP(relu, lanewise::relu)
+
+#define LANEWISE_BINARY_OPS(OP) \
+  OP(add, lanewise::add) \
+  OP(sub, lanewise::sub) \
+  OP(mul, lanewise::mul) \
+  OP(div, lanewise::div) \
+  OP(minimum, lanewise::minimum) \
+  OP(maximum, lanewise::maximum) \
+  OP(squared_difference, lanewise::squared_difference) \
+  OP(equal, lanewise::equal) \
+  OP(not_equal, lanewise::not_equal) \
+  OP(less, lanewise::less) \
+  OP(less_equal, lanewise::less_equal) \
+  OP(greater, lanewise::greater) \
+  OP(greater_equal, lanewise::greater_equal)
+// clang-format on
