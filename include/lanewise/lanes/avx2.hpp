@@ -115,6 +115,10 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
   }
 };
 
+static_assert(vector_backend<avx2> && can_stream<avx2> && looks_up_bytes<avx2> &&
+              picks_bytes<avx2> && has_bounded<avx2>);
+static_assert(converts_float16<avx2> == (LANEWISE_FLAG(__F16C__) == 1));
+
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 
 #endif

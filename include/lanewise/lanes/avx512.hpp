@@ -156,6 +156,10 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
   }
 };
 
+static_assert(vector_backend<avx512> && can_stream<avx512> && moves_first_bytes<avx512> &&
+              converts_float16<avx512> && looks_up_bytes<avx512> && picks_bytes<avx512> &&
+              has_bounded<avx512>);
+
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 LANEWISE_END_INTRINSICS
 

@@ -1,8 +1,8 @@
 // lanes<T, Backend>: the values that ops and users' functors compute on.
 //
-// A back end is a set of static functions on single registers; lanes/scalar.hpp shows the whole
-// set. One lanes value spans Backend::registers of them, and every step is applied to each in
-// turn, so that independent work always lies side by side for the processor to overlap.
+// One lanes value spans Backend::registers registers, and every step is applied to each in turn, so
+// that independent work always lies side by side for the processor to overlap. lanes/backend.hpp
+// says what a back end must have.
 #pragma once
 
 #include <concepts>
@@ -10,18 +10,13 @@
 #include <type_traits>
 
 #include "../core/config.hpp"
+#include "backend.hpp"
 
 namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 template <class T>
 concept number = std::is_arithmetic_v<T>;
-
-template <class Register, int Count>
-struct register_group {
-  // Never changed through const. GCC would otherwise keep const lanes in memory.
-  mutable Register at[static_cast<unsigned>(Count)];
-};
 
 // Calls make(i) for each register of a group.
 template <int Count, class Make>
@@ -52,7 +47,7 @@ LANEWISE_INLINE void for_each_register(const Visit& visit) {
 template <class Result, class Make>
 LANEWISE_INLINE Result per_register(const Make& make) {
   auto group = each_register<Result::backend::registers>(make);
-  if constexpr (requires { Result::backend::keep_abreast(group); }) {
+  if constexpr (keeps_abreast<typename Result::backend, decltype(group)>) {
     Result::backend::keep_abreast(group);
   }
   return Result{group};
@@ -89,11 +84,12 @@ struct mask {
 // rounds once, whatever the compiler's flags; integer operations wrap.
 template <class T, class Backend>
 struct lanes {
+  static_assert(detail::any_backend<Backend>, "lanewise: this is not a back end");
+
   using value_type = T;
   using backend = Backend;
   using mask_type = mask<T, Backend>;
-  using group =
-      detail::register_group<typename Backend::template register_of<T>, Backend::registers>;
+  using group = detail::group_of<T, Backend>;
 
   group raw;  // for lanes/ alone
 

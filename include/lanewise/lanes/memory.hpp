@@ -57,9 +57,6 @@ LANEWISE_INLINE void write_element(std::byte* to, const S& value) {
   __builtin_memcpy(to, &value, sizeof(S));
 }
 
-template <class B>
-concept can_stream = requires { B::finish_streaming(); };
-
 // With `stream`, the address is aligned to a register and the stores bypass the cache.
 template <class B, int Count>
 LANEWISE_INLINE void store_registers(std::byte* to,
@@ -125,9 +122,6 @@ LANEWISE_INLINE void store(std::byte* to, const stored_lanes<S, B>& x,
   }
 }
 
-template <class B>
-concept moves_first_bytes = requires { B::load_first(nullptr, 0, 0); };
-
 // Copies `bytes` bytes and pads them to `room`. The destination has space for whole registers.
 template <class B>
 LANEWISE_INLINE void copy_padded(std::byte* to, std::int64_t room, const std::byte* from,
@@ -190,9 +184,6 @@ LANEWISE_INLINE void store_up_to(std::byte* to, std::int64_t count, const floats
     }
   }
 }
-
-template <class B>
-concept converts_float16 = requires(const std::byte* from) { B::widen_float16(from); };
 
 template <converts_float16 B>
 LANEWISE_INLINE floats<B> load_float16(const std::byte* from) {

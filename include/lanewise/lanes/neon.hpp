@@ -97,6 +97,9 @@ struct neon : arm_backend {
   }
 };
 
+static_assert(vector_backend<neon> && converts_float16<neon> && looks_up_bytes<neon> &&
+              picks_bytes<neon> && has_bounded<neon>);
+
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 
 #endif

@@ -97,7 +97,7 @@ LANEWISE_INLINE ints<B> gather(const std::int32_t (&table)[Size], const ints<B>&
 // NaN becomes 0, and the rest is limited to [-bound, bound].
 template <class T, class B>
 LANEWISE_INLINE lanes<T, B> bounded(const lanes<T, B>& x, float bound) {
-  if constexpr (requires { B::bounded(x.raw.at[0], bound); }) {
+  if constexpr (has_bounded<B, T>) {
     return per_register<lanes<T, B>>([&](int i) { return B::bounded(x.raw.at[i], bound); });
   } else {
     return greater_of(lesser_of(select(is_nan(x), 0, x), bound), -bound);
@@ -107,7 +107,7 @@ LANEWISE_INLINE lanes<T, B> bounded(const lanes<T, B>& x, float bound) {
 // The lesser of the two, and the cap if x is a quiet NaN.
 template <class B>
 LANEWISE_INLINE floats<B> capped(const floats<B>& x, float cap) {
-  if constexpr (requires { B::capped(x.raw.at[0], cap); }) {
+  if constexpr (has_capped<B>) {
     return per_register<floats<B>>([&](int i) { return B::capped(x.raw.at[i], cap); });
   } else {
     return lesser_of(cap, x);

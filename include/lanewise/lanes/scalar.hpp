@@ -1,4 +1,4 @@
-// The reference back end: one lane in plain C++. It defines what every other back end must do.
+// The reference back end: one lane in plain C++. It defines the results of every other one.
 #pragma once
 
 #include <concepts>

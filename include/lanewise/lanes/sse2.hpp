@@ -91,6 +91,9 @@ struct sse2 : x86_backend<xsimd::sse2> {
   }
 };
 
+static_assert(vector_backend<sse2> && can_stream<sse2>);
+static_assert(picks_bytes<sse2> == (LANEWISE_FLAG(__SSSE3__) == 1));
+
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 
 #endif

@@ -43,6 +43,7 @@ struct xsimd_backend {
   static constexpr int width = registers * static_cast<int>(f32::size);
   static constexpr bool has_fma = true;
   static constexpr bool has_exponent_ops = false;
+  static constexpr int estimate_bits = 0;
   static constexpr bool estimates_subnormals = false;
   static constexpr bool has_quick_sqrt = false;  // about as quick as refining an estimate
 

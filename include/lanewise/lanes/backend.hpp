@@ -1,0 +1,153 @@
+// What a back end is: a struct of static functions on single registers. lanes/scalar.hpp defines
+// what each function of `any_backend` must compute.
+//
+// A capability is a set of members that the library uses where a back end has them. Each back end
+// asserts its own, because a misspelt member would otherwise only make the library slower.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+
+#include "../core/config.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+// The registers of one lanes value.
+template <class Register, int Count>
+struct register_group {
+  // Never changed through const. GCC would otherwise keep const lanes in memory.
+  mutable Register at[static_cast<unsigned>(Count)];
+};
+
+template <class T, class B>
+using register_of = typename B::template register_of<T>;
+
+template <class T, class B>
+using group_of = register_group<register_of<T, B>, B::registers>;
+
+// What lanes of every type need.
+template <class B, class T>
+concept computes = requires(T value, register_of<T, B> a, typename B::mask_register m) {
+  a = B::splat(value);
+  a = B::add(a, a);
+  a = B::sub(a, a);
+  a = B::mul(a, a);
+  a = B::lesser_of(a, a);
+  a = B::greater_of(a, a);
+  a = B::select(m, a, a);
+  m = B::equal(a, a);
+  m = B::less(a, a);
+};
+
+template <class B, class T>
+concept computes_reals =
+    computes<B, T> &&
+    requires(register_of<T, B> a, register_of<std::int32_t, B> n, typename B::mask_register m) {
+      a = B::div(a, a);
+      a = B::fma(a, a, a);
+      a = B::fnma(a, a, a);
+      a = B::sqrt(a);
+      a = B::neg(a);
+      a = B::abs(a);
+      a = B::ceil(a);
+      m = B::less_equal(a, a);
+      a = B::template convert<T>(n);
+      n = B::template convert<std::int32_t>(a);
+    };
+
+// Enough to run any op on floats. lanes<T, B> checks it.
+template <class B>
+concept any_backend =
+    computes_reals<B, float> && computes<B, std::int32_t> &&
+    requires(register_of<float, B> a, register_of<std::int32_t, B> n, typename B::mask_register m,
+             const std::int32_t (&table)[1]) {
+      { B::name } -> std::convertible_to<const char*>;
+      requires B::width % B::registers == 0;  // the lanes and the registers of one lanes value
+      n = B::bit_and(n, n);
+      n = B::bit_or(n, n);
+      n = B::bit_xor(n, n);
+      n = B::shift_left(n, 1);
+      n = B::shift_right(n, 1);
+      n = B::shift_right_unsigned(n, 1);
+      n = B::gather(table, n);
+      n = B::reinterpret(a);
+      a = B::reinterpret(n);
+      m = B::both(m, m);
+      m = B::either(m, m);
+      m = B::opposite(m);
+
+      // Three constants each promise more members, which lanes/primitives.hpp describes.
+      requires B::has_fma || requires { B::exact_fnma(a, a, a); };
+      requires B::estimate_bits == 0 || requires {
+        B::rsqrt_estimate(a);
+        B::estimates_subnormals;
+        B::has_quick_sqrt;
+      };
+      requires !B::has_exponent_ops || requires {
+        B::scale_by(a, a);
+        B::exponent_of(a);
+        B::template mantissa_of<true>(a);
+        B::look_up(nullptr, n);
+      };
+    };
+
+// A back end of more than one lane also moves registers to and from memory. (One of a single lane
+// has `branch` in place of `any_above`; see lanes/patch.hpp.)
+template <class B>
+concept vector_backend = any_backend<B> && requires(std::byte* at, register_of<std::int32_t, B> n,
+                                                    group_of<std::int32_t, B> group) {
+  requires B::register_bytes > 0;
+  n = B::load(at, 0);  // the register at this index, with any alignment
+  B::store(at, 0, n);
+  B::template widen<std::int8_t>(at);      // `width` integers of 1 or 2 bytes, extended
+  B::template narrow<std::int8_t>(group);  // the reverse, saturated
+  B::unzip(n, n);                          // the even lanes of two registers, and the odd
+  B::zip(n, n);                            // the reverse
+  B::any_above(group, 0);
+};
+
+// Capabilities.
+
+// Stores past the cache, and prefetches.
+template <class B>
+concept can_stream = requires(std::byte* at, register_of<std::int32_t, B> n) {
+  B::stream(at, 0, n);
+  B::finish_streaming();
+  B::template prefetch<64>(at, 0);
+  B::prefetches_stores;
+};
+
+// Loads and stores part of a register.
+template <class B>
+concept moves_first_bytes = requires(std::byte* at, register_of<std::int32_t, B> n) {
+  B::load_first(at, 0, 0);
+  B::store_first(at, 0, n);
+};
+
+template <class B>
+concept converts_float16 = requires(std::byte* at, group_of<float, B> group) {
+  B::widen_float16(at);
+  requires requires { B::narrow_float16(group); } ||
+               requires { B::store_float16(at, group, true); };
+};
+
+// Looks bytes up in a table of 256.
+template <class B>
+concept looks_up_bytes = requires { B::with_byte_table(nullptr, 0); };
+
+// Shuffles bytes by indices that are known only at run time.
+template <class B>
+concept picks_bytes = requires { typename B::byte_picker; };
+
+// Has its own forms of `bounded` and of `capped`; see lanes/primitives.hpp.
+template <class B, class T = float>
+concept has_bounded = requires(register_of<T, B> a) { B::bounded(a, 1.0f); };
+template <class B>
+concept has_capped = requires(register_of<float, B> a) { B::capped(a, 1.0f); };
+
+// Makes the compiler finish a step on all registers of a group before it starts the next.
+template <class B, class Group = group_of<float, B>>
+concept keeps_abreast = requires(Group group) { B::keep_abreast(group); };
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA
