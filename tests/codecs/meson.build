@@ -1,4 +1,5 @@
 backend_test_sources += files(
-  'halves.cpp', 'integers.cpp', 'per_axis.cpp', 'quantized.cpp', 'user_formats.cpp',
+  'float8.cpp', 'halves.cpp', 'integers.cpp', 'per_axis.cpp', 'quantized.cpp', 'unsigned.cpp',
+  'user_formats.cpp',
 )
 common_test_sources += files('doubles.cpp')

@@ -1,6 +1,8 @@
-// Plain 64-bit integers, on pairs of 32-bit lanes. The rules are those of the narrower integers.
+// Plain signed 64-bit integers, on pairs of 32-bit lanes. The rules are those of the narrower
+// integers.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include "../core/config.hpp"
@@ -24,6 +26,7 @@ LANEWISE_INLINE wide_ints<B> negate_wide(const wide_ints<B>& x) {
 }  // namespace detail::inline LANEWISE_ISA
 
 template <detail::wide_integer T>
+  requires std::signed_integral<T>
 struct plain<T> {
   using storage = T;
 

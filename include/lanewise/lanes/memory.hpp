@@ -23,10 +23,10 @@ struct wide_ints {
 };
 
 template <class S>
-concept wide_integer = std::signed_integral<S> && sizeof(S) == 8;
+concept wide_integer = std::integral<S> && sizeof(S) == 8;
 
-// The lanes that hold stored elements: floats as they are, integers extended to 32 bits, and any
-// other type of 1, 2 or 4 bytes as its bit pattern.
+// The lanes that hold stored elements: floats as they are, integers of 1 or 2 bytes extended to 32
+// bits, and anything else as its bit pattern.
 template <class S, class B>
 using stored_lanes = std::conditional_t<std::floating_point<S>, lanes<S, B>,
                                         std::conditional_t<wide_integer<S>, wide_ints<B>, ints<B>>>;
@@ -93,7 +93,7 @@ LANEWISE_INLINE stored_lanes<S, B> load(const std::byte* from) {
   }
 }
 
-// Integers saturate to the stored type.
+// Integers saturate to a stored type of 1 or 2 bytes.
 template <class S, class B>
 LANEWISE_INLINE void store(std::byte* to, const stored_lanes<S, B>& x,
                            [[maybe_unused]] bool stream = false) {

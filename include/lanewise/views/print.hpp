@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "../core/config.hpp"
+#include "../core/float8.hpp"
 #include "../core/half.hpp"
 #include "../core/shape.hpp"
 #include "../core/status.hpp"
@@ -27,6 +28,10 @@ std::string element_name() {
     return "boolean";
   } else if constexpr (std::same_as<T, bfloat16>) {
     return "bfloat16";
+  } else if constexpr (std::same_as<T, float8_e4m3>) {
+    return "float8_e4m3";
+  } else if constexpr (std::same_as<T, float8_e5m2>) {
+    return "float8_e5m2";
   } else if constexpr (std::floating_point<T> || std::same_as<T, float16>) {
     return text("float{}", 8 * sizeof(T));
   } else if constexpr (std::integral<T>) {
