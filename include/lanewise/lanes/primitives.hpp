@@ -78,6 +78,16 @@ LANEWISE_INLINE floats<B> exact_fnma(const floats<B>& a, const floats<B>& b, con
   }
 }
 
+// a * b + c, likewise.
+template <class B>
+LANEWISE_INLINE floats<B> exact_fma(const floats<B>& a, const floats<B>& b, const floats<B>& c) {
+  if constexpr (B::has_fma) {
+    return lanewise::fma(a, b, c);
+  } else {
+    return exact_fnma(-a, b, c);
+  }
+}
+
 // c0 + x * (c1 + x * (c2 + ...))
 template <class B, class... Higher>
 LANEWISE_INLINE floats<B> polynomial(const floats<B>& x, float c0, Higher... higher) {
@@ -86,6 +96,13 @@ LANEWISE_INLINE floats<B> polynomial(const floats<B>& x, float c0, Higher... hig
   } else {
     return lanewise::fma(polynomial(x, higher...), x, c0);
   }
+}
+
+// The same, with exact products in the last two steps, whose roundings matter most.
+template <class B, class... Higher>
+LANEWISE_INLINE floats<B> careful_polynomial(const floats<B>& x, float c0, float c1,
+                                             Higher... higher) {
+  return exact_fma<B>(exact_fma<B>(polynomial(x, higher...), x, c1), x, c0);
 }
 
 // table[index], for a table with static storage. Slow on some back ends: keep it to rare lanes.
@@ -102,6 +119,31 @@ LANEWISE_INLINE lanes<T, B> bounded(const lanes<T, B>& x, float bound) {
   } else {
     return greater_of(lesser_of(select(is_nan(x), 0, x), bound), -bound);
   }
+}
+
+// lesser_of and greater_of for a bound that is a number other than 0. NaN stays NaN.
+template <class B>
+LANEWISE_INLINE floats<B> at_most(const floats<B>& x, float bound) {
+  if constexpr (requires { B::at_most(x.raw.at[0], bound); }) {
+    return per_register<floats<B>>([&](int i) { return B::at_most(x.raw.at[i], bound); });
+  } else {
+    return lesser_of(x, bound);
+  }
+}
+
+template <class B>
+LANEWISE_INLINE floats<B> at_least(const floats<B>& x, float bound) {
+  if constexpr (requires { B::at_least(x.raw.at[0], bound); }) {
+    return per_register<floats<B>>([&](int i) { return B::at_least(x.raw.at[i], bound); });
+  } else {
+    return greater_of(x, bound);
+  }
+}
+
+// y, made negative if x is.
+template <class B>
+LANEWISE_INLINE floats<B> with_sign_of(const floats<B>& x, const floats<B>& y) {
+  return from_bits((bits_of(x) & sign_bit) | bits_of(y));
 }
 
 // The lesser of the two, and the cap if x is a quiet NaN.
