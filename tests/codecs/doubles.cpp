@@ -10,10 +10,16 @@ namespace support::double_tests {
 
 void verify_row(const job& j) { verify(j, {dense({2001}), dense({2001})}); }
 
-TEST_CASE("on doubles each op is the math library's", "[codecs]") {
+TEST_CASE("on doubles each op is the math library's, or close to its formula", "[codecs]") {
   for_each_op([](const op_spec& spec, const auto& op) {
     CAPTURE(spec.name);
-    verify_row(apply_job<double>(op, {spec.reference}));
+    if (spec.is_formula()) {
+      for (double x = -15; x < 15; x += 0.37) {
+        CHECK(std::abs(op(x) - spec.reference(x)) <= 1e-12 * std::abs(spec.reference(x)));
+      }
+    } else {
+      verify_row(apply_job<double>(op, {spec.reference}));
+    }
   });
   CHECK(lw::exp(700.0) == std::exp(700.0));
 }

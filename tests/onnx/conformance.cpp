@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,9 +33,11 @@ TEST_CASE("ONNX's unary operators", "[onnx]") {
 
   // The expected values are NumPy's float32 results, which have an error of their own.
   constexpr double numpy_ulp = 4;
+  const std::set<std::string> with_vectors{"exp",  "log",     "sin",      "cos",
+                                           "tanh", "sigmoid", "softplus", "reciprocal"};
   for (const float_op& op : float_ops()) {
     const std::string name{op.spec.name.substr(op.spec.is_fast() ? 6 : 0)};
-    if (name != "exp" && name != "log" && name != "sin" && name != "cos") continue;
+    if (!with_vectors.contains(name)) continue;
     for (const std::string& folder : {name, name + "_example"}) {
       CAPTURE(op.spec.name, folder);
       const test_vector v{folder};
@@ -46,6 +49,26 @@ TEST_CASE("ONNX's unary operators", "[onnx]") {
       }
     }
   }
+}
+
+TEST_CASE("ONNX's other activations", "[onnx]") {
+  // The expected values are float32 formulas that cancel, so only their absolute error is small.
+  const auto check = [](const std::string& name, const job& j) {
+    CAPTURE(name);
+    const test_vector v{name};
+    const std::vector<float> expected = v.output.as<float>();
+    const std::vector<float> results = j(v.inputs[0].as<float>());
+    REQUIRE(results.size() == expected.size());
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      CHECK(std::abs(results[i] - expected[i]) < 5e-7f);
+    }
+  };
+  check("erf", float_job("erf"));
+  check("hardswish", float_job("hard_swish"));
+  const auto elu = lw::elu(2);
+  check("elu", apply_job<float>(elu));
+  const auto leaky_relu = lw::leaky_relu(0.1f);
+  check_exactly(apply_job<float>(leaky_relu), test_vector{"leakyrelu"});
 }
 
 TEST_CASE("ONNX's Clip", "[onnx]") {

@@ -41,11 +41,13 @@ TEST_CASE("the device reproduces the digest", "[results]") {
   if (!device().device().rounds_divide_and_sqrt) return static_cast<void>(gives_the_cpu_bits());
   const auto inputs =
       gives_the_cpu_bits() ? support::digest_inputs::all : support::digest_inputs::normal;
-  CHECK(support::digest(inputs, [](const auto& op, const auto& in, const auto& out) {
-          const lw::status s = ocl::apply(device(), op, in, out);
-          require_ok(s);
-          return s;
-        }) == support::recorded_digest(inputs));
+  const auto run = [](const auto& op, const auto& in, const auto& out) {
+    const lw::status s = ocl::apply(device(), op, in, out);
+    require_ok(s);
+    return s;
+  };
+  CHECK(support::digest(inputs, run) == support::recorded_digest(inputs));
+  CHECK(support::activation_digest(inputs, run) == support::recorded_activation_digest(inputs));
 }
 
 TEST_CASE("each op keeps its bound, and a plain one gives the CPU's bits", "[results]") {
@@ -82,7 +84,9 @@ TEST_CASE("each op keeps its bound, and a plain one gives the CPU's bits", "[res
   for (const auto& [spec, on_cpu] : ops) {
     const std::string name =
         spec.is_fast() ? "fast_" + std::string{spec.name.substr(6)} : std::string{spec.name};
-    const auto y = executed<float>({device(), *lw::unary_op_named(name), info, info}, x, x.size());
+    const unary_op op = *lw::unary_op_named(name);
+    const auto what = lw::takes_parameters(op) ? lw::unary_descriptor{op, spec.parameter} : op;
+    const auto y = executed<float>({device(), what, info, info}, x, x.size());
     for (std::size_t i = 0; i < x.size(); ++i) {
       const double exact = spec.reference(x[i]);
       if (!exact_device && support::involves_subnormal(x[i], exact)) continue;

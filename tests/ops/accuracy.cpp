@@ -41,6 +41,9 @@ std::vector<float> sample_inputs() {
     add_neighbours(inputs, n * std::numbers::pi / 4, 1);
   }
   add_neighbours(inputs, 1, 500);
+  for (const double split : {0.671875, 0.9375, 1.34375, 5.2, 10.915, 14.84, 110.2, 125.0, 150.0}) {
+    add_neighbours(inputs, split, 20);
+  }
   return inputs;
 }
 

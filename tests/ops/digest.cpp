@@ -12,6 +12,10 @@ void check_digest(digest_inputs inputs) {
   INFO((inputs == digest_inputs::all ? "all" : "normal") << " inputs give 0x" << std::hex << found);
   // Without the instruction the digest must differ, or it would be blind to rounding.
   CHECK((found == recorded_digest(inputs)) == native_fuses);
+
+  const std::uint64_t activations = activation_digest(inputs, apply_on<>);
+  INFO("and for the activations 0x" << std::hex << activations);
+  CHECK((activations == recorded_activation_digest(inputs)) == native_fuses);
 }
 
 TEST_CASE("the digest is the recorded one", "[ops][digest]") {
@@ -39,13 +43,16 @@ void set_controls(std::uint64_t bits) { __asm__ volatile("msr fpcr, %0" : : "r"(
 TEST_CASE("normal values keep their bits when the process flushes subnormals", "[ops]") {
   const std::uint64_t usual = controls();
   const std::uint64_t expected = digest(digest_inputs::normal);
+  const std::uint64_t expected_activations = activation_digest(digest_inputs::normal, apply_on<>);
   CHECK(controls() == usual);
 
   set_controls(usual | flush_bits);
   const std::uint64_t flushed = digest(digest_inputs::normal);
+  const std::uint64_t flushed_activations = activation_digest(digest_inputs::normal, apply_on<>);
   const std::uint64_t afterwards = controls();
   set_controls(usual);
   CHECK(flushed == expected);
+  CHECK(flushed_activations == expected_activations);
   CHECK(afterwards == (usual | flush_bits));
 }
 

@@ -59,6 +59,40 @@ constexpr known_value known_values[] = {
     {"neg", 0.0f, -0.0f},
     {"sin", -0.0f, -0.0f},
     {"ceil", -0.3f, -0.0f},
+    {"tanh", -0.0f, -0.0f},
+    {"expm1", -0.0f, -0.0f},
+    {"log1p", -0.0f, -0.0f},
+    {"gelu", -0.0f, -0.0f},
+    {"hard_swish", -3, -0.0f},
+    // The limit at an infinity, with its sign.
+    {"sigmoid", -inf, 0.0f},
+    {"silu", -inf, -0.0f},
+    {"silu", inf, inf},
+    {"gelu", -inf, -0.0f},
+    {"gelu_tanh", -inf, -0.0f},
+    {"hard_swish", -inf, -0.0f},
+    {"softplus", -inf, 0.0f},
+    {"expm1", -inf, -1},
+    {"erf", -inf, -1},
+    // Overflow on the way.
+    {"tanh", 100, 1},
+    {"softplus", 90, 90},
+    {"softplus", 200, 200},
+    {"gelu_tanh", 3e38f, 3e38f},
+    // Cancellation near 0.
+    {"tanh", 1e-5f, 9.99999975e-6f},
+    {"expm1", -3e-9f, -3.00000003e-9f},
+    {"expm1", -2e-5f, -1.99997994e-5f},
+    {"log1p", 3e-9f, 3.00000003e-9f},
+    {"erf", 1e-6f, 1.12837915e-6f},
+    // A lost tail.
+    {"sigmoid", -17.5f, 2.51099905e-8f},
+    {"sigmoid", -30, 9.35762291e-14f},
+    {"sigmoid", -95, 5.52111595e-42f},
+    {"gelu", -5.25f, -3.99260415e-7f},
+    {"gelu", -7, -8.95868796e-12f},
+    {"gelu", -12, -2.13177855e-32f},
+    {"softplus", -30, 9.35762291e-14f},
 };
 
 TEST_CASE("special values are those of IEEE 754, in the fast ops too", "[ops]") {

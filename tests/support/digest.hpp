@@ -24,6 +24,10 @@ constexpr std::uint64_t recorded_digest(digest_inputs inputs) {
   return inputs == digest_inputs::all ? 0xc7cf91a6d30c652aU : 0x93e84088f6111da8U;
 }
 
+constexpr std::uint64_t recorded_activation_digest(digest_inputs inputs) {
+  return inputs == digest_inputs::all ? 0x5ed990907c0216ddU : 0x8cb71ad1aa3e1e75U;
+}
+
 template <class Run>
 class digester {
  public:
@@ -35,6 +39,12 @@ class digester {
     draw(low, high);
     float results[count]{};
     run(op, floats(), lanewise::view(results));
+    if (inputs_ == digest_inputs::normal) {  // the tail of an activation may still be subnormal
+      for (float& y : results) {
+        const auto bits = __builtin_bit_cast(std::uint32_t, y);
+        if ((bits & 0x7f800000U) == 0) y = __builtin_bit_cast(float, bits & 0x80000000U);
+      }
+    }
     absorb(results);
   }
 
@@ -160,11 +170,28 @@ std::uint64_t digest(digest_inputs inputs, const Run& run) {
   return d.result();
 }
 
+// A released digest never changes, so the ops that came later have their own.
+template <class Run>
+std::uint64_t activation_digest(digest_inputs inputs, const Run& run) {
+  namespace lw = lanewise;
+  digester<Run> d{inputs, run};
+  const auto add_ops = [&](int low, int high, const auto&... op) {
+    (d.add_op(op, low, high), ...);
+  };
+  add_ops(-100, 100, lw::reciprocal, lw::leaky_relu(0.01f), lw::log2, lw::log10);
+  add_ops(-12, 5, lw::exp2, lw::expm1, lw::log1p, lw::tanh, lw::erf, lw::sigmoid, lw::silu,
+          lw::gelu, lw::gelu_tanh, lw::softplus, lw::elu(0.7f), lw::hard_sigmoid, lw::hard_swish);
+  return d.result();
+}
+
+template <class Backend = lanewise::native>
+inline constexpr auto apply_on = [](const auto& op, const auto& in, const auto& out) {
+  return lanewise::apply<Backend>(op, in, out);
+};
+
 template <class Backend = lanewise::native>
 std::uint64_t digest(digest_inputs inputs) {
-  return digest(inputs, [](const auto& op, const auto& in, const auto& out) {
-    return lanewise::apply<Backend>(op, in, out);
-  });
+  return digest(inputs, apply_on<Backend>);
 }
 
 }  // namespace support

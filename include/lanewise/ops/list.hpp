@@ -13,27 +13,46 @@
 #include "comparisons.hpp"
 #include "cos.hpp"
 #include "div.hpp"
+#include "elu.hpp"
+#include "erf.hpp"
 #include "exp.hpp"
+#include "exp2.hpp"
+#include "expm1.hpp"
 #include "fast/exp.hpp"
 #include "fast/log.hpp"
+#include "fast/sigmoid.hpp"
 #include "fast/sin.hpp"
 #include "fast/sqrt.hpp"
+#include "fast/tanh.hpp"
 #include "floor.hpp"
+#include "gelu.hpp"
+#include "gelu_tanh.hpp"
+#include "hard_sigmoid.hpp"
+#include "hard_swish.hpp"
 #include "identity.hpp"
+#include "leaky_relu.hpp"
 #include "log.hpp"
+#include "log10.hpp"
+#include "log1p.hpp"
+#include "log2.hpp"
 #include "logical_not.hpp"
 #include "maximum.hpp"
 #include "minimum.hpp"
 #include "mul.hpp"
 #include "neg.hpp"
+#include "reciprocal.hpp"
 #include "relu.hpp"
 #include "round.hpp"
 #include "rsqrt.hpp"
+#include "sigmoid.hpp"
+#include "silu.hpp"
 #include "sin.hpp"
+#include "softplus.hpp"
 #include "sqrt.hpp"
 #include "square.hpp"
 #include "squared_difference.hpp"
 #include "sub.hpp"
+#include "tanh.hpp"
 
 // clang-format off
 #define LANEWISE_UNARY_OPS(OP) \
@@ -59,7 +78,27 @@
   OP(clamp, lanewise::clamp(0, 1)) \
   OP(floor, lanewise::floor) \
   OP(round, lanewise::round) \
-  OP(relu, lanewise::relu)
+  OP(relu, lanewise::relu) \
+  OP(reciprocal, lanewise::reciprocal) \
+  OP(leaky_relu, lanewise::leaky_relu(1)) \
+  OP(tanh, lanewise::tanh) \
+  OP(sigmoid, lanewise::sigmoid) \
+  OP(erf, lanewise::erf) \
+  OP(expm1, lanewise::expm1) \
+  OP(log1p, lanewise::log1p) \
+  OP(exp2, lanewise::exp2) \
+  OP(log2, lanewise::log2) \
+  OP(log10, lanewise::log10) \
+  OP(silu, lanewise::silu) \
+  OP(gelu, lanewise::gelu) \
+  OP(gelu_tanh, lanewise::gelu_tanh) \
+  OP(softplus, lanewise::softplus) \
+  OP(elu, lanewise::elu(1)) \
+  OP(hard_sigmoid, lanewise::hard_sigmoid) \
+  OP(hard_swish, lanewise::hard_swish) \
+  OP(fast_tanh, lanewise::fast::tanh) \
+  OP(fast_sigmoid, lanewise::fast::sigmoid) \
+  OP(fast_silu, lanewise::fast::silu)
 
 #define LANEWISE_BINARY_OPS(OP) \
   OP(add, lanewise::add) \

@@ -11,6 +11,8 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 // Shortcut::evaluate on the float lanes of a back end that Shortcut::suits, else the plain op.
 template <class Shortcut, class Plain>
 struct fast_op : op<fast_op<Shortcut, Plain>> {
+  static constexpr bool is_long = Plain::is_long;
+
   template <class T, class B>
   LANEWISE_INLINE static lanes<T, B> evaluate(const lanes<T, B>& x) {
     if constexpr (std::same_as<T, float> && Shortcut::template suits<B>) {
