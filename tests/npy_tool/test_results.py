@@ -103,7 +103,7 @@ def test_opencl_gives_the_same_bits(tool, rng):
     ("f4", "--slice :,:,:", "too many"),
     ("f4", "--slice :,-4", "index -4 is outside axis 1"),
     ("f4", "--slice ...,...", "only one"),
-    ("f4", "--ops tanh", "tanh"),
+    ("f4", "--ops tahn", "tahn"),
     ("f4", "--ops affine(1)", "affine takes 2"),
     ("f4", "--ops exp(1)", "exp takes 0"),
     ("f4", "--ops clamp(0,x)", "'x' is not a number"),

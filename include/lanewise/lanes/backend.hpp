@@ -140,11 +140,14 @@ concept looks_up_bytes = requires { B::with_byte_table(nullptr, 0); };
 template <class B>
 concept picks_bytes = requires { typename B::byte_picker; };
 
-// Has its own forms of `bounded` and of `capped`; see lanes/primitives.hpp.
+// Has its own forms of `bounded`, of `capped`, and of `at_most` and `at_least`;
+// see lanes/primitives.hpp.
 template <class B, class T = float>
 concept has_bounded = requires(register_of<T, B> a) { B::bounded(a, 1.0f); };
 template <class B>
 concept has_capped = requires(register_of<float, B> a) { B::capped(a, 1.0f); };
+template <class B>
+concept has_limits = requires(register_of<float, B> a) { B::at_least(B::at_most(a, 1.0f), 1.0f); };
 
 // Makes the compiler finish a step on all registers of a group before it starts the next.
 template <class B, class Group = group_of<float, B>>

@@ -112,7 +112,7 @@ struct neon64 : arm_backend {
 
 static_assert(vector_backend<neon64> && converts_float16<neon64> && looks_up_bytes<neon64> &&
               picks_bytes<neon64> && has_bounded<neon64> && has_capped<neon64> &&
-              keeps_abreast<neon64>);
+              has_limits<neon64> && keeps_abreast<neon64>);
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 

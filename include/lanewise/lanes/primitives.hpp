@@ -124,7 +124,7 @@ LANEWISE_INLINE lanes<T, B> bounded(const lanes<T, B>& x, float bound) {
 // lesser_of and greater_of for a bound that is a number other than 0. NaN stays NaN.
 template <class B>
 LANEWISE_INLINE floats<B> at_most(const floats<B>& x, float bound) {
-  if constexpr (requires { B::at_most(x.raw.at[0], bound); }) {
+  if constexpr (has_limits<B>) {
     return per_register<floats<B>>([&](int i) { return B::at_most(x.raw.at[i], bound); });
   } else {
     return lesser_of(x, bound);
@@ -133,7 +133,7 @@ LANEWISE_INLINE floats<B> at_most(const floats<B>& x, float bound) {
 
 template <class B>
 LANEWISE_INLINE floats<B> at_least(const floats<B>& x, float bound) {
-  if constexpr (requires { B::at_least(x.raw.at[0], bound); }) {
+  if constexpr (has_limits<B>) {
     return per_register<floats<B>>([&](int i) { return B::at_least(x.raw.at[i], bound); });
   } else {
     return greater_of(x, bound);

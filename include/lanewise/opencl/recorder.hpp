@@ -155,6 +155,12 @@ struct recorder {
   }
   static mask_register opposite(mask_register a) { return define<bool>("!$", a); }
 
+  // op.evaluate(x...), with its numbers written into the text.
+  template <class Op, class... X>
+  static auto with_literals(const Op& op, const X&... x) {
+    return recording::current().with_literals([&] { return op.evaluate(x...); });
+  }
+
   // Only the library's kernels branch, so the numbers on both sides are its own constants. That
   // keeps the coefficients out of the arguments even when a user's functor calls the op.
   template <class Rare, class Common>

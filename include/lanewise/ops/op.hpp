@@ -50,7 +50,14 @@ struct op {
   template <class... X, class V = common_lanes_t<X...>>
     requires(sizeof...(X) == Inputs && std::floating_point<typename V::value_type>)
   LANEWISE_INLINE auto operator()(const X&... x) const {
-    return static_cast<const Self&>(*this).evaluate(as_values<V>(x)...);
+    const auto& self_op = static_cast<const Self&>(*this);
+    if constexpr (Self::is_long && std::is_empty_v<Self> &&
+                  requires { V::backend::with_literals(self_op, as_values<V>(x)...); }) {
+      // All its numbers are coefficients, and a chain has too many to pass as kernel arguments.
+      return V::backend::with_literals(self_op, as_values<V>(x)...);
+    } else {
+      return self_op.evaluate(as_values<V>(x)...);
+    }
   }
 
   // Numbers are computed as doubles if one is a double, and otherwise as floats.
