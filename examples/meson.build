@@ -8,6 +8,7 @@ npy_tool_sources = files(
   'npy_tool/main.cpp',
   'npy_tool/npy.cpp',
   'npy_tool/options.cpp',
+  'npy_tool/plan.cpp',
 )
 if opencl_dep.found()
   npy_tool_sources += files('npy_tool/opencl.cpp')

@@ -2,38 +2,23 @@
 
 #include <algorithm>
 #include <bit>
-#include <cerrno>
 #include <charconv>
-#include <cstring>
-#include <fstream>
 #include <map>
-#include <string>
+#include <string_view>
 
-#include "files.hpp"
+#include "names.hpp"
 #include "text.hpp"
 
 namespace npy_tool {
 namespace {
 
-// NumPy has no bfloat16 of its own, so that travels as two raw bytes.
-constexpr element_type element_types[] = {
-    {"float32", "f4", 4}, {"float16", "f2", 2}, {"bfloat16", "V2", 2}, {"float64", "f8", 8},
-    {"int8", "i1", 1},    {"uint8", "u1", 1},   {"int16", "i2", 2},    {"uint16", "u2", 2},
-    {"int32", "i4", 4},   {"int64", "i8", 8},   {"boolean", "b1", 1},
-};
+using lanewise::data_type;
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr char own_order = std::endian::native == std::endian::little ? '<' : '>';
 constexpr char other_order = own_order == '<' ? '>' : '<';
 // Far above any header of a plain array; it bounds what a lying length can make us read.
 constexpr std::size_t longest_header = 1 << 20;
-
-std::string supported_types() {
-  std::string names;
-  for (const element_type& type : element_types)
-    names.append(names.empty() ? "" : ", ") += type.name;
-  return names;
-}
 
 // An excerpt of a damaged header that is safe to print.
 std::string printable(std::string_view text) {
@@ -42,26 +27,13 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-// As in NumPy, the other extents of an empty array must not overflow either.
-std::size_t byte_count(const element_type& type, std::span<const std::int64_t> shape) {
-  auto bytes = static_cast<std::ptrdiff_t>(type.size);
-  for (const std::int64_t extent : shape) {
-    if (extent != 0 && __builtin_mul_overflow(bytes, extent, &bytes)) {
-      fail("the shape ", list_text(shape), " is too large");
-    }
-  }
-  return std::ranges::count(shape, 0) > 0 ? 0 : static_cast<std::size_t>(bytes);
-}
-
-std::string read_header_bytes(std::istream& file, std::size_t count) {
-  std::string text(count, '\0');
-  if (!file.read(text.data(), static_cast<std::streamsize>(count))) {
-    fail("truncated: the file ends inside its header");
-  }
+std::string read_header_bytes(input_file& file, std::size_t count) {
+  std::string text = file.read(count);
+  if (text.size() != count) fail("truncated: the file ends inside its header");
   return text;
 }
 
-std::string read_header_text(std::istream& file) {
+std::string read_header_text(input_file& file) {
   const std::string start = read_header_bytes(file, magic.size() + 2);
   if (start.starts_with("PK")) fail("this is a .npz archive; save one array with numpy.save");
   if (!start.starts_with(magic)) fail("not a .npy file");
@@ -102,19 +74,29 @@ header_fields split_header(std::string_view text) {
   return fields;
 }
 
-struct stored_type {
-  element_type type;
-  bool swapped;
-};
+// The types that a descr may mean, given without its quotes and byte order.
+std::vector<data_type> types_meant(std::string_view descr) {
+  if (const auto named = type_named(descr)) return {*named};
+  std::vector<data_type> raw = all<data_type>();
+  std::erase_if(raw, [&](data_type type) { return code_of(type) != descr; });
+  return raw;
+}
 
-stored_type parse_descr(std::string_view text) {
+void parse_descr(std::string_view text, std::optional<data_type> stated, array_info& info) {
   std::string_view descr = text;
-  if (unquote(descr) && descr.find_first_of("<>|=") == 0) {
-    for (const element_type& type : element_types) {
-      if (descr.substr(1) == type.code) return {type, descr[0] == other_order};
-    }
+  if (!unquote(descr)) descr = {};
+  if (descr.find_first_of("<>|=") == 0) {
+    info.swapped = descr[0] == other_order;
+    descr.remove_prefix(1);
   }
-  fail("the element type ", printable(text), " is not one of ", supported_types());
+  const std::vector<data_type> meant = types_meant(descr);
+  if (meant.empty()) {
+    fail("the element type ", printable(text), " is not one of ", names_of(all<data_type>()));
+  }
+  if (stated ? std::ranges::count(meant, *stated) == 0 : meant.size() > 1) {
+    fail("for the element type ", printable(text), ", --in-type must be one of: ", names_of(meant));
+  }
+  info.type = stated.value_or(meant[0]);
 }
 
 std::vector<std::int64_t> parse_shape(std::string_view text) {
@@ -133,48 +115,27 @@ std::vector<std::int64_t> parse_shape(std::string_view text) {
   return shape;
 }
 
-array read_array(const std::filesystem::path& path) {
-  std::error_code error;
-  const std::uintmax_t file_size = std::filesystem::file_size(path, error);
-  if (error) fail(error.message());
-  std::ifstream file{path, std::ios::binary};
-  if (!file) fail(std::strerror(errno));
-
-  const std::string header = read_header_text(file);
-  const header_fields fields = split_header(header);
-  if (fields.fortran_order != "True" && fields.fortran_order != "False") {
-    fail("fortran_order is ", printable(fields.fortran_order), ", not True or False");
-  }
-  const auto [type, swapped] = parse_descr(fields.descr);
-  array result{type, parse_shape(fields.shape), fields.fortran_order == "True", {}};
-
-  const std::size_t needed = byte_count(type, result.shape);
-  const std::uintmax_t held = file_size - static_cast<std::uintmax_t>(file.tellg());
-  if (held != needed) {
-    fail(held < needed ? "truncated: " : "too much data: ", type.name, ' ', list_text(result.shape),
-         " takes ", needed, " bytes, but the file holds ", held);
-  }
-  result.bytes.resize(needed);
-  if (!file.read(reinterpret_cast<char*>(result.bytes.data()),
-                 static_cast<std::streamsize>(needed))) {
-    fail("reading the data failed");
-  }
-  for (std::size_t at = 0; swapped && at < needed; at += type.size) {
-    std::ranges::reverse(std::span{result.bytes}.subspan(at, type.size));
-  }
-  return result;
+void check_length(const array_info& info, std::uint64_t held, std::string_view qualifier = "") {
+  const std::size_t needed = info.byte_count();
+  if (held == needed) return;
+  fail(held < needed ? "truncated: " : "too much data: ", lanewise::name_of(info.type), ' ',
+       list_text(info.shape), " takes ", needed, " bytes, but the file holds ", held, qualifier);
 }
 
 }  // namespace
 
-const element_type& element_type_named(std::string_view name) {
-  for (const element_type& type : element_types) {
-    if (type.name == name) return type;
+// As in NumPy, the other extents of an empty array must not overflow either.
+std::size_t array_info::byte_count() const {
+  auto bytes = static_cast<std::ptrdiff_t>(lanewise::size_of(type));
+  for (const std::int64_t extent : shape) {
+    if (extent != 0 && __builtin_mul_overflow(bytes, extent, &bytes)) {
+      fail("the shape ", list_text(shape), " is too large");
+    }
   }
-  fail("the type '", name, "' is not one of ", supported_types());
+  return std::ranges::count(shape, 0) > 0 ? 0 : static_cast<std::size_t>(bytes);
 }
 
-std::vector<std::int64_t> array::strides() const {
+std::vector<std::int64_t> array_info::strides() const {
   std::vector<std::int64_t> result(shape.size());
   std::int64_t stride = 1;
   for (std::size_t i = 0; i < shape.size(); ++i) {
@@ -185,34 +146,39 @@ std::vector<std::int64_t> array::strides() const {
   return result;
 }
 
-array make_array(const element_type& type, std::span<const std::int64_t> shape) {
-  return {
-      type, {shape.begin(), shape.end()}, false, std::vector<std::byte>(byte_count(type, shape))};
-}
-
-array read_npy(const std::filesystem::path& path) {
-  try {
-    return read_array(path);
-  } catch (const std::runtime_error& error) {
-    fail("cannot read ", path.string(), ": ", error.what());
+array_info read_header(input_file& file, std::optional<data_type> stated) {
+  const std::string header = read_header_text(file);
+  const header_fields fields = split_header(header);
+  if (fields.fortran_order != "True" && fields.fortran_order != "False") {
+    fail("fortran_order is ", printable(fields.fortran_order), ", not True or False");
   }
+  array_info info{{}, parse_shape(fields.shape), fields.fortran_order == "True"};
+  parse_descr(fields.descr, stated, info);
+  check_length(info, file.bytes_left().value_or(info.byte_count()));
+  return info;
 }
 
-void write_npy(const std::filesystem::path& path, const array& data) {
+shared_bytes read_data(input_file& file, const array_info& info) {
+  shared_bytes data = file.map_or_read(info.byte_count(), lanewise::size_of(info.type));
+  check_length(info, data.bytes.size());
+  check_length(info, data.bytes.size() + file.read(1).size(), " or more");
+  return data;
+}
+
+void write_npy(const std::string& path, const array_info& info, std::span<const std::byte> bytes) {
   std::ostringstream fields;
-  fields << "{'descr': '" << (data.type.size == 1 ? '|' : own_order) << data.type.code
-         << "', 'fortran_order': " << (data.fortran_order ? "True" : "False")
-         << ", 'shape': " << list_text(data.shape, "(", data.shape.size() == 1 ? ",)" : ")")
-         << ", }";
+  fields << "{'descr': '" << (lanewise::size_of(info.type) == 1 ? '|' : own_order)
+         << code_of(info.type) << "', 'fortran_order': False, 'shape': "
+         << list_text(info.shape, "(", info.shape.size() == 1 ? ",)" : ")") << ", }";
   std::string header = fields.str();
   // The data starts at a multiple of 64 bytes, after the magic, version, length and a newline.
   header.append(63 - (magic.size() + 4 + header.size()) % 64, ' ') += '\n';
   const char version_and_length[] = {1, 0, static_cast<char>(header.size() % 256),
                                      static_cast<char>(header.size() / 256)};
-  replace_file(path, {magic,
-                      {version_and_length, sizeof version_and_length},
-                      header,
-                      {reinterpret_cast<const char*>(data.bytes.data()), data.bytes.size()}});
+  write_file(path, {magic,
+                    {version_and_length, sizeof version_and_length},
+                    header,
+                    {reinterpret_cast<const char*>(bytes.data()), bytes.size()}});
 }
 
 }  // namespace npy_tool

@@ -2,39 +2,39 @@
 
 // NumPy's .npy format, versions 1 to 3. Failures throw std::runtime_error.
 
+#include <lanewise/runtime/data_type.hpp>
+
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
+#include <optional>
 #include <span>
-#include <string_view>
+#include <string>
 #include <vector>
+
+#include "files.hpp"
 
 namespace npy_tool {
 
-struct element_type {
-  std::string_view name;  // as lanewise spells it
-  std::string_view code;  // as a .npy header spells it, after the byte order
-  std::size_t size;
-
-  [[nodiscard]] bool is_integer() const { return code[0] == 'i' || code[0] == 'u'; }
-};
-
-const element_type& element_type_named(std::string_view name);
-
-struct array {
-  element_type type;
+// What a header says.
+struct array_info {
+  lanewise::data_type type;
   std::vector<std::int64_t> shape;
   bool fortran_order = false;
-  std::vector<std::byte> bytes;  // in this machine's byte order
+  bool swapped = false;  // its byte order is not this machine's
 
+  // It fails if the count overflows. `strides` may assume that it does not.
+  [[nodiscard]] std::size_t byte_count() const;
   // In elements.
   [[nodiscard]] std::vector<std::int64_t> strides() const;
 };
 
-// A row-major array of zeros.
-array make_array(const element_type& type, std::span<const std::int64_t> shape);
+// `stated` says what raw bytes are, and must agree with any other type.
+array_info read_header(input_file& file, std::optional<lanewise::data_type> stated);
 
-array read_npy(const std::filesystem::path& path);
-void write_npy(const std::filesystem::path& path, const array& data);
+// What follows the header, which must be all that the file holds.
+shared_bytes read_data(input_file& file, const array_info& info);
+
+// The bytes are in C order and in this machine's byte order.
+void write_npy(const std::string& path, const array_info& info, std::span<const std::byte> bytes);
 
 }  // namespace npy_tool

@@ -6,34 +6,36 @@
 #include <limits>
 #include <memory>
 
+#include "names.hpp"
 #include "text.hpp"
 
 namespace npy_tool {
-
-const char* const usage = R"(usage: lanewise-npy [IN.npy OUT.npy [OPTION...]]
-
-Slices IN.npy, runs a chain of ops on it and writes OUT.npy, in one pass.
-With no arguments, shows a built-in example.
-
-  --slice '::2,16:-16,:'   a NumPy subscript of ranges, indices and ...
-  --ops 'abs,clamp(0,6)'   abs neg exp log sqrt rsqrt sin cos ceil square identity logical_not
-                           affine(A,B) clamp(LOW,HIGH)
-  --fast                   the 3 ULP forms of exp, log, sqrt, rsqrt, sin and cos
-  --in-quant SCALE,ZERO    the input's integers stand for (q - ZERO) * SCALE
-  --out-type TYPE          float32 float16 bfloat16 float64 int8 uint8 int16 uint16 int32 int64
-                           boolean; by default the input's, or float32 after --in-quant
-  --out-quant SCALE,ZERO   quantize the output
-  --backend cpu|opencl     where to run; by default cpu
-  --profile FILE           print a profile, and write it to FILE as a Chrome trace
-)";
-
 namespace {
+
+// Words that are separated by spaces, as lines in the help's right-hand column.
+std::string column_of(const std::string& words) {
+  constexpr std::size_t indent = 27;
+  constexpr std::size_t width = 100;
+  std::string lines;
+  std::size_t used = width;
+  for (const std::string_view word : split(words, ' ')) {
+    if (used + 1 + word.size() > width) {
+      lines.append("\n").append(indent - 1, ' ');
+      used = indent - 1;
+    }
+    lines.append(" ") += word;
+    used += 1 + word.size();
+  }
+  return lines;
+}
 
 // Saturates, since slices clamp anyway.
 std::int64_t parse_integer(std::string_view text) {
   const char* const last = std::to_address(text.end());
   std::int64_t value = 0;
-  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, value);
+  const bool plus = text.starts_with('+') && !text.starts_with("+-");
+  const auto [end, error] =
+      std::from_chars(std::to_address(text.begin()) + (plus ? 1 : 0), last, value);
   if (error == std::errc::invalid_argument || end != last) fail("'", text, "' is not an integer");
   if (error == std::errc{}) return value;
   constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
@@ -48,28 +50,55 @@ double parse_number(std::string_view text) {
   return value;
 }
 
+bool is_none(std::string_view text) {
+  const std::string word = lower_case(text);
+  return word == "none" || word == "np.newaxis" || word == "newaxis";
+}
+
 subscript parse_subscript(std::string_view text) {
-  if (text == "...") return {.kind = subscript::form::ellipsis};
-  const auto fields = split(text, ':');
+  if (text == "..." || lower_case(text) == "ellipsis") return {.kind = subscript::form::ellipsis};
+  if (is_none(text)) return {.kind = subscript::form::new_axis};
+  auto fields = split(text, ':');
   if (fields.size() == 1) return {.kind = subscript::form::index, .start = parse_integer(text)};
   if (fields.size() > 3) fail("'", text, "' is not START:STOP:STEP");
-  subscript range;
-  if (!fields[0].empty()) range.start = parse_integer(fields[0]);
-  if (!fields[1].empty()) range.stop = parse_integer(fields[1]);
-  if (fields.size() == 3 && !fields[2].empty()) range.step = parse_integer(fields[2]);
-  return range;
+  fields.resize(3);
+  const auto field = [&](std::size_t i) -> std::optional<std::int64_t> {
+    if (fields[i].empty() || is_none(fields[i])) return std::nullopt;
+    return parse_integer(fields[i]);
+  };
+  return {.start = field(0), .stop = field(1), .step = field(2).value_or(1)};
+}
+
+// The items of a list, with or without its brackets.
+std::vector<std::string_view> items_of(std::string_view text) {
+  text = trim(text);
+  if (!unwrap(text, '[', ']')) unwrap(text, '(', ')');
+  return split_list(text);
 }
 
 std::vector<subscript> parse_slice(std::string_view text) {
-  unwrap(text, '[', ']');
   std::vector<subscript> slice;
-  for (const std::string_view item : split_list(text)) slice.push_back(parse_subscript(item));
+  for (const std::string_view item : items_of(text)) slice.push_back(parse_subscript(item));
   return slice;
+}
+
+std::vector<std::int64_t> parse_permutation(std::string_view text) {
+  std::vector<std::int64_t> axes;
+  for (const std::string_view item : items_of(text)) axes.push_back(parse_integer(item));
+  return axes;
+}
+
+lanewise::data_type parse_type(std::string_view text) {
+  // NumPy's codes of one letter differ by their case.
+  auto type = type_named(trim(text));
+  if (!type && trim(text).size() > 2) type = type_named(lower_case(trim(text)));
+  if (!type) fail("the type '", text, "' is not one of ", names_of(all<lanewise::data_type>()));
+  return *type;
 }
 
 op_call parse_op(std::string_view text) {
   const std::size_t open = std::min(text.find('('), text.size());
-  op_call call{std::string{trim(text.substr(0, open))}, {}};
+  op_call call{lower_case(trim(text.substr(0, open))), {}};
   std::string_view arguments = text.substr(open);
   if (!arguments.empty() && !unwrap(arguments, '(', ')')) fail("'", text, "' must end with ')'");
   for (const std::string_view item : split_list(arguments)) {
@@ -79,7 +108,7 @@ op_call parse_op(std::string_view text) {
 }
 
 scale_and_zero parse_quantization(std::string_view text) {
-  const auto fields = split(text, ',');
+  const auto fields = items_of(text);
   if (fields.size() != 2) fail("'", text, "' is not SCALE,ZERO");
   const std::int64_t zero_point = parse_integer(fields[1]);
   if (zero_point != static_cast<std::int32_t>(zero_point)) {
@@ -103,7 +132,10 @@ constexpr valued_option valued_options[] = {
      [](options& to, std::string_view value) { to.in_quant = parse_quantization(value); }},
     {"--out-quant",
      [](options& to, std::string_view value) { to.out_quant = parse_quantization(value); }},
-    {"--out-type", [](options& to, std::string_view value) { to.out_type = value; }},
+    {"--out-type", [](options& to, std::string_view value) { to.out_type = parse_type(value); }},
+    {"--in-type", [](options& to, std::string_view value) { to.in_type = parse_type(value); }},
+    {"--permute",
+     [](options& to, std::string_view value) { to.permutation = parse_permutation(value); }},
     {"--profile",
      [](options& to, std::string_view value) {
        if (value.empty()) fail("the file name is empty");
@@ -111,12 +143,44 @@ constexpr valued_option valued_options[] = {
      }},
     {"--backend",
      [](options& to, std::string_view value) {
-       if (value != "cpu" && value != "opencl") fail("'", value, "' is not cpu or opencl");
-       to.opencl = value == "opencl";
+       const std::string name = lower_case(trim(value));
+       if (name != "cpu" && name != "opencl") fail("'", value, "' is not cpu or opencl");
+       to.opencl = name == "opencl";
      }},
 };
 
 }  // namespace
+
+std::string usage() {
+  std::string ops;
+  std::string fast;
+  for (const auto op : all<lanewise::unary_op>()) {
+    const std::string name = lanewise::name_of(op);
+    const int count = lanewise::parameter_count(op);
+    if (name.starts_with("fast_")) continue;
+    ops += name + (count == 0 ? " " : count == 1 ? "(A) " : "(A,B) ");
+    if (lanewise::fast_variant(op) != op) fast += name + ' ';
+  }
+  return R"(usage: lanewise-npy [IN.npy OUT.npy [OPTION...]]
+
+Slices IN.npy, runs a chain of ops on it, permutes it and writes OUT.npy, in one pass.
+With no arguments, shows a built-in example.
+
+  --slice '::2,16:-16,:'   a NumPy subscript of ranges, indices, None and ...
+  --ops 'abs,clamp(0,6)'   ops from left to right, where affine(A,B) is A * x + B:)" +
+         column_of(std::string{trim(ops)}) + R"(
+  --fast                   the 3 ULP forms of:)" +
+         column_of(std::string{trim(fast)}) + R"(
+  --permute 2,0,1          reorder the result's axes, as numpy.transpose does
+  --in-type TYPE           what the input's raw bytes are, for a type that NumPy lacks
+  --in-quant SCALE,ZERO    the input's integers stand for (q - ZERO) * SCALE
+  --out-type TYPE          by default the input's, or float32 after --in-quant:)" +
+         column_of(names_of(all<lanewise::data_type>())) + R"(
+  --out-quant SCALE,ZERO   quantize the output
+  --backend cpu|opencl     where to run; by default cpu
+  --profile FILE           print a profile, and write it to FILE as a Chrome trace
+)";
+}
 
 options parse_options(std::span<const std::string_view> arguments) {
   options result;
@@ -155,31 +219,6 @@ options parse_options(std::span<const std::string_view> arguments) {
   result.input = files[0];
   result.output = files[1];
   return result;
-}
-
-std::vector<subscript> subscripts_per_axis(std::span<const subscript> slice,
-                                           std::span<const std::int64_t> shape) {
-  std::vector<subscript> axes(slice.begin(), slice.end());
-  if (std::ranges::count(axes, subscript::form::ellipsis, &subscript::kind) > 1) {
-    fail("--slice: there can be only one '...'");
-  }
-  auto gap = std::ranges::find(axes, subscript::form::ellipsis, &subscript::kind);
-  if (gap != axes.end()) gap = axes.erase(gap);
-  if (axes.size() > shape.size()) {
-    fail("--slice: ", axes.size(), " axes are too many for the shape ", list_text(shape));
-  }
-  axes.insert(gap, shape.size() - axes.size(), subscript{});
-
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    if (axes[axis].kind != subscript::form::index) continue;
-    const std::int64_t index = *axes[axis].start;
-    if (index < -shape[axis] || index >= shape[axis]) {
-      fail("--slice: index ", index, " is outside axis ", axis, " of ", list_text(shape));
-    }
-    axes[axis].start = index < 0 ? index + shape[axis] : index;
-    axes[axis].stop = *axes[axis].start + 1;
-  }
-  return axes;
 }
 
 }  // namespace npy_tool

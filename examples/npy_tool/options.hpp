@@ -2,6 +2,8 @@
 
 // The command line, parsed. Failures throw std::runtime_error.
 
+#include <lanewise/runtime/data_type.hpp>
+
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -13,7 +15,7 @@ namespace npy_tool {
 
 // One item of a NumPy subscript.
 struct subscript {
-  enum class form { range, index, ellipsis };
+  enum class form { range, index, ellipsis, new_axis };
 
   form kind = form::range;
   std::optional<std::int64_t> start{};  // or the index
@@ -37,19 +39,16 @@ struct options {
   std::vector<subscript> slice;
   std::vector<op_call> ops;
   std::optional<scale_and_zero> in_quant, out_quant;
-  std::optional<std::string> out_type, profile;
+  std::optional<std::vector<std::int64_t>> permutation;
+  std::optional<lanewise::data_type> in_type, out_type;
+  std::optional<std::string> profile;
   bool fast = false;
   bool opencl = false;
   bool help = false;
 };
 
-extern const char* const usage;
+std::string usage();
 
 options parse_options(std::span<const std::string_view> arguments);
-
-// One range or index for each axis of `shape`. An index comes back as a range of one element,
-// still marked as an index.
-std::vector<subscript> subscripts_per_axis(std::span<const subscript> slice,
-                                           std::span<const std::int64_t> shape);
 
 }  // namespace npy_tool

@@ -9,13 +9,14 @@ import pytest
 
 class Tool:
     def __init__(self, folder):
+        self.program = os.path.abspath(os.environ["LANEWISE_NPY"])
         self.folder = folder
         self.input = folder / "in.npy"
         self.output = folder / "out.npy"
 
-    def start(self, *arguments, **settings):
-        command = [os.path.abspath(os.environ["LANEWISE_NPY"]), *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, text=True, timeout=300, **settings)
+    def start(self, *arguments, text=True, **settings):
+        command = [self.program, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=text, timeout=300, **settings)
 
     def __call__(self, array, *options):
         """The tool's result for `array`, or for the input file as it is if that is None."""

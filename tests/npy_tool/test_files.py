@@ -1,11 +1,13 @@
 """Reading and writing .npy files, against NumPy's own writer and reader."""
 
+import ctypes
 import io
 import os
 import resource
 import signal
 import stat
 import struct
+import subprocess
 
 import numpy as np
 import pytest
@@ -133,11 +135,100 @@ def test_a_broken_link_is_left_alone(tool):
     assert tool.output.is_symlink()
 
 
-def test_only_a_regular_file_is_replaced(tool):
+def test_a_signal_leaves_no_draft(tool):
+    np.save(tool.input, np.zeros(10000, np.float32))
+    # Unlike Ctrl-C, this signal is sure to come in the middle of the write.
+    done = tool.start(tool.input, tool.output,
+                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)))
+    assert done.returncode == -signal.SIGXFSZ
+    assert list(tool.folder.iterdir()) == [tool.input]
+
+
+def keep_to_permissions():
+    """Root may write any file, unless it gives up that capability."""
+    pr_capbset_drop, cap_dac_override = 24, 1
+    if os.geteuid() == 0 and ctypes.CDLL(None).prctl(pr_capbset_drop, cap_dac_override) != 0:
+        raise OSError("cannot drop CAP_DAC_OVERRIDE")
+
+
+def test_permissions_are_those_of_cp(tool):
+    np.save(tool.input, np.int8([1]))
+    tool.output.touch(mode=0o444)
+    done = tool.start(tool.input, tool.output, preexec_fn=keep_to_permissions)
+    assert "Permission denied" in done.stderr and tool.output.read_bytes() == b""
+    tool.output.chmod(0o644)
+    tool.folder.chmod(0o555)
+    done = tool.start(tool.input, tool.output, preexec_fn=keep_to_permissions)
+    tool.folder.chmod(0o755)
+    assert np.load(tool.output).tolist() == [1], done.stderr
+
+
+def test_a_folder_is_refused(tool):
+    np.save(tool.input, np.int8([1]))
+    assert "Is a directory" in tool.start(tool.input, tool.folder).stderr
+    assert "Is a directory" in tool.start(tool.folder, tool.output).stderr
+
+
+def test_pipes(tool):
+    array = np.arange(100000, dtype=np.int32)
+    done = tool.start("/dev/stdin", "/dev/stdout", "--ops", "neg", input=saved(array), text=False)
+    assert done.stdout == saved(-array) and b"wrote" in done.stderr
+
+
+@pytest.mark.parametrize("content, cause", [
+    (with_shape((10**15,), bytes(8)), b"truncated"), (with_shape((1,), bytes(8)), b"too much")])
+def test_a_pipe_of_the_wrong_length_is_refused(tool, content, cause):
+    assert cause in tool.start("/dev/stdin", tool.output, input=content, text=False).stderr
+    assert not tool.output.exists()
+
+
+def test_standard_output_may_be_a_file_that_is_open(tool):
+    np.save(tool.input, np.int8([1]))
+    tool.output.write_bytes(b"first")
+    with tool.output.open("ab") as file:
+        subprocess.run([tool.program, tool.input, "/dev/stdout"], stdout=file, check=True)
+    assert tool.output.read_bytes() == b"first" + saved(np.int8([1]))
+
+
+def test_a_named_pipe_stays_one(tool):
     np.save(tool.input, np.int8([1]))
     os.mkfifo(tool.output)
-    assert "not a regular file" in tool.start(tool.input, tool.output).stderr
-    assert tool.output.is_fifo()
+    with open(os.open(tool.output, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        assert tool.start(tool.input, tool.output).returncode == 0
+        assert reader.read() == saved(np.int8([1])) and tool.output.is_fifo()
+
+
+@pytest.mark.parametrize("byte_order", "<>")
+def test_only_the_slice_of_a_large_file_is_read(tool, byte_order):
+    def limit_heap():
+        resource.setrlimit(resource.RLIMIT_DATA, (1 << 28, 1 << 28))
+
+    sparse = np.lib.format.open_memmap(tool.input, "w+", byte_order + "f4", (1 << 28,))
+    sparse[-3:] = [1, 4, 9]
+    sparse.flush()
+    done = tool.start(tool.input, tool.output, "--slice=-3:", "--ops=sqrt", preexec_fn=limit_heap)
+    assert done.returncode == 0, done.stderr
+    assert np.load(tool.output).tolist() == [1, 2, 3]
+
+
+def test_options_are_checked_before_the_data_is_read(tool):
+    only_header = with_shape((9,))
+    done = tool.start("/dev/stdin", tool.output, "--ops=nonsense", input=only_header, text=False)
+    assert b"no op 'nonsense'" in done.stderr
+
+
+@pytest.mark.parametrize("descr", ["f4", "float32", "=f4", "<f", "single", "bool", "?", "B", ">h"])
+def test_other_spellings_of_a_type(tool, descr):
+    array = np.array([1, 0, 1], descr)
+    header = f"{{'descr': '{descr}', 'fortran_order': False, 'shape': (3,)}}"
+    tool.input.write_bytes(with_header(header, array.tobytes()))
+    result = tool(None)
+    assert result.dtype.name == array.dtype.name and result.tolist() == [1, 0, 1]
+
+
+def test_in_type_must_agree_with_the_header(tool):
+    assert tool(np.float32([2]), "--in-type", "float32").tolist() == [2]
+    assert "--in-type must be one of: float32" in tool.error("--in-type", "int32")
 
 
 def test_output_may_be_the_input(tool):

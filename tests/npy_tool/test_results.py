@@ -22,13 +22,43 @@ def ulp_error(result, exact):
 @pytest.mark.parametrize("subscript", [
     "::2,1:-1,:", "::-1", "-2:", "...,1:3", "1,...,::-2", ":,-1", "0,0,0", "4:2", "[1:, ::3]",
     "-100:100,100:-100:-1", ":99999999999999999999999", "::-99999999999999999999999", "1:,", "...",
+    "[1,::2] ", "None:2", ":,None", "+1", "None,...,np.newaxis,+2", "1:None:+2, Ellipsis", "(1, 2)",
 ])
 @pytest.mark.parametrize("layout", "CF")
 def test_slices_follow_numpy(tool, subscript, layout):
     array = np.arange(5 * 6 * 7, dtype=np.int32).reshape(5, 6, 7).copy(order=layout)
-    expected = eval(f"array[{subscript.strip('[]')}]")
+    expected = eval(f"array[{subscript.strip('[] ')}]")
     result = tool(array, "--slice", subscript)
     assert result.shape == expected.shape and np.array_equal(result, expected)
+
+
+@pytest.mark.parametrize("subscript, order", [
+    ("...", "2,0,1"), ("1:,::-2,::-1", "(1, 2, 0)"), (":,3", "-1,0"), ("None,2,:,None", "3,2,0,1"),
+    ("4:2", "[2,1,0]"), ("1,2,3", ""),
+])
+@pytest.mark.parametrize("dtype, layout", [("<i2", "C"), (">i2", "F")])
+def test_permute_follows_the_slice_and_the_ops(tool, subscript, order, dtype, layout):
+    array = np.arange(5 * 6 * 7).reshape(5, 6, 7).astype(dtype, order=layout)
+    expected = eval(f"np.transpose(-array[{subscript}], ({order or '()'}))")
+    result = tool(array, "--slice", subscript, "--ops", "neg", "--permute", order)
+    assert result.shape == expected.shape and np.array_equal(result, expected)
+
+
+def test_names_in_any_case(tool):
+    result = tool(np.int8([-4]), "--ops", "ABS, Sqrt", "--out-type", "Float32", "--backend", "CPU")
+    assert result.dtype == np.float32 and result.tolist() == [2]
+    assert tool(np.array([True]), "--out-type", "bool").dtype == np.bool_
+
+
+@pytest.mark.parametrize("options, warned", [
+    ("--ops affine(0.0039,0)", True), ("--ops sqrt", True), ("--ops affine(2,1),abs", False),
+    ("--ops sqrt,ceil", False), ("--ops sqrt --out-type uint8", False), ("", False),
+    ("--ops sqrt --out-quant 0.1,0", False), ("--ops sqrt --in-quant 0.1,0", False),
+])
+def test_fractions_are_not_lost_in_silence(tool, options, warned):
+    np.save(tool.input, np.uint8([3, 200]))
+    done = tool.start(tool.input, tool.output, *options.split())
+    assert done.returncode == 0 and ("--out-type" in done.stderr) == warned
 
 
 @pytest.mark.parametrize("op", OPS)
@@ -87,7 +117,8 @@ def test_profile_cannot_cost_a_file(tool):
 
 def test_opencl_gives_the_same_bits(tool, rng):
     np.save(tool.input, rng.integers(-128, 128, (20, 33), dtype=np.int8))
-    options = ["--slice", "::2,::-1", "--in-quant", "0.05,-3", "--ops", "abs,sqrt,neg"]
+    options = ["--slice", "::2,::-1", "--in-quant", "0.05,-3", "--ops", "abs,sqrt,neg",
+               "--permute", "1,0"]
     done = tool.start(tool.input, tool.output, *options, "--backend", "opencl")
     absent = re.search("without OpenCL|no OpenCL (platform|device)", done.stderr)
     if absent and "LANEWISE_REQUIRE_OPENCL" not in os.environ:
@@ -114,7 +145,12 @@ def test_opencl_gives_the_same_bits(tool, rng):
     ("f4", "--opz abs", "unknown option --opz"),
     ("f4", "extra.npy", "3 file names"),
     ("f4", "--backend tpu", "tpu"),
-    ("f4", "--out-type uint64", "uint64"),
+    ("f4", "--out-type complex64", "complex64"),
+    ("f4", "--slice +-1", "not an integer"),
+    ("f4", "--permute 0", "each of the result's 2 axes"),
+    ("f4", "--permute 1,-1", "each of the result's 2 axes"),
+    ("f4", "--permute 1,2", "counting from 0"),
+    ("f4", "--permute 1,0 --slice 0", "each of the result's 1 axes"),
     ("f4", "--in-quant 0.5,0", "--in-quant needs an integer"),
     ("u1", "--in-quant 0.5,0 --out-quant 0.5,0", "--out-quant needs an integer"),
     ("f4", "--out-type int64 --out-quant 0,0", "not int64"),
@@ -134,6 +170,8 @@ def test_bad_options_are_refused(tool, dtype, options, cause):
 def test_help(tool):
     done = tool.start("--help")
     assert done.returncode == 0 and "--out-quant SCALE,ZERO" in done.stdout
+    assert {"bfloat16", "logical_not", "clamp(A,B)", "rsqrt"} <= set(done.stdout.split())
+    assert max(map(len, done.stdout.splitlines())) <= 100
 
 
 def test_built_in_example_stays_within_one_ulp(tool):

@@ -1,0 +1,66 @@
+#pragma once
+
+// The library's types and ops, by name. One that it gains needs no change here.
+
+#include <lanewise/runtime/data_type.hpp>
+#include <lanewise/runtime/unary_op.hpp>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace npy_tool {
+
+// Every enumerator of a data_type or an op.
+template <class Enum>
+std::vector<Enum> all() {
+  std::vector<Enum> values;
+  for (int i = 0; lanewise::name_of(Enum{i}) != std::string_view{"unknown"}; ++i) {
+    values.push_back(Enum{i});
+  }
+  return values;
+}
+
+// Such as "float32 float16 bfloat16".
+inline std::string names_of(const std::vector<lanewise::data_type>& types) {
+  std::string names;
+  for (const auto type : types) names.append(names.empty() ? "" : " ") += lanewise::name_of(type);
+  return names;
+}
+
+// NumPy's letter for the kind of a type. What NumPy lacks travels as 'V', raw bytes.
+inline char kind_of(lanewise::data_type type) {
+  const std::string_view name = lanewise::name_of(type);
+  const std::string bits = std::to_string(8 * lanewise::size_of(type));
+  for (const std::string family : {"float", "int", "uint"}) {
+    if (name == family + bits) return family[0];
+  }
+  return type == lanewise::data_type::boolean ? 'b' : 'V';
+}
+
+inline bool is_integer(lanewise::data_type type) {
+  return kind_of(type) == 'i' || kind_of(type) == 'u';
+}
+
+// As a .npy header spells it, after the byte order: "f4".
+inline std::string code_of(lanewise::data_type type) {
+  return kind_of(type) + std::to_string(lanewise::size_of(type));
+}
+
+// By the library's name, or by one of NumPy's: "float32", "f4", "f" or "single".
+inline std::optional<lanewise::data_type> type_named(std::string_view name) {
+  static constexpr std::string_view aliases[][2] = {
+      {"bool", "b1"}, {"?", "b1"}, {"half", "f2"}, {"single", "f4"}, {"double", "f8"}, {"e", "f2"},
+      {"f", "f4"},    {"d", "f8"}, {"b", "i1"},    {"B", "u1"},      {"h", "i2"},      {"H", "u2"},
+      {"i", "i4"},    {"I", "u4"}, {"q", "i8"},    {"Q", "u8"}};
+  for (const auto& [alias, code] : aliases) {
+    if (name == alias) name = code;
+  }
+  for (const auto type : all<lanewise::data_type>()) {
+    if (kind_of(type) != 'V' && name == code_of(type)) return type;
+  }
+  return lanewise::data_type_named(name);
+}
+
+}  // namespace npy_tool
