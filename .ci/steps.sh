@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The steps of .ci/run. They start in this order, so the longest come first.
 # shellcheck disable=SC2034
-steps=(gcc tidy vendoring sanitizers aarch64 armv7 clang bench threads lint)
+steps=(gcc tidy vendoring sanitizers aarch64 armv7 clang bench threads fuzz lint)
 
 step_packages() {
   local packages=(
@@ -55,6 +55,10 @@ step_sanitizers() {
 step_threads() {
   CXX=clang++-19 run_tests threads -Db_sanitize=thread -Db_lundef=false -Doptimization=0 \
     -Dbackends=sse2 -Dexamples=false -Dopencl=disabled --suite threads
+}
+
+step_fuzz() {
+  BUILD_DIR=build/ci/fuzz tests/fuzz/run
 }
 
 step_aarch64() {
@@ -112,7 +116,7 @@ step_tidy() {
 
 step_lint() {
   git ls-files -z '*.hpp' '*.cpp' | xargs -0 clang-format-19 --dry-run --Werror
-  shellcheck dev .ci/run .ci/steps.sh
+  shellcheck dev .ci/run .ci/steps.sh tests/fuzz/run
   git ls-files -z '*.py' | xargs -0 /usr/bin/python3 -m flake8
   git ls-files -z '*.py' ':!tests' |
     xargs -0 /usr/bin/python3 -m mypy --disallow-untyped-defs --ignore-missing-imports \
