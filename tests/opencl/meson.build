@@ -18,6 +18,22 @@ test('opencl', opencl_tests, suite: 'opencl', timeout: 1200, priority: 2,
 
 test('opencl-first-context', opencl_tests, args: '[first]', suite: 'opencl', timeout: 120)
 
+# Mesa's rusticl, on the CPU, holds commands back until a flush, and lacks float64, subnormals and an
+# exact divide. It is slow, so the longest tests are left out. So are two that version 22.3 cannot
+# pass: its profiling times are constants, and its sin(-0) loses the sign.
+if fs.exists('/etc/OpenCL/vendors/rusticl.icd')
+  mesa = {'LP_CL': '1', 'RUSTICL_ENABLE': 'llvmpipe'}
+  test('opencl-rusticl', opencl_tests, suite: 'opencl', timeout: 600,
+    env: mesa + {'OCL_ICD_VENDORS': 'rusticl.icd'},
+    args: ','.join('[queues]~"threads*"~"a profiler*"', '[errors]~"whichever*"', '[caches]',
+      '[results]~"each op*"', 'slices that*', 'rows whose*'))
+  # Beside the other drivers, there is a choice of devices.
+  test('opencl-choice', opencl_tests, args: '[devices],the first GPU*', suite: 'opencl', env: mesa,
+    timeout: 120)
+else
+  skipped_tests += {'rusticl': 'install mesa-opencl-icd'}
+endif
+
 # oclgrind only prints what it finds, so any line on stderr is a failure.
 oclgrind = find_program('oclgrind', required: false)
 if oclgrind.found()
