@@ -88,6 +88,21 @@ TEST_CASE("a full profiler keeps counting", "[profiling]") {
   CHECK(occurrences(profiler.summary(), "5 events") == 1);
 }
 
+TEST_CASE("each of many workloads finds its own row again", "[profiling]") {
+  constexpr std::uint64_t rows = 1000;
+  lw::profiler profiler{1, rows};
+  const lw::descriptor what = unary_op::exp;
+  std::uint64_t wrong = 0;
+  for (std::uint64_t i = 0; i < 2 * (rows + 10); ++i) {
+    // Neighbours differ only in the name, or only in the id.
+    const std::uint64_t k = i % (rows + 10);
+    const auto row = profiler.describe(
+        {k / 2, k % 2 == 0 ? "a" : "b", "cpu", what, thousand_floats, thousand_floats});
+    if (row != (k < rows ? k : rows)) ++wrong;
+  }
+  CHECK((wrong == 0 && profiler.workloads().size() == rows));
+}
+
 TEST_CASE("8 threads share workloads and a profiler", "[threads]") {
   constexpr std::size_t threads = 8;
   constexpr std::size_t rounds = 12;

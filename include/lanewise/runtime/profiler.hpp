@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,7 +24,10 @@ class profiler final : public profile_sink {
  public:
   // Later events are left out of the trace but still counted, and later workloads share one row.
   explicit profiler(std::size_t max_events = 65536, std::size_t max_workloads = 4096)
-      : workloads_{max_workloads}, counters_(max_workloads + 1), events_{max_events} {}
+      : workloads_{max_workloads},
+        rows_by_hash_(2 * max_workloads + 1),
+        counters_(max_workloads + 1),
+        events_{max_events} {}
 
   // A workload that is made again with the same id and description keeps its row.
   std::uint64_t describe(const workload_description& w) override {
@@ -33,12 +37,20 @@ class profiler final : public profile_sink {
                            lanewise::to_string(w.what),
                            lanewise::to_string(w.in),
                            lanewise::to_string(w.out)};
-    std::size_t row = workloads_.capacity();
-    workloads_.each([&](std::size_t index, const workload_profile& known) {
-      if (known == fresh) row = index;
-    });
-    if (row != workloads_.capacity()) return row;
-    return workloads_.append([&](workload_profile& entry) { entry = std::move(fresh); });
+    // Linear probing, in a table that is at most half full and so always has a free slot.
+    std::size_t slot = hash_of(fresh) % rows_by_hash_.size();
+    const auto next = [&] { slot = (slot + 1) % rows_by_hash_.size(); };
+    for (; const std::size_t taken = rows_by_hash_[slot]; next()) {
+      if (workloads_[taken - 1] == fresh) return taken - 1;
+    }
+    const std::size_t row =
+        workloads_.append([&](workload_profile& entry) { entry = std::move(fresh); });
+    if (row == workloads_.capacity()) return row;
+    for (std::size_t none = 0; !rows_by_hash_[slot].compare_exchange_strong(none, row + 1);
+         none = 0) {
+      next();
+    }
+    return row;
   }
 
   std::uint64_t begin(const profile_event& /*event*/) override { return now(); }
@@ -98,6 +110,11 @@ class profiler final : public profile_sink {
     shared_totals device;
   };
 
+  static std::size_t hash_of(const workload_profile& w) {
+    return std::hash<std::string>{}(std::to_string(w.id) + w.name + w.backend + w.op + w.input +
+                                    w.output);
+  }
+
   void record(const detail::timed_event& e) {
     if (e.event.kind == event_kind::execute) {
       counters& row = counters_[static_cast<std::size_t>(e.event.handle)];
@@ -122,7 +139,8 @@ class profiler final : public profile_sink {
   }
 
   detail::append_log<workload_profile> workloads_;
-  std::vector<counters> counters_;  // one for each row, and one for the others
+  std::vector<std::atomic<std::size_t>> rows_by_hash_;  // a row plus 1, or 0 for a free slot
+  std::vector<counters> counters_;                      // one for each row, and one for the others
   detail::append_log<detail::timed_event> events_;
   std::atomic<std::uint64_t> dropped_{0};
   workload_profile others_{.name = "(other workloads)"};
