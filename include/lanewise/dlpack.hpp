@@ -5,9 +5,12 @@
 
 #include <dlpack/dlpack.h>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <type_traits>
 
 #include "workload.hpp"
 
@@ -23,14 +26,36 @@ inline constexpr const char* dlpack_code_names[] = {
     "int",   "uint",  "float", "handle", "bfloat", "complex", "bool",  "float", "float",
     "float", "float", "float", "float",  "float",  "float",   "float", "float", "float"};
 
+// The DLDataTypeCode of an element type, or -1 if it has none.
+template <class T>
+constexpr int dlpack_code() noexcept {
+  if constexpr (std::same_as<T, bool>) return kDLBool;
+  if constexpr (std::signed_integral<T>) return kDLInt;
+  if constexpr (std::unsigned_integral<T>) return kDLUInt;
+  if constexpr (std::floating_point<T> || std::same_as<T, float16>) return kDLFloat;
+  if constexpr (std::same_as<T, bfloat16>) return kDLBfloat;
+  return -1;
+}
+
+inline std::optional<data_type> find_dlpack_type(DLDataType given) noexcept {
+  for (std::int32_t i = 0; size_of(data_type{i}) != 0; ++i) {
+    const bool same = visit_type(data_type{i}, [given]<class T>(std::type_identity<T>) {
+      return given.code == dlpack_code<T>() && given.bits == 8 * sizeof(T);
+    });
+    if (same) return data_type{i};
+  }
+  return std::nullopt;
+}
+
+// Memory that the CPU can reach: its own, pinned for a GPU, or managed by one.
+inline bool is_host_memory(DLDevice device) noexcept {
+  return device.device_type == kDLCPU || device.device_type == kDLCUDAHost ||
+         device.device_type == kDLROCMHost || device.device_type == kDLCUDAManaged;
+}
+
 inline status type_from_dlpack(DLDataType given, data_type& result) noexcept {
-  // DLPack's kind and width spell our name, bar the boolean's.
-  char name[16];
-  const status spelling{errc::ok, "{}{}", name_in(given.code, dlpack_code_names), given.bits};
-  spelling.message(name, sizeof(name));
-  const auto type =
-      given.code == kDLBool && given.bits == 8 ? data_type::boolean : data_type_named(name);
-  if (!type || given.code > kDLBool) {
+  const auto type = find_dlpack_type(given);
+  if (!type) {
     return {errc::unsupported, "the DLPack type {}{} (code {}) is not supported",
             name_in(given.code, dlpack_code_names), given.bits, given.code};
   }
@@ -51,13 +76,30 @@ struct tensor {
   tensor_info info;
   std::span<std::byte> bytes;  // from the lowest element to the highest
   lanewise::status status;     // unless this is ok, the tensor has no elements
+  bool read_only = false;      // its owner forbids writing to `bytes`
 
   explicit tensor(const DLTensor& given) noexcept : status{read(given)} {}
 
+  // These two only borrow: calling the deleter is left to the caller.
+  explicit tensor(const DLManagedTensor& given) noexcept : tensor(given.dl_tensor) {}
+#ifdef DLPACK_FLAG_BITMASK_READ_ONLY
+  explicit tensor(const DLManagedTensorVersioned& given) noexcept {
+    // Another major version may lay out its other fields differently.
+    if (given.version.major != DLPACK_MAJOR_VERSION) {
+      status = {errc::unsupported, "the DLPack tensor has major version {}, not {}",
+                given.version.major, DLPACK_MAJOR_VERSION};
+      return;
+    }
+    status = read(given.dl_tensor);
+    read_only = (given.flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0;
+  }
+#endif
+
  private:
   lanewise::status read(const DLTensor& given) noexcept {
-    if (given.device.device_type != kDLCPU) {
-      return {errc::unsupported, "the DLPack device {} (type {}) is not supported, only the CPU",
+    if (!detail::is_host_memory(given.device)) {
+      return {errc::unsupported,
+              "the DLPack device {} (type {}) is not supported, only the CPU's memory",
               detail::name_in(given.device.device_type, detail::dlpack_device_names),
               static_cast<int>(given.device.device_type)};
     }
@@ -86,13 +128,15 @@ struct tensor {
 };
 
 // Configures and executes in one call. To run often, make a workload from two tensors' infos.
-template <class Backend = native>
-status execute(const descriptor& what, const DLTensor& in, const DLTensor& out,
-               const part& which = {}) {
+// Each tensor is anything that a `tensor` can be made from.
+template <class Backend = native, class In = DLTensor, class Out = DLTensor>
+  requires std::constructible_from<tensor, const In&> && std::constructible_from<tensor, const Out&>
+status execute(const descriptor& what, const In& in, const Out& out, const part& which = {}) {
   const tensor from{in};
   const tensor to{out};
   if (!from.status.ok()) return from.status;
   if (!to.status.ok()) return to.status;
+  if (to.read_only) return {errc::invalid_argument, "the DLPack output is read-only"};
   return basic_workload<Backend>{what, from.info, to.info}.execute(from.bytes, to.bytes, which);
 }
 

@@ -24,6 +24,24 @@ extern "C" const char* run_op(const char* op, int step, const DLTensor* in, cons
   return keep(lw::dlpack::execute(what, *in, *out).message());
 }
 
+// -abs(in), through the two managed forms. The input is always read-only.
+extern "C" const char* run_managed([[maybe_unused]] const DLTensor* in,
+                                   [[maybe_unused]] const DLTensor* out,
+                                   [[maybe_unused]] unsigned major,
+                                   [[maybe_unused]] bool read_only) {
+#ifdef DLPACK_FLAG_BITMASK_READ_ONLY
+  constexpr std::uint64_t flag = DLPACK_FLAG_BITMASK_READ_ONLY;
+  const DLManagedTensorVersioned from{{1, 0}, nullptr, nullptr, flag, *in};
+  const DLManagedTensorVersioned to{{major, 99}, nullptr, nullptr, read_only ? flag : 0, *out};
+  lw::status s = lw::dlpack::execute(lw::unary_op::abs, from, to);
+  if (s.ok())
+    s = lw::dlpack::execute(lw::unary_op::neg, DLManagedTensor{*out, nullptr, nullptr}, to);
+  return keep(s.message());
+#else
+  return nullptr;
+#endif
+}
+
 // The trace of a named workload that runs twice, in place.
 extern "C" const char* trace_of(const char* name, std::size_t length, const DLTensor* data) {
   const lw::dlpack::tensor t{*data};

@@ -24,7 +24,7 @@ class DLTensor(ctypes.Structure):
 
 
 bridge = ctypes.CDLL(os.path.abspath(os.environ["LANEWISE_BRIDGE"]))
-bridge.run_op.restype = bridge.trace_of.restype = ctypes.c_char_p
+bridge.run_op.restype = bridge.run_managed.restype = bridge.trace_of.restype = ctypes.c_char_p
 capsule_pointer = ctypes.pythonapi.PyCapsule_GetPointer
 capsule_pointer.restype = ctypes.c_void_p
 capsule_pointer.argtypes = [ctypes.py_object, ctypes.c_char_p]
@@ -128,6 +128,24 @@ def test_refusals_name_their_cause(dtype, changes, words):
     assert words in run("neg", export(odd[:8], **changes), plain)
     assert words in run("neg", plain, export(odd[:8], **changes))
     assert (odd == 1).all() and (plain == 7).all()
+
+
+@pytest.mark.parametrize("device", [3, 11, 13], ids=["CUDAHost", "ROCMHost", "CUDAManaged"])
+def test_pinned_and_managed_memory_is_the_cpus(device):
+    x, y = numbers(9), np.empty(9, np.float32)
+    assert run("neg", export(x, device_type=device), export(y, device_type=device)) == "ok"
+    np.testing.assert_array_equal(y, -x)
+
+
+@pytest.mark.parametrize("major, read_only, words", [
+    (1, False, b"ok"), (1, True, b"output is read-only"), (2, False, b"major version 2")])
+def test_managed_tensors(major, read_only, words):
+    x, y = numbers(9), np.ones(9, np.float32)
+    message = bridge.run_managed(ctypes.byref(export(x)), ctypes.byref(export(y)), major, read_only)
+    if message is None:
+        pytest.skip("dlpack.h is older than 1.0")
+    assert words in message
+    np.testing.assert_array_equal(y, -x if words == b"ok" else 1)
 
 
 def test_overlapping_views_are_refused():
