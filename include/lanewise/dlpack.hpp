@@ -12,6 +12,7 @@
 #include <span>
 #include <type_traits>
 
+#include "core/float8.hpp"
 #include "workload.hpp"
 
 namespace lanewise {
@@ -34,6 +35,9 @@ constexpr int dlpack_code() noexcept {
   if constexpr (std::unsigned_integral<T>) return kDLUInt;
   if constexpr (std::floating_point<T> || std::same_as<T, float16>) return kDLFloat;
   if constexpr (std::same_as<T, bfloat16>) return kDLBfloat;
+  // kDLFloat8_e4m3fn and kDLFloat8_e5m2, which older headers lack.
+  if constexpr (std::same_as<T, float8_e4m3>) return 10;
+  if constexpr (std::same_as<T, float8_e5m2>) return 12;
   return -1;
 }
 
