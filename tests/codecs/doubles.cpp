@@ -1,4 +1,4 @@
-// Rule 7: with a double on either side, ops compute in double, on any back end one at a time.
+// With a double on either side, ops compute in double, on any back end one at a time.
 #include "support/boundaries.hpp"
 #include "support/catch.hpp"
 #include "support/make_job.hpp"

@@ -1,4 +1,4 @@
-// Rule 5: float16 and bfloat16.
+// float16 and bfloat16 decode exactly, and encode to nearest with ties to even.
 #include "support/boundaries.hpp"
 #include "support/catch.hpp"
 #include "support/make_job.hpp"

@@ -1,4 +1,4 @@
-// Rule 6: plain integers.
+// Plain integers: exact where the op has an integer meaning, else truncated; always saturated.
 #include "support/boundaries.hpp"
 #include "support/catch.hpp"
 #include "support/make_job.hpp"

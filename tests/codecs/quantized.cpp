@@ -1,4 +1,4 @@
-// Rule 4: quantized integers.
+// Quantized integers: divide by the scale, round, add the zero point, and saturate.
 #include "support/boundaries.hpp"
 #include "support/catch.hpp"
 #include "support/float_ops.hpp"

@@ -1,4 +1,4 @@
-// Rules 2 and 8: every layout against a naive index loop, beside unmapped pages.
+// Every layout against a naive index loop, beside unmapped pages.
 #include "jobs.hpp"
 #include "support/catch.hpp"
 #include "support/check_error.hpp"

@@ -1,4 +1,4 @@
-// Rule 8: which inputs and outputs may share memory.
+// Which inputs and outputs may share memory.
 #include "support/catch.hpp"
 #include "support/check_error.hpp"
 #include "support/make_job.hpp"

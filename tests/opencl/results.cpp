@@ -102,7 +102,7 @@ TEST_CASE("each op keeps its bound, and a plain one gives the CPU's bits", "[res
   }
 }
 
-TEST_CASE("each format decodes and encodes as the rules say", "[results][oclgrind]") {
+TEST_CASE("each format decodes and encodes as the model does", "[results][oclgrind]") {
   // Each is the input of one job and the output of the next.
   const support::format_model ring[] = {format_of(data_type::float32),
                                         format_of(data_type::int8, {0.5f, -3}),

@@ -1,4 +1,4 @@
-// Rules 1 and 3 on samples of float32. `./dev accuracy` checks every input.
+// Error bounds and equal bits, on samples of float32. `./dev accuracy` checks every input.
 #include "support/catch.hpp"
 #include "support/float_ops.hpp"
 #include "support/random.hpp"

@@ -1,4 +1,4 @@
-// Rule 3: the same bits on every back end that has a fused multiply-add.
+// The same bits on every back end that has a fused multiply-add.
 #include "support/digest.hpp"
 #include "support/catch.hpp"
 #include "support/make_job.hpp"

@@ -1,4 +1,4 @@
-// Rule 2: an element's result depends on nothing but its value.
+// An element's result depends on nothing but its value.
 #include "support/catch.hpp"
 #include "support/float_ops.hpp"
 #include "support/random.hpp"

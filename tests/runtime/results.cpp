@@ -65,7 +65,7 @@ bytes through(const backend& b, const lw::descriptor& what, const lw::tensor_inf
   return result;
 }
 
-// Rule 6, on a sign and a magnitude.
+// The exact, saturated result for plain integers, worked out on a sign and a magnitude.
 bytes exactly(const lw::descriptor& what, data_type in, const bytes& data, data_type out) {
   bytes result(count * lw::size_of(out));
   for (std::size_t i = 0; i < count; ++i) {
@@ -180,7 +180,7 @@ TEST_CASE("sign changes are exact between every pair of plain integers", "[resul
   }
 }
 
-TEST_CASE("ties, zero points and NaN follow rule 4", "[results]") {
+TEST_CASE("quantizing rounds before it adds the zero point, which NaN becomes", "[results]") {
   using int8s = std::vector<std::int8_t>;
   const lw::tensor_info in{data_type::int8, {3}, lw::quantization{1}};
   const auto run = [&](unary_op op, const int8s& x, const lw::quantization& q) {

@@ -1,4 +1,4 @@
-// What the rules say that stored values mean, in plain C++ that shares no code with the library.
+// What stored values mean, in plain C++ that shares no code with the library.
 #pragma once
 
 #include <lanewise/core/quantization.hpp>
