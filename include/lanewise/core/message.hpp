@@ -1,6 +1,6 @@
 // Turns a pattern and its values into text. There is no printf here: on bare metal it needs a heap.
 // Nor is there std::to_chars. For integers it leaves symbols that files with different -m flags
-// would share, and for floats it brings tables that outweigh the rest of a small program.
+// would share, and for floats it does not link without system calls.
 #pragma once
 
 #include <concepts>
