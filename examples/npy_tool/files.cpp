@@ -118,13 +118,11 @@ void check_writable(const std::string& path) {
   if (is_standard_output(path)) return;
   if (access(path.c_str(), W_OK) == 0) {
     if (fs::is_directory(path)) fail_to_write(path, EISDIR);
-  } else if (errno != ENOENT) {
-    fail_to_write(path);
-  } else if (fs::is_symlink(path)) {
-    fail("cannot write ", path, ": it is a broken link");
-  } else if (access(fs::absolute(path).parent_path().c_str(), W_OK) != 0) {
-    fail_to_write(path);
+    return;
   }
+  if (errno != ENOENT) fail_to_write(path);
+  if (fs::is_symlink(path)) fail("cannot write ", path, ": it is a broken link");
+  if (access(fs::absolute(path).parent_path().c_str(), W_OK) != 0) fail_to_write(path);
 }
 
 void write_file(const std::string& path, std::initializer_list<std::string_view> pieces) {

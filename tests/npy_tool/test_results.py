@@ -73,6 +73,11 @@ def test_ops_run_in_order(tool):
     assert result.tolist() == [9, 3, 10]
 
 
+def test_an_op_with_one_parameter(tool):
+    assert tool(np.float32([-8, 3]), "--ops", "leaky_relu(0.25)").tolist() == [-2, 3]
+    assert "takes 1 number" in tool.error("--ops", "leaky_relu")
+
+
 def test_logical_not(tool):
     assert tool(np.array([True, False]), "--ops", "logical_not").tolist() == [False, True]
 
