@@ -25,6 +25,32 @@ contest transcendental(const std::string& op) {
   return c;
 }
 
+contest elementary(const std::string& op) {
+  contest c = float_contest(op, elements, false);
+  c.targets = {against("lanewise", "SLEEF u10", wide_x86(1.5)),
+               against_best_peer_within(1, "lanewise", std::nullopt)};
+  if (op == "tanh" || op == "erf")
+    c.targets.push_back(against("lanewise", "libmvec", wide_x86(level)));
+  if (op == "tanh") c.targets.push_back(against_best_peer("lanewise fast", wide_x86(0.9)));
+  return c;
+}
+
+// The rivals are the obvious formulas, which lose a tail.
+contest logistic(const std::string& op) {
+  contest c = float_contest(op, elements, false);
+  c.targets = {against("lanewise", "SLEEF formula", wide_x86(1.1))};
+  if (op != "softplus")
+    c.targets.push_back(against("lanewise fast", "SLEEF formula", wide_x86(1.3)));
+  return c;
+}
+
+contest gelu(const std::string& op) {
+  contest c = float_contest(op, elements, false);
+  c.targets = {against("lanewise", "libmvec formula", wide_x86(level)),
+               against("lanewise", "oneDNN", std::nullopt)};
+  return c;
+}
+
 contest root(const std::string& op) {
   contest c = float_contest(op, elements, false);
   c.targets = {
@@ -53,6 +79,11 @@ void add_maths(suite& all) {
     all.push_back({"maths/" + op, [=] { return prepare(op); }});
   };
   for (const char* op : {"exp", "log", "sin", "cos"}) add(transcendental, op);
+  for (const char* op : {"exp2", "expm1", "log2", "log10", "log1p", "tanh", "erf"}) {
+    add(elementary, op);
+  }
+  for (const char* op : {"sigmoid", "silu", "softplus"}) add(logistic, op);
+  for (const char* op : {"gelu", "gelu_tanh"}) add(gelu, op);
   for (const char* op : {"sqrt", "rsqrt"}) add(root, op);
   for (const char* op : {"abs", "neg"}) add(sign_change, op);
   all.push_back({"call/exp", short_call});

@@ -81,6 +81,20 @@ if eigen_dep.found()
   bench_peers += 'Eigen ' + eigen_dep.version()
 endif
 
+mkl_dep = dependency('mkl-dynamic-lp64-seq', required: false, include_type: 'system')
+if mkl_dep.found()
+  bench_sources += files('peers/mkl.cpp')
+  bench_deps += mkl_dep
+  bench_peers += 'MKL ' + mkl_dep.version()
+endif
+
+onednn_dep = dependency('dnnl', method: 'pkg-config', required: false, include_type: 'system')
+if onednn_dep.found()
+  bench_sources += files('peers/onednn.cpp')
+  bench_deps += onednn_dep
+  bench_peers += 'oneDNN ' + onednn_dep.version()
+endif
+
 bench_armnn = cpp.find_library('armnn', has_headers: 'armnn/ArmNN.hpp', required: false)
 if bench_armnn.found()
   bench_sources += files('workloads_armnn.cpp')

@@ -36,7 +36,7 @@ XNNPACK = {
 @dataclass(frozen=True)
 class Case:
     name: str
-    rival: str  # the key in XNNPACK, where sin stands in for cos
+    rival: str = ""  # the key in XNNPACK, if any, where sin stands in for cos
     is_target: bool = True
 
     @property
@@ -68,6 +68,8 @@ CASES = (
     Case("fast::sqrt", "sqrt"),
     Case("fast::rsqrt", "rsqrt"),
     Case("table", "table"),
+    *map(Case, """exp2 expm1 log2 log10 log1p tanh erf sigmoid silu gelu gelu_tanh softplus elu(1)
+                  hard_sigmoid hard_swish fast::tanh fast::sigmoid""".split()),
 )
 
 PROBE = Template("""
@@ -245,12 +247,16 @@ def cycles_per_element(loop: Loop, cpu: str) -> float:
 
 def table_row(case: Case, loop: Loop) -> str:
     body = loop.instructions
-    row = (f"{case.name:12}{loop.elements:6}{len(body):7}{sum(i.uses_stack for i in body):7}"
+    row = (f"{case.name:14}{loop.elements:6}{len(body):7}{sum(i.uses_stack for i in body):7}"
            f"{sum(i.is_scalar_float for i in body):7}")
     if not loop.makes_the_output:
         return row + "    no estimate: this loop's stores do not add up to the output; see --asm"
-    for cpu, theirs in zip(CPUS, XNNPACK[case.rival]):
+    for i, cpu in enumerate(CPUS):
         ours = cycles_per_element(loop, cpu)
+        if not case.rival:
+            row += f"{ours:8.2f}{'':21}"
+            continue
+        theirs = XNNPACK[case.rival][i]
         verdict = "met" if ours <= TOLERANCE * theirs else "MISSED"
         row += f"{ours:8.2f} /{theirs:5.2f} ={ours / theirs:5.2f} "
         row += f"{verdict if case.is_target else '':6}"
@@ -289,7 +295,7 @@ def main() -> None:
                     "-isystem", arguments.xsimd_include]
         with tempfile.TemporaryDirectory() as folder:
             probe = Probe(Path(folder), command, cases)
-            print(f"{'':12} elems  instr  stack scalar    "
+            print(f"{'':14} elems  instr  stack scalar    "
                   + "".join(f"{cpu:29}" for cpu in CPUS).rstrip())
             for case in cases:
                 loop = probe.hot_loop(case)

@@ -38,7 +38,8 @@ std::vector<entrant> entrants_for(const std::string& op) {
 
 // Magnitudes, or else logits and angles, as a model has them. None takes a peer off its fast path.
 buffer<float> timed_inputs(const std::string& op, std::size_t count) {
-  if (op == "log" || op == "sqrt" || op == "rsqrt") return uniform<float>(count, 1e-3F, 100);
+  if (op.starts_with("log") || op == "sqrt" || op == "rsqrt")
+    return uniform<float>(count, 1e-3F, 100);
   return uniform<float>(count, -10, 10);
 }
 

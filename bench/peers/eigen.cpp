@@ -3,6 +3,7 @@
 #include "peers/quiet_intrinsics.hpp"
 
 #include <Eigen/Core>
+#include <unsupported/Eigen/SpecialFunctions>
 
 namespace bench {
 namespace {
@@ -28,6 +29,12 @@ const peer eigen{"Eigen",
                      {"log", assign<[](const input& x) { return x.log(); }>},
                      {"sin", assign<[](const input& x) { return x.sin(); }>},
                      {"cos", assign<[](const input& x) { return x.cos(); }>},
+                     {"tanh", assign<[](const input& x) { return x.tanh(); }>},
+                     {"erf", assign<[](const input& x) { return x.erf(); }>},
+                     {"sigmoid", assign<[](const input& x) { return x.logistic(); }>},
+                     {"expm1", assign<[](const input& x) { return x.expm1(); }>},
+                     {"log1p", assign<[](const input& x) { return x.log1p(); }>},
+                     {"log2", assign<[](const input& x) { return x.log2(); }>},
                  }};
 
 }  // namespace

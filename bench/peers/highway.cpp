@@ -49,14 +49,25 @@ const peer highway{"Highway",
                        {"log", each_vector<hn::Log<tag, vec>>},
                        {"sin", each_vector<hn::Sin<tag, vec>>},
                        {"cos", each_vector<hn::Cos<tag, vec>>},
+                       {"tanh", each_vector<hn::Tanh<tag, vec>>},
+                       {"expm1", each_vector<hn::Expm1<tag, vec>>},
+                       {"log1p", each_vector<hn::Log1p<tag, vec>>},
+                       {"log2", each_vector<hn::Log2<tag, vec>>},
+                       {"log10", each_vector<hn::Log10<tag, vec>>},
                    }};
 
 #if defined(HAVE_HIGHWAY_FAST_MATH)
 HWY_INLINE vec fast_exp(tag d, vec x) { return hn::FastExp(d, x); }
 HWY_INLINE vec fast_log(tag d, vec x) { return hn::FastLog(d, x); }
+HWY_INLINE vec fast_tanh(tag d, vec x) { return hn::FastTanh(d, x); }
 
-const peer highway_fast{
-    "Highway Fast", role::peer, {{"exp", each_vector<fast_exp>}, {"log", each_vector<fast_log>}}};
+const peer highway_fast{"Highway Fast",
+                        role::peer,
+                        {
+                            {"exp", each_vector<fast_exp>},
+                            {"log", each_vector<fast_log>},
+                            {"tanh", each_vector<fast_tanh>},
+                        }};
 #endif
 
 }  // namespace

@@ -22,6 +22,13 @@ const peer libm{"libm loop",
                     {"log", each_float<[](float x) { return std::log(x); }>},
                     {"sin", each_float<[](float x) { return std::sin(x); }>},
                     {"cos", each_float<[](float x) { return std::cos(x); }>},
+                    {"tanh", each_float<[](float x) { return std::tanh(x); }>},
+                    {"erf", each_float<[](float x) { return std::erf(x); }>},
+                    {"expm1", each_float<[](float x) { return std::expm1(x); }>},
+                    {"log1p", each_float<[](float x) { return std::log1p(x); }>},
+                    {"exp2", each_float<[](float x) { return std::exp2(x); }>},
+                    {"log2", each_float<[](float x) { return std::log2(x); }>},
+                    {"log10", each_float<[](float x) { return std::log10(x); }>},
                 }};
 
 }  // namespace

@@ -29,6 +29,13 @@ const peer batches{"xsimd",
                        {"log", each_batch<[](batch x) { return xsimd::log(x); }>},
                        {"sin", each_batch<[](batch x) { return xsimd::sin(x); }>},
                        {"cos", each_batch<[](batch x) { return xsimd::cos(x); }>},
+                       {"tanh", each_batch<[](batch x) { return xsimd::tanh(x); }>},
+                       {"erf", each_batch<[](batch x) { return xsimd::erf(x); }>},
+                       {"expm1", each_batch<[](batch x) { return xsimd::expm1(x); }>},
+                       {"log1p", each_batch<[](batch x) { return xsimd::log1p(x); }>},
+                       {"exp2", each_batch<[](batch x) { return xsimd::exp2(x); }>},
+                       {"log2", each_batch<[](batch x) { return xsimd::log2(x); }>},
+                       {"log10", each_batch<[](batch x) { return xsimd::log10(x); }>},
                    }};
 
 }  // namespace
