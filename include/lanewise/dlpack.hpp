@@ -131,17 +131,39 @@ struct tensor {
   }
 };
 
-// Configures and executes in one call. To run often, make a workload from two tensors' infos.
-// Each tensor is anything that a `tensor` can be made from.
+// Configures and executes in one call. To run often, make a workload from the tensors' infos.
+// Each tensor is anything that a `tensor` can be made from, and several inputs go in braces.
+template <class Backend = native, class In = DLTensor, class Out = DLTensor>
+  requires std::constructible_from<tensor, const In&> && std::constructible_from<tensor, const Out&>
+status execute(const descriptor& what, std::span<const In> in, const Out& out,
+               const part& which = {}) {
+  if (const status s = detail::check_counts(what, in.size(), 1, nullptr); !s.ok()) return s;
+  tensor_info infos[max_inputs];
+  std::span<const std::byte> buffers[max_inputs];
+  for (std::size_t i = 0; i < in.size(); ++i) {
+    const tensor from{in[i]};
+    if (!from.status.ok()) return from.status;
+    infos[i] = from.info;
+    buffers[i] = from.bytes;
+  }
+  const tensor to{out};
+  if (!to.status.ok()) return to.status;
+  if (to.read_only) return {errc::invalid_argument, "the DLPack output is read-only"};
+  return basic_workload<Backend>{what, std::span{infos, in.size()}, to.info}.execute(
+      std::span{buffers, in.size()}, to.bytes, which);
+}
+
+template <class Backend = native, class In, std::size_t Count, class Out = DLTensor>
+  requires std::constructible_from<tensor, const In&>
+status execute(const descriptor& what, const In (&in)[Count], const Out& out,
+               const part& which = {}) {
+  return dlpack::execute<Backend>(what, std::span<const In>{in}, out, which);
+}
+
 template <class Backend = native, class In = DLTensor, class Out = DLTensor>
   requires std::constructible_from<tensor, const In&> && std::constructible_from<tensor, const Out&>
 status execute(const descriptor& what, const In& in, const Out& out, const part& which = {}) {
-  const tensor from{in};
-  const tensor to{out};
-  if (!from.status.ok()) return from.status;
-  if (!to.status.ok()) return to.status;
-  if (to.read_only) return {errc::invalid_argument, "the DLPack output is read-only"};
-  return basic_workload<Backend>{what, from.info, to.info}.execute(from.bytes, to.bytes, which);
+  return dlpack::execute<Backend>(what, std::span<const In>{&in, 1}, out, which);
 }
 
 }  // namespace dlpack::inline LANEWISE_ISA

@@ -1,10 +1,11 @@
-// The typed interface: views, slices, ops, apply and copy.
+// The typed interface: views, slices, ops, apply, copy and fill.
 #pragma once
 
 #include "core/hide_macros.hpp"
 
 #include "engine/apply.hpp"
 #include "engine/copy.hpp"
+#include "engine/fill.hpp"
 #include "ops/chain.hpp"
 #include "ops/list.hpp"
 #include "version.hpp"

@@ -1,50 +1,101 @@
-// The path between plain integers that never goes through float.
+// The way between plain integers and exact_ints, which never goes through float.
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "../core/config.hpp"
-#include "../ops/op.hpp"
+#include "../lanes/exact_ints.hpp"
+#include "../lanes/memory.hpp"
+#include "../lanes/one_register.hpp"
+#include "boolean.hpp"
 #include "format.hpp"
 #include "int64.hpp"
 #include "integer.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
+// bool counts as one.
 template <class Format>
 concept plain_integer =
-    std::same_as<Format, plain<typename Format::storage>> &&
-    (narrow_integer<typename Format::storage> || wide_integer<typename Format::storage>);
+    plain_format<Format> && std::integral<typename Format::storage> && decoder<Format>;
 
-template <class B>
-LANEWISE_INLINE ints<B> change_sign(sign_rule rule, const ints<B>& x) {
-  const ints<B> negated = -greater_of(x, -INT32_MAX);
-  if (rule.strip) return rule.flip ? lesser_of(x, negated) : greater_of(x, negated);
-  return rule.flip ? negated : x;
+// The bits that hold each of a format's elements in two's complement, or 0 if they are no integers.
+template <class Format, class S = typename Format::storage>
+inline constexpr int integer_bits_of =
+    plain_integer<Format> ? 8 * static_cast<int>(sizeof(S)) + (std::is_signed_v<S> ? 0 : 1) : 0;
+
+// V has the limbs to hold every S.
+template <class V, class S>
+LANEWISE_INLINE V decode_exactly(const stored_lanes<S, typename V::backend>& stored) {
+  using limb = typename V::limb_type;
+  const auto extension = [](const limb& top) { return std::is_signed_v<S> ? top >> 31 : limb{0}; };
+  return V::from_limbs([&](int i) -> limb {
+    if constexpr (sizeof(S) == 8) {
+      return i == 0 ? stored.low : i == 1 ? stored.high : extension(stored.high);
+    } else if constexpr (std::same_as<S, bool>) {
+      return i == 0 ? lesser_of(stored, 1) : 0;
+    } else {
+      return i == 0 ? stored : extension(stored);
+    }
+  });
 }
 
-template <class B>
-LANEWISE_INLINE wide_ints<B> change_sign(sign_rule rule, const wide_ints<B>& x) {
-  const wide_ints<B> negated =
-      select_wide(x.high == INT32_MIN && x.low == 0, wide_ints<B>{-1, INT32_MAX}, negate_wide(x));
-  if (rule.strip)
-    return rule.flip ? select_wide(x.high < 0, x, negated) : select_wide(x.high < 0, negated, x);
-  return rule.flip ? negated : x;
-}
-
-// Applies a rule to stored integers of type In, and gives the lanes to store as Out.
-template <class In, class Out, class B>
-LANEWISE_INLINE stored_lanes<Out, B> transform_exactly(sign_rule rule,
-                                                       const stored_lanes<In, B>& x) {
-  if constexpr (wide_integer<In> == wide_integer<Out>) {
-    return change_sign(rule, x);
-  } else if constexpr (wide_integer<Out>) {
-    return change_sign(rule, wide_ints<B>{x, x >> 31});
+// Saturates. The store does the rest of that for a type of less than 32 bits.
+template <class S, int Limbs, class B>
+LANEWISE_INLINE stored_lanes<S, B> encode_exactly(const exact_ints<Limbs, B>& x) {
+  constexpr int kept = sizeof(S) == 8 ? 2 : 1;
+  const auto stored = [](const auto& y) -> stored_lanes<S, B> {
+    if constexpr (sizeof(S) == 8) {
+      return {y.limb[0], y.limb[1]};
+    } else {
+      return y.limb[0];
+    }
+  };
+  if constexpr (std::same_as<S, bool>) {
+    return lanewise::select(x == 0, ints<B>{0}, 1);
+  } else if constexpr (std::is_signed_v<S> || sizeof(S) < 4) {
+    return stored(x.template resized<kept>());
   } else {
-    const wide_ints<B> y = change_sign(rule, x);
-    return select(y.high == y.low >> 31, y.low, (y.high >> 31) ^ INT32_MAX);
+    using V = exact_ints<Limbs, B>;
+    return stored(x.at_least(0).at_most(V::from_limbs([](int i) { return i < kept ? -1 : 0; })));
   }
 }
+
+// exact_ints as they lie in a workload's tile: for each register's worth of elements, its limbs one
+// after another. Back ends that differ only in their number of registers agree on that.
+template <class V>
+struct limb_format {
+  struct storage {
+    std::byte bytes[sizeof(V::limb) / sizeof(typename V::limb_type) * 4];
+  };
+
+  LANEWISE_INLINE static V read(const std::byte* from) {
+    return V::from_limbs([&](int limb) {
+      return per_register<ints<B>>(
+          [&](int i) { return load<std::int32_t, One>(from + offset(i, limb)).raw.at[0]; });
+    });
+  }
+
+  LANEWISE_INLINE static void write(std::byte* to, const V& x) {
+    for_each_register<limbs>([&](int limb) {
+      for_each_register<B::registers>([&](int i) {
+        store<std::int32_t, One>(to + offset(i, limb),
+                                 ints<One>{typename ints<One>::group{{x.limb[limb].raw.at[i]}}});
+      });
+    });
+  }
+
+ private:
+  using B = typename V::backend;
+  using One = one_register<B>;
+  static constexpr int limbs = sizeof(storage) / 4;
+
+  static constexpr int offset(int index, int limb) {
+    return (index * limbs + limb) * 4 * One::width;
+  }
+};
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -38,6 +38,9 @@ struct plain {
 
 namespace detail::inline LANEWISE_ISA {
 
+template <class Format>
+concept plain_format = std::same_as<Format, plain<typename Format::storage>>;
+
 template <class Format, class B>
 concept decodes_lanes =
     (fits_lanes<typename Format::storage> || std::same_as<Format, plain<double>>) &&

@@ -102,4 +102,10 @@ struct quantized : quantization {
   }
 };
 
+namespace detail {
+
+template <class Format>
+concept quantized_format = std::same_as<Format, quantized<typename Format::storage>>;
+
+}  // namespace detail
 }  // namespace lanewise

@@ -12,7 +12,7 @@
 namespace lanewise::detail {
 
 struct message_values {
-  static constexpr int capacity = 4;
+  static constexpr int capacity = 5;
   enum class kind : std::uint8_t { integer, natural, real, text };
   union value {
     std::uint64_t bits;

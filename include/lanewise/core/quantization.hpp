@@ -59,7 +59,8 @@ concept borrowed_array_of = borrowed_array<R> && std::same_as<const array_elemen
 
 }  // namespace detail
 
-// One quantization for each index of an axis. The arrays are borrowed; no zero points means zeros.
+// One quantization for each index of an axis, or a single one for all of them. The arrays are
+// borrowed; no zero points means zeros.
 struct per_axis {
   std::int64_t axis;
   const float* scales;
@@ -87,6 +88,12 @@ struct per_axis {
     zero_points = std::ranges::data(zeros);
     zero_point_count = std::ranges::size(zeros);
   }
+
+  // With `{}` for the zero points.
+  template <detail::integer Axis, detail::borrowed_array_of<float> Scales>
+  LANEWISE_SHARED constexpr per_axis(Axis along, Scales&& steps, std::nullptr_t,
+                                     lanewise::rounding ties) noexcept
+      : per_axis(along, steps, ties) {}
 };
 
 namespace detail {
@@ -95,8 +102,8 @@ namespace detail {
 struct channel_map {
   const float* scales;              // null on a tensor that is not quantized per axis
   const std::int32_t* zero_points;  // may be null
-  std::int64_t step;                // between the entries of neighbouring indices
-  int axis;                         // -1 once the axis is dropped: entry 0 then serves all
+  std::int64_t step;  // between the entries of neighbouring indices; 0 if one serves all
+  int axis;           // -1 once the axis is dropped: entry 0 then serves all
   lanewise::rounding rounding;
 
   [[nodiscard]] LANEWISE_SHARED constexpr quantization at(std::int64_t index) const noexcept {
@@ -141,24 +148,37 @@ inline status check_quantization(const quantization& q, integer_limits limits,
   return {};
 }
 
+// Of a tensor that is not empty.
 inline std::int64_t channel_count(const channel_map& map, const shape& extents) noexcept {
-  return map.axis < 0 ? 1 : extents[map.axis];
+  return map.axis < 0 || map.step == 0 ? 1 : extents[map.axis];
 }
 
-inline status check_channels(const channel_map& map, const shape& extents, integer_limits limits,
-                             const char* side) noexcept {
-  for (std::int64_t i = 0; i < channel_count(map, extents); ++i) {
-    const quantization q = map.at(i);
-    if (check_quantization({q.scale}, limits, side).ok()) {
-      if (check_quantization({1.0f, q.zero_point}, limits, side).ok()) continue;
+// An input's scale may be 0, as converters give that to a channel of zeros.
+inline status check_channels(const channel_map& map, std::int64_t first, std::int64_t count,
+                             integer_limits limits, bool is_input, const char* name) noexcept {
+  const std::uint32_t least = is_input ? 0 : 1;
+  const std::int64_t end = first + count;
+#pragma GCC unroll 4
+  for (std::int64_t i = first; i < end; ++i) {
+    const float scale = map.scales[i * map.step];
+    if (__builtin_bit_cast(std::uint32_t, scale) - least >= 0x7f800000U - least) [[unlikely]] {
       return {errc::invalid_quantization,
-              "the {} zero point of channel {} is {}, outside its type's range", side, i,
-              q.zero_point};
+              "the {} scale of channel {} is {}: it must be finite and {}",
+              name,
+              i,
+              scale,
+              is_input ? "not negative" : "positive"};
     }
-    return {errc::invalid_quantization,
-            "the {} scale of channel {} is {}: it must be finite and positive", side, i, q.scale};
   }
-  return check_quantization({1.0f, 0, map.rounding}, limits, side);
+  for (std::int64_t i = first; i < end && map.zero_points != nullptr; ++i) {
+    const std::int32_t zero_point = map.zero_points[i * map.step];
+    if (zero_point < limits.low || zero_point > limits.high) {
+      return {errc::invalid_quantization,
+              "the {} zero point of channel {} is {}, outside its type's range", name, i,
+              zero_point};
+    }
+  }
+  return {};
 }
 
 // How one side's integers are scaled: by `channels` if it is not null, else by `whole`.
@@ -174,6 +194,11 @@ struct scaling {
 
 // Whether stored values mean the same on both sides of a tensor that is not empty.
 inline bool same_scaling(const scaling& a, const scaling& b, const shape& extents) noexcept {
+  if (a.channels != nullptr && b.channels != nullptr && a.channels->scales == b.channels->scales &&
+      a.channels->zero_points == b.channels->zero_points && a.channels->step == b.channels->step &&
+      a.axis() == b.axis()) {
+    return true;
+  }
   // Unless both sides vary along one axis, neither may vary at all.
   const auto matches = [&](const scaling& side, const scaling& other) {
     for (std::int64_t i = 0; i < (side.axis() < 0 ? 1 : extents[side.axis()]); ++i) {
@@ -192,7 +217,7 @@ inline status bind_channels(const per_axis& given, const shape& extents,
     return {errc::invalid_quantization, "the quantized axis {} is out of bounds for rank {}",
             given.axis, extents.rank()};
   }
-  if (saturate_index(given.scale_count) != extents[axis]) {
+  if (given.scale_count != 1 && saturate_index(given.scale_count) != extents[axis]) {
     return {errc::invalid_quantization, "{} scales were given for axis {}, of extent {}",
             given.scale_count, axis, extents[axis]};
   }
@@ -204,8 +229,8 @@ inline status bind_channels(const per_axis& given, const shape& extents,
       (given.zero_point_count != 0 && given.zero_points == nullptr)) {
     return {errc::null_data, "the scales or zero points of axis {} are null", axis};
   }
-  result = {given.scales, given.zero_point_count == 0 ? nullptr : given.zero_points, 1, axis,
-            given.rounding};
+  result = {given.scales, given.zero_point_count == 0 ? nullptr : given.zero_points,
+            given.scale_count == 1 ? 0 : 1, axis, given.rounding};
   return {};
 }
 

@@ -29,8 +29,8 @@ inline status infer_extent(shape& extents, std::int64_t elements) noexcept {
 
 // Finds the axis of `to` that numbers the same elements as the quantized axis of `from`.
 inline status follow_channels(const shape& from, const shape& to, channel_map& map) noexcept {
-  if (map.scales == nullptr || map.axis < 0) return {};
-  if (from[map.axis] == 1 || from.elements() == 0) {
+  if (map.axis < 0) return {};
+  if (map.step == 0 || from.elements() == 0 || from[map.axis] == 1) {
     map.axis = -1;
     return {};
   }
@@ -98,6 +98,29 @@ inline status permute(layout& l, channel_map& map, const index_list& order) noex
     if (source == quantized_axis) map.axis = axis;
   }
   l = {extents, steps};
+  return {};
+}
+
+// Repeats the elements along new leading axes, and along axes of extent 1, by steps of 0.
+inline status broadcast(layout& l, channel_map& map, const shape& to) noexcept {
+  if (const status s = to.status(); !s.ok()) return s;
+  const int shift = to.rank() - l.extents.rank();
+  if (shift < 0) {
+    return {errc::shape_mismatch, "cannot broadcast rank {} to rank {}", l.extents.rank(),
+            to.rank()};
+  }
+  strides steps;
+  for (int axis = 0; axis < to.rank(); ++axis) {
+    const std::int64_t extent = axis < shift ? 1 : l.extents[axis - shift];
+    if (extent != 1 && extent != to[axis]) {
+      return {errc::shape_mismatch, "cannot broadcast extent {} to {} on axis {}", extent, to[axis],
+              axis};
+    }
+    steps.push_back(extent == 1 ? 0 : l.steps[axis - shift]);
+  }
+  if (map.axis >= 0 && l.extents[map.axis] == 1) map.step = 0;
+  if (map.axis >= 0) map.axis += shift;
+  l = {to, steps};
   return {};
 }
 

@@ -166,15 +166,25 @@ inline status normalize_axis(std::int64_t axis, int rank, int& result) noexcept 
   return {};
 }
 
-inline status check_same_shape(const shape& in, const shape& out) noexcept {
+inline status check_same_shape(const shape& in, const char* in_name, const shape& out,
+                               const char* out_name) noexcept {
   if (in.rank() != out.rank()) {
-    return {errc::shape_mismatch, "shapes differ: the input has rank {}, the output rank {}",
-            in.rank(), out.rank()};
+    return {errc::shape_mismatch,
+            "shapes differ: the {} has rank {}, the {} rank {}",
+            in_name,
+            in.rank(),
+            out_name,
+            out.rank()};
   }
   for (int axis = 0; axis < in.rank(); ++axis) {
     if (in[axis] != out[axis]) {
-      return {errc::shape_mismatch, "shapes differ on axis {}: the input has {}, the output {}",
-              axis, in[axis], out[axis]};
+      return {errc::shape_mismatch,
+              "shapes differ on axis {}: the {} has {}, the {} {}",
+              axis,
+              in_name,
+              in[axis],
+              out_name,
+              out[axis]};
     }
   }
   return {};

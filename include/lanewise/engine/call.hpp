@@ -1,95 +1,151 @@
-// A call of apply or copy, lowered from its views to plain data, and its checks.
+// The tensors of a call, lowered to plain data, and their checks. Typed calls, workloads and OpenCL
+// all start from this form.
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
-#include "../codecs/per_axis.hpp"
 #include "../core/config.hpp"
-#include "../core/part.hpp"
+#include "../core/layout.hpp"
+#include "../core/limits.hpp"
 #include "../core/quantization.hpp"
+#include "../core/shape.hpp"
 #include "../core/status.hpp"
-#include "../views/tensor_view.hpp"
 #include "overlap.hpp"
-#include "plan.hpp"
-#include "run.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-template <class T, class Format>
-LANEWISE_FOLDS operand operand_of(const tensor_view<T, Format>& v) {
-  operand side{&view_access::layout_of(v), sizeof(T), nullptr};
-  if constexpr (per_axis_format<Format>) side.channels = &v.format().channels;
-  return side;
-}
+inline constexpr int max_tensors = max_inputs + max_outputs;
 
-// A scale is checked only where it is used: a bit-for-bit copy accepts any.
-template <class T, class Format>
-LANEWISE_FOLDS status check_format([[maybe_unused]] const tensor_view<T, Format>& v,
-                                   [[maybe_unused]] const char* side) {
-  using S = typename Format::storage;
-  if constexpr (per_axis_format<Format>) {
-    return check_channels(v.format().channels, v.shape(), limits_of<S>, side);
-  } else if constexpr (std::derived_from<Format, quantization> && narrow_integer<S>) {
-    return check_quantization(v.format(), limits_of<S>, side);
-  } else {
-    return {};
-  }
-}
+// An input or an output. It borrows all that it points to.
+struct tensor {
+  const layout* where;
+  std::int64_t element_size;
+  const quantization* whole;    // null unless it is quantized as a whole
+  const channel_map* channels;  // null unless it is quantized per axis
+  integer_limits limits;        // of its elements, if it is quantized
+};
 
-// Whether the views make a valid call over one row that the caches hold, which needs no plan.
-template <class T, class In, class U, class Out>
-LANEWISE_FOLDS bool is_one_near_row(const tensor_view<T, In>& in, const tensor_view<U, Out>& out,
-                                    const part& which) {
-  constexpr auto in_size = static_cast<std::int64_t>(sizeof(T));
-  constexpr auto out_size = static_cast<std::int64_t>(sizeof(U));
-  const layout& from = view_access::layout_of(in);
-  const layout& to = view_access::layout_of(out);
-  const std::int64_t count = to.elements;  // 0 on a view with an error
-  if (count == 0 || count >= prefetch_threshold / (in_size + out_size) || !from.dense ||
-      !to.dense || from.extents != to.extents || which.index != 0 || which.count != 1) {
-    return false;
-  }
-  const std::int64_t distance = distance_between(reinterpret_cast<const std::byte*>(in.data()),
-                                                 reinterpret_cast<const std::byte*>(out.data()));
-  return distance >= count * in_size || distance <= -count * out_size ||
-         (distance == 0 && in_size == out_size);
+// As a message names tensor `index` of a call: "input" if there is one, else "second input".
+constexpr const char* tensor_name(int index, int inputs, int outputs) noexcept {
+  constexpr const char* input_names[max_inputs] = {"first input",  "second input", "third input",
+                                                   "fourth input", "fifth input",  "sixth input"};
+  if (index < inputs) return inputs == 1 ? "input" : input_names[index];
+  return outputs == 1 ? "output" : index == inputs ? "first output" : "second output";
 }
 
 struct call {
-  operand in;
-  operand out;
-  const std::byte* in_data;
-  std::byte* out_data;
-  part which;
+  const tensor* tensors;  // the inputs, then the outputs
+  int inputs;
+  int outputs;
 
-  template <class InView, class OutView>
-  LANEWISE_FOLDS call(const InView& from, const OutView& to, const part& share)
-      : in{operand_of(from)},
-        out{operand_of(to)},
-        in_data{reinterpret_cast<const std::byte*>(from.data())},
-        out_data{reinterpret_cast<std::byte*>(to.data())},
-        which{share} {}
-
-  [[nodiscard]] LANEWISE_FOLDS std::int64_t elements() const { return out.where->elements; }
-
-  status check() const {
-    if (!in.where->error.ok()) return in.where->error;
-    if (!out.where->error.ok()) return out.where->error;
-    if (in.where->extents != out.where->extents)
-      return check_same_shape(in.where->extents, out.where->extents);
-    if (const status s = which.status(); !s.ok() || elements() == 0) return s;
-    if (const status s = check_output_layout(*out.where); !s.ok()) return s;
-    return check_overlap(*in.where, in.element_size, *out.where, out.element_size,
-                         distance_between(in_data, out_data));
+  [[nodiscard]] LANEWISE_FOLDS int count() const noexcept { return inputs + outputs; }
+  [[nodiscard]] LANEWISE_FOLDS const layout& result() const noexcept {
+    return *tensors[inputs].where;
   }
-
-  template <class B>
-  void run(const kernel& k) const {
-    if (elements() == 0) return;
-    run_kernel<B>(plan{in, out}, k, in_data, out_data, {in.channels, out.channels}, which);
+  [[nodiscard]] const char* name(int index) const noexcept {
+    return tensor_name(index, inputs, outputs);
   }
 };
+
+// Widens `common` to take in `next`, by NumPy's rules. Axes are counted in the wider of the two.
+inline status broadcast_shapes(shape& common, const shape& next, const char* name) noexcept {
+  const bool is_wider = next.rank() > common.rank();
+  shape wide = is_wider ? next : common;
+  const shape& narrow = is_wider ? common : next;
+  const int shift = wide.rank() - narrow.rank();
+  for (int axis = shift; axis < wide.rank(); ++axis) {
+    const std::int64_t extent = narrow[axis - shift];
+    if (extent == 1 || extent == wide[axis]) continue;
+    if (wide[axis] != 1) {
+      return {errc::shape_mismatch,
+              "shapes do not broadcast on axis {}: the {} has {}, and those before it {}",
+              axis,
+              name,
+              is_wider ? wide[axis] : extent,
+              is_wider ? extent : wide[axis]};
+    }
+    wide[axis] = extent;
+  }
+  common = wide;
+  return {};
+}
+
+// The shape that a call's inputs broadcast to.
+inline status broadcast_inputs(const call& c, shape& common) noexcept {
+  common = c.tensors[0].where->extents;
+  for (int i = 1; i < c.inputs; ++i) {
+    const status s = broadcast_shapes(common, c.tensors[i].where->extents, c.name(i));
+    if (!s.ok()) return s;
+  }
+  return {};
+}
+
+// All that can be known without addresses, bar the scales.
+inline status check_layouts(const call& c) noexcept {
+  bool same_shapes = true;
+  for (int i = 0; i < c.count(); ++i) {
+    if (!c.tensors[i].where->error.ok()) return c.tensors[i].where->error;
+    same_shapes &= i == c.inputs || c.tensors[i].where->extents == c.result().extents;
+  }
+  if (!same_shapes) {
+    shape common;
+    status s = broadcast_inputs(c, common);
+    for (int i = c.inputs; i < c.count() && s.ok(); ++i) {
+      s = check_same_shape(common, c.inputs == 1 ? "input" : "broadcast of the inputs",
+                           c.tensors[i].where->extents, c.name(i));
+    }
+    if (!s.ok()) return s;
+  }
+  for (int i = c.inputs; i < c.count() && c.result().elements != 0; ++i) {
+    if (c.tensors[i].where->dense) continue;
+    if (const status s = check_output_layout(*c.tensors[i].where, c.name(i)); !s.ok()) return s;
+  }
+  return {};
+}
+
+// For a call that is not empty. `starts` has the address of each tensor's element whose indices are
+// all 0. Inputs may overlap each other, and an output may be the very same view as an input.
+inline status check_overlaps(const call& c, std::byte* const* starts) noexcept {
+  for (int out = c.inputs; out < c.count(); ++out) {
+    const tensor& written = c.tensors[out];
+    for (int i = 0; i < out; ++i) {
+      const tensor& other = c.tensors[i];
+      const std::int64_t distance = distance_between(starts[i], starts[out]);
+      if (distance == 0 && i < c.inputs && other.element_size == written.element_size &&
+          same_places(*other.where, *written.where)) {
+        continue;
+      }
+      const overlap found = find_overlap(*other.where, other.element_size, *written.where,
+                                         written.element_size, distance);
+      if (found != overlap::none) return refuse_overlap(found, c.name(i), c.name(out), distance);
+    }
+  }
+  return {};
+}
+
+// A scale is checked only where it is used: a bit-for-bit copy accepts any. Of per-axis scales,
+// this leaves the entries to check_channels.
+inline status check_whole_scales(const call& c) noexcept {
+  for (int i = 0; i < c.count(); ++i) {
+    const tensor& t = c.tensors[i];
+    if (t.whole == nullptr && t.channels == nullptr) continue;
+    const quantization q = t.whole != nullptr ? *t.whole : quantization{1, 0, t.channels->rounding};
+    if (const status s = check_quantization(q, t.limits, c.name(i)); !s.ok()) return s;
+  }
+  return {};
+}
+
+// All of the scales and zero points that a call uses.
+inline status check_scales(const call& c) noexcept {
+  status s = check_whole_scales(c);
+  for (int i = 0; i < c.count() && s.ok() && c.result().elements != 0; ++i) {
+    const tensor& t = c.tensors[i];
+    if (t.channels == nullptr) continue;
+    s = check_channels(*t.channels, 0, channel_count(*t.channels, t.where->extents), t.limits,
+                       i < c.inputs, c.name(i));
+  }
+  return s;
+}
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -15,13 +15,11 @@
 #include "../views/tensor_view.hpp"
 #include "apply.hpp"
 #include "call.hpp"
-#include "run.hpp"
+#include "lower.hpp"
+#include "walk.hpp"
 
 namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
-
-template <class Format>
-concept quantized_format = std::same_as<Format, quantized<typename Format::storage>>;
 
 template <class Format>
 concept scaled_integer =
@@ -63,12 +61,19 @@ template <class Backend = native, class T, class In, class U, class Out>
 status copy(const tensor_view<T, In>& in, const tensor_view<U, Out>& out, const part& which = {}) {
   constexpr bool always_agree = std::same_as<In, Out> && std::is_empty_v<In>;
   if constexpr (std::same_as<std::remove_const_t<T>, U>) {
-    const detail::call call{in, out, which};
-    if (const status s = call.check(); !s.ok() || call.elements() == 0) return s;
+    // The scales are no operands of a copy.
+    const detail::tensor tensors[] = {
+        {&detail::view_access::layout_of(in), sizeof(T), {}, {}, {}},
+        {&detail::view_access::layout_of(out), sizeof(T), {}, {}, {}}};
+    const detail::call call{tensors, 1, 1};
+    std::byte* const starts[] = {detail::start_of(in), detail::start_of(out)};
+    if (const status s = detail::check_call(call, starts, which);
+        !s.ok() || call.result().elements == 0)
+      return s;
     if (always_agree || detail::same_meaning(in.format(), out.format(), out.shape())) {
-      const detail::plan plan{{call.in.where, sizeof(T), nullptr},
-                              {call.out.where, sizeof(T), nullptr}};
-      detail::run_copy<Backend>(plan, call.in_data, call.out_data, which);
+      const detail::plan plan{call};
+      detail::run_copy<Backend, detail::size_set_of(sizeof(T))>(
+          plan, starts, detail::share_of(plan, starts[1], which));
       return {};
     }
   }

@@ -6,7 +6,6 @@
 
 #include "../core/config.hpp"
 #include "../lanes/memory.hpp"
-#include "../lanes/native.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
@@ -24,10 +23,20 @@ LANEWISE_INLINE void each_group(const line l, const Copy& copy) noexcept {
     copy(l.to + i * l.to_pitch, l.from + i * l.from_pitch);
 }
 
+// Groups of exactly Size bytes, which are mostly single elements.
+template <std::size_t Size>
+LANEWISE_INLINE void copy_each(const line l) noexcept {
+#pragma GCC unroll 4
+  for (std::int64_t i = 0; i < l.groups; ++i)
+    __builtin_memcpy(l.to + i * l.to_pitch, l.from + i * l.from_pitch, Size);
+}
+
 // For groups of Size to 2 * Size bytes: two moves of a fixed size, which may overlap.
 template <std::size_t Size>
 LANEWISE_INLINE void copy_short_groups(const line& l, std::size_t bytes) noexcept {
-  if (bytes == Size) {
+  if (bytes == Size && Size <= 8) {
+    copy_each<Size>(l);
+  } else if (bytes == Size) {
     each_group(l, [](std::byte* to, const std::byte* from) { __builtin_memcpy(to, from, Size); });
   } else {
     each_group(l, [last = bytes - Size](std::byte* to, const std::byte* from) {
@@ -61,7 +70,7 @@ LANEWISE_INLINE void copy_long_groups(const line& l, std::int64_t bytes) noexcep
 template <class B>
 concept copies_long_groups = can_stream<B> && B::register_bytes >= 32;
 
-template <class B = native>
+template <class B>
 [[gnu::noinline, gnu::flatten]] void copy_line(const line& l, std::int64_t group_bytes) noexcept {
   const auto bytes = static_cast<std::size_t>(group_bytes);
   if (bytes < 2) return copy_short_groups<1>(l, 1);

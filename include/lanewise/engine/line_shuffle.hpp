@@ -19,6 +19,8 @@ struct group_pattern {
   std::int64_t elements;
   std::int64_t step;
   std::int64_t pitch;
+
+  friend bool operator==(const group_pattern&, const group_pattern&) = default;
 };
 
 // One shuffle reads two runs of 16 bytes, and writes 16 bytes of which `batch_` groups count.
@@ -26,25 +28,30 @@ class line_shuffle {
  public:
   static constexpr std::int64_t run = 16;
 
-  // Not usable: pack does nothing.
-  line_shuffle() noexcept = default;
+  LANEWISE_FOLDS line_shuffle() noexcept { pattern_.size = 0; }
 
-  explicit line_shuffle(const group_pattern& g) noexcept {
+  // Works out the shuffle for a pattern, unless that was the last one, and says if there is one.
+  bool prepare(const group_pattern& g) noexcept {
+    if (g == pattern_) return batch_ != 0;
+    pattern_ = g;
+    batch_ = 0;
     const std::int64_t bytes = g.size * g.elements;
     const std::int64_t inner = (g.elements - 1) * g.step;
     const std::int64_t group_span = magnitude(inner) + g.size;
     const std::int64_t pitch = magnitude(g.pitch);
-    if (2 * bytes > run || group_span < bytes || pitch < bytes || pitch + group_span > 2 * run)
-      return;
+    if (2 * bytes > run || pitch < group_span || pitch + group_span > 2 * run) return false;
 
     batch_ = lesser(run / bytes, (2 * run - group_span) / pitch + 1);
-    margin_ = (run + bytes - 1) / bytes;
+    const std::int64_t written = (run + bytes - 1) / bytes;
+    const std::int64_t read = (run - group_span + pitch - 1) / pitch + 1;
+    margin_ = written < read ? read : written;
     // The runs cover the batch, and any bytes to spare lie toward the groups that follow it.
     const std::int64_t span = (batch_ - 1) * pitch + group_span;
     const std::int64_t window = span < run ? run : span;
     const std::int64_t lowest = lesser<std::int64_t>(inner, 0);
     low_ = g.pitch > 0 ? lowest : lowest + group_span - window;
     high_ = low_ + window - run;
+    __builtin_memset(indices_, 0, sizeof(indices_));
     std::uint8_t* index = indices_;
     for (std::int64_t group = 0; group < batch_; ++group) {
       for (std::int64_t element = 0; element < g.elements; ++element) {
@@ -54,13 +61,14 @@ class line_shuffle {
         }
       }
     }
+    return true;
   }
 
   // Copies the first groups of a line, and of the lines like it that start at each group of
   // `starts`. It touches nothing beyond a line, and says how many groups of each it copied.
   template <class B>
   [[nodiscard, gnu::flatten]] std::int64_t pack(const line starts, const line l) const noexcept {
-    if (batch_ == 0 || l.groups < margin_) return 0;
+    if (l.groups < margin_) return 0;
     const typename B::byte_picker pick{indices_};
     const std::int64_t last = l.groups - margin_;
     const std::int64_t batch = batch_;
@@ -106,11 +114,12 @@ class line_shuffle {
     }
   }
 
-  std::uint8_t indices_[run] = {};
-  std::int64_t batch_ = 0;
-  std::int64_t margin_ = 0;  // groups that one shuffle may touch
-  std::int64_t low_ = 0;     // where the two runs start, from the first group
-  std::int64_t high_ = 0;
+  group_pattern pattern_;
+  std::uint8_t indices_[run];
+  std::int64_t batch_;
+  std::int64_t margin_;  // groups that one shuffle may touch
+  std::int64_t low_;     // where the two runs start, from the first group
+  std::int64_t high_;
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

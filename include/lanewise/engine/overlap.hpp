@@ -1,4 +1,4 @@
-// Decides whether an input and an output may be used together.
+// Decides whether two tensors share a byte, or an output overlaps itself.
 #pragma once
 
 #include <cstddef>
@@ -10,6 +10,8 @@
 #include "../core/status.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
+
+enum class overlap : std::uint8_t { none, found, undecided };
 
 // The sums of k * stride, with each k from 0 to its own `last`. Strides are kept in falling order.
 class offset_sums {
@@ -32,19 +34,12 @@ class offset_sums {
     return true;
   }
 
-  // False only if it is proved that no sum lies in [low, high].
-  bool may_hit(std::int64_t low, std::int64_t high) noexcept {
-    int merged = 0;
-    for (int i = 0; i < count_; ++i) {
-      if (merged > 0 && terms_[merged - 1].stride == terms_[i].stride) {
-        terms_[merged - 1].last += terms_[i].last;
-      } else {
-        terms_[merged++] = terms_[i];
-      }
-    }
-    count_ = merged;
+  // Whether a sum lies in [low, high]. The search gives up after a fixed number of tries.
+  overlap find(std::int64_t low, std::int64_t high) noexcept {
+    absorb();
     int budget = 1024;
-    return search(0, low, high, budget);
+    if (!search(0, low, high, budget)) return overlap::none;
+    return budget < 0 ? overlap::undecided : overlap::found;
   }
 
  private:
@@ -52,6 +47,22 @@ class offset_sums {
     std::int64_t stride;
     std::int64_t last;
   };
+
+  // Where a small stride fills the gaps of a multiple of it, the two make every multiple of the
+  // small one, and become one term. So do 0 to 9 times 2 and 0 to 3 times 6: 0 to 18 times 2.
+  void absorb() noexcept {
+    for (int small = count_ - 1; small > 0; --small) {
+      for (int large = small - 1; large >= 0; --large) {
+        const std::int64_t ratio = terms_[large].stride / terms_[small].stride;
+        if (terms_[large].stride % terms_[small].stride != 0 || terms_[small].last + 1 < ratio)
+          continue;
+        terms_[small].last += ratio * terms_[large].last;
+        for (int i = large + 1; i < count_; ++i) terms_[i - 1] = terms_[i];
+        --count_;
+        --small;
+      }
+    }
+  }
 
   [[nodiscard]] std::int64_t reach(int first) const noexcept {
     std::int64_t sum = 0;
@@ -93,25 +104,26 @@ class offset_sums {
   int count_ = 0;
 };
 
-inline status check_output_layout(const layout& out) noexcept {
-  if (out.dense) return {};
+inline status check_output_layout(const layout& out, const char* name) noexcept {
   for (int axis = 0; axis < out.extents.rank(); ++axis) {
     if (out.extents[axis] > 1 && out.steps[axis] == 0) {
-      return {errc::overlap, "the output overlaps itself: axis {} has stride 0", axis};
+      return {errc::overlap, "the {} overlaps itself: axis {} has stride 0", name, axis};
     }
   }
   offset_sums sums;
   sums.add(out, 1);
   if (sums.nested()) return {};
   return {errc::overlap,
-          "the output may overlap itself: one stride does not step over the smaller ones"};
+          "the {} may overlap itself: one stride does not step over the smaller ones", name};
 }
 
-inline bool same_steps(const layout& a, const layout& b) noexcept {
-  for (int axis = 0; axis < a.extents.rank(); ++axis) {
-    if (a.extents[axis] > 1 && a.steps[axis] != b.steps[axis]) return false;
+// Whether an input that broadcasts to an output's shape has each element at that output's offset.
+inline bool same_places(const layout& in, const layout& out) noexcept {
+  const int shift = out.extents.rank() - in.extents.rank();
+  for (int axis = 0; axis < in.extents.rank(); ++axis) {
+    if (in.extents[axis] > 1 && in.steps[axis] != out.steps[axis + shift]) return false;
   }
-  return true;
+  return in.elements == out.elements;
 }
 
 inline std::int64_t distance_between(const std::byte* from, const std::byte* to) noexcept {
@@ -119,27 +131,33 @@ inline std::int64_t distance_between(const std::byte* from, const std::byte* to)
                                    std::uint64_t{reinterpret_cast<std::uintptr_t>(from)});
 }
 
-// For tensors of one shape that are not empty. `distance` is the output's address less the
-// input's, and the sizes are those of an element, all in bytes.
-inline status check_overlap(const layout& in, std::int64_t in_size, const layout& out,
-                            std::int64_t out_size, std::int64_t distance) noexcept {
-  const offset_range read = in.dense ? offset_range{0, in.elements - 1} : offsets_of(in);
-  const offset_range written = out.dense ? offset_range{0, out.elements - 1} : offsets_of(out);
-  if (distance >= (read.high + 1) * in_size - written.low * out_size ||
-      distance <= read.low * in_size - (written.high + 1) * out_size) {
-    return {};
+// For tensors that are not empty. `distance` is the address of `b` less that of `a`, and the sizes
+// are those of an element, all in bytes.
+inline overlap find_overlap(const layout& a, std::int64_t a_size, const layout& b,
+                            std::int64_t b_size, std::int64_t distance) noexcept {
+  const offset_range in_a = a.dense ? offset_range{0, a.elements - 1} : offsets_of(a);
+  const offset_range in_b = b.dense ? offset_range{0, b.elements - 1} : offsets_of(b);
+  if (distance >= (in_a.high + 1) * a_size - in_b.low * b_size ||
+      distance <= in_a.low * a_size - (in_b.high + 1) * b_size) {
+    return overlap::none;
   }
-  if (distance == 0 && in_size == out_size && same_steps(in, out)) return {};
-  // Counting the input up from its lowest element and the output down from its highest, two
-  // elements share a byte when their offsets add up to about the distance between those two.
+  // Counting `a` up from its lowest element and `b` down from its highest, two elements share a
+  // byte when their offsets add up to about the distance between those two.
   offset_sums sums;
-  sums.add(in, in_size);
-  sums.add(out, out_size);
-  const std::int64_t gap = distance + written.high * out_size - read.low * in_size;
-  if (!sums.may_hit(gap - in_size + 1, gap + out_size - 1)) return {};
+  sums.add(a, a_size);
+  sums.add(b, b_size);
+  const std::int64_t gap = distance + in_b.high * b_size - in_a.low * a_size;
+  return sums.find(gap - a_size + 1, gap + b_size - 1);
+}
+
+[[gnu::cold]] inline status refuse_overlap(overlap verdict, const char* first, const char* second,
+                                           std::int64_t distance) noexcept {
   return {errc::overlap,
-          "the input and the output overlap, and not in place: they start {} bytes apart",
-          distance};
+          verdict == overlap::found
+              ? "the {} and the {} overlap, and not in place: they start {} bytes apart"
+              : "the {} and the {} may overlap: they start {} bytes apart, and their strides are "
+                "too intricate to decide",
+          first, second, distance};
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

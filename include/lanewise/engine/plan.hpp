@@ -1,4 +1,4 @@
-// The order in which to walk an input and an output together. It knows no types and no addresses.
+// The order in which to walk the operands of a call together. It knows no types and no addresses.
 #pragma once
 
 #include <cstddef>
@@ -8,103 +8,125 @@
 #include "../core/layout.hpp"
 #include "../core/quantization.hpp"
 #include "../core/shape.hpp"
+#include "call.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// One side of a call.
-struct operand {
-  const layout* where;
-  std::int64_t element_size;
-  const channel_map* channels;  // null unless it is quantized per axis
-};
+// The operands of a call are its tensors, and then two more inputs for each tensor that is
+// quantized per axis: its scales (float) and its zero points (int32), broadcast like any other.
+inline constexpr int max_operands = 3 * max_tensors;
 
-// A place, or a step, in all that is walked: bytes of each tensor, and entries of its channel map.
-struct offsets {
-  std::int64_t in;
-  std::int64_t out;
-  std::int64_t in_channel;
-  std::int64_t out_channel;
-
-  LANEWISE_INLINE void add(const offsets& step, std::int64_t times) noexcept {
-    in += step.in * times;
-    out += step.out * times;
-    in_channel += step.in_channel * times;
-    out_channel += step.out_channel * times;
-  }
-
-  friend bool operator==(const offsets&, const offsets&) = default;
-};
-
-// The output is written in rising order of address, over as few axes as the layouts allow.
+// The first output is written in rising order of address, over as few axes as the layouts allow.
+// An operand that is broadcast along an axis has a step of 0 there.
 struct plan {
-  struct axis {
-    std::int64_t extent;
-    offsets step;
+  // All in bytes.
+  struct operand {
+    std::int64_t size;    // of an element
+    std::int64_t origin;  // from the element whose indices are all 0 to the first one walked
+    std::int64_t steps[max_rank];
   };
 
-  axis axes[max_rank];  // innermost first: the columns, then the rows
-  int rank;             // at least 2
-  offsets origin;
+  int rank;  // at least 2
+  int inputs;
+  int tensors;
+  int count;  // of operands
   std::int64_t elements;
-  std::int64_t in_size;
-  std::int64_t out_size;
+  std::int64_t extents[max_rank];  // innermost first: the columns, then the rows
+  operand operands[max_operands];
 
-  // The operands have one shape, and the output does not overlap itself.
-  plan(const operand& in, const operand& out) noexcept
+  // The call has passed check_layouts.
+  explicit plan(const call& c) noexcept
       : rank{0},
-        origin{},
-        elements{out.where->elements},
-        in_size{in.element_size},
-        out_size{out.element_size} {
-    for (int i = out.where->extents.rank() - 1; i >= 0 && elements != 0; --i) {
-      const std::int64_t extent = out.where->extents[i];
-      if (extent == 1) continue;
-      insert({extent,
-              {in.where->steps[i] * in_size, out.where->steps[i] * out_size, channel_step(in, i),
-               channel_step(out, i)}});
+        inputs{c.inputs},
+        tensors{c.count()},
+        count{tensors},
+        elements{c.result().elements} {
+    for (int i = 0; i < tensors; ++i) {
+      start(i, c.tensors[i].element_size);
+      if (c.tensors[i].channels == nullptr) continue;
+      start(count++, 4);
+      start(count++, 4);
     }
-    merge();
-    if (rank == 0) axes[rank++] = {1, {in_size, out_size, 0, 0}};
-    if (rank == 1) axes[rank++] = {1, {}};
+    const layout& out = c.result();
+    int order[max_rank];
+    int kept = 0;
+    for (int axis = out.extents.rank() - 1; axis >= 0 && elements != 0; --axis) {
+      if (out.extents[axis] == 1) continue;
+      int at = kept++;
+      for (; at > 0 && magnitude(out.steps[order[at - 1]]) > magnitude(out.steps[axis]); --at)
+        order[at] = order[at - 1];
+      order[at] = axis;
+    }
+    for (int i = 0; i < kept; ++i) append(c, order[i]);
+    for (; rank < 2; ++rank) {
+      extents[rank] = 1;
+      for (int i = 0; i < count; ++i)
+        operands[i].steps[rank] = rank == 0 && i < tensors ? operands[i].size : 0;
+    }
   }
 
-  // Whether one side, &offsets::in or &offsets::out, is walked without a gap from end to end.
-  [[nodiscard]] bool is_dense(std::int64_t offsets::* side, std::int64_t size) const noexcept {
-    for (int i = 0; i < rank; size *= axes[i++].extent) {
-      if (axes[i].extent > 1 && axes[i].step.*side != size) return false;
+  [[nodiscard]] LANEWISE_FOLDS bool is_output(int index) const noexcept {
+    return index >= inputs && index < tensors;
+  }
+
+  // Whether an operand is walked without a gap from end to end.
+  [[nodiscard]] bool is_dense(int index) const noexcept {
+    std::int64_t next = operands[index].size;
+    for (int axis = 0; axis < rank; next *= extents[axis++]) {
+      if (extents[axis] > 1 && operands[index].steps[axis] != next) return false;
     }
     return true;
   }
 
  private:
-  static std::int64_t channel_step(const operand& side, int i) noexcept {
-    return side.channels != nullptr && side.channels->axis == i ? side.channels->step : 0;
+  LANEWISE_FOLDS void start(int index, std::int64_t size) noexcept {
+    operands[index].size = size;
+    operands[index].origin = 0;
   }
 
-  void insert(axis next) noexcept {
-    if (next.step.out < 0) {
-      origin.add(next.step, next.extent - 1);
-      next.step.add(offsets{next.step}, -2);
+  // Adds an axis of the output, or merges it into the one before if every operand continues there.
+  void append(const call& c, int axis) noexcept {
+    const layout& out = c.result();
+    const std::int64_t extent = out.extents[axis];
+    const bool backwards = out.steps[axis] < 0;
+    bool continues = rank > 0;
+    const auto set = [&](int index, std::int64_t step) {
+      operand& o = operands[index];
+      if (backwards) o.origin += step * (extent - 1);
+      o.steps[rank] = backwards ? -step : step;
+      continues = continues && o.steps[rank] == o.steps[rank - 1] * extents[rank - 1];
+    };
+    for (int i = 0, next = tensors; i < tensors; ++i) {
+      const tensor& t = c.tensors[i];
+      const int own = axis - out.extents.rank() + t.where->extents.rank();
+      const bool varies = own >= 0 && t.where->extents[own] != 1;
+      set(i, varies ? t.where->steps[own] * t.element_size : 0);
+      if (t.channels == nullptr) continue;
+      const std::int64_t step = varies && t.channels->axis == own ? 4 * t.channels->step : 0;
+      set(next++, step);
+      set(next++, t.channels->zero_points == nullptr ? 0 : step);
     }
-    int at = rank++;
-    for (; at > 0 && axes[at - 1].step.out > next.step.out; --at) axes[at] = axes[at - 1];
-    axes[at] = next;
-  }
-
-  void merge() noexcept {
-    int kept = lesser(rank, 1);
-    for (int i = 1; i < rank; ++i) {
-      axis& inner = axes[kept - 1];
-      offsets continued{};
-      continued.add(inner.step, inner.extent);
-      if (continued == axes[i].step) {
-        inner.extent *= axes[i].extent;
-      } else {
-        axes[kept++] = axes[i];
-      }
+    if (continues) {
+      extents[rank - 1] *= extent;
+    } else {
+      extents[rank++] = extent;
     }
-    rank = kept;
   }
 };
+
+// Follows the addresses of a call's tensors with those of its other operands. Inputs are never
+// written, though one array holds all.
+inline void add_channel_starts(const call& c, std::byte** starts) noexcept {
+  static constexpr std::int32_t zero = 0;
+  const auto address = [](const void* array) {
+    return static_cast<std::byte*>(const_cast<void*>(array));
+  };
+  for (int i = 0, next = c.count(); i < c.count(); ++i) {
+    const channel_map* const map = c.tensors[i].channels;
+    if (map == nullptr) continue;
+    starts[next++] = address(map->scales);
+    starts[next++] = address(map->zero_points == nullptr ? &zero : map->zero_points);
+  }
+}
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

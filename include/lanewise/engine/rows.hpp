@@ -1,4 +1,4 @@
-// Runs a kernel along contiguous rows of any length.
+// Runs a kernel along contiguous rows of any length, in place or not.
 #pragma once
 
 #include <cstddef>
@@ -7,8 +7,7 @@
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
 #include "../lanes/memory.hpp"
-#include "../lanes/native.hpp"
-#include "cursor.hpp"
+#include "boxes.hpp"
 #include "kernel.hpp"
 #include "plan.hpp"
 
@@ -25,112 +24,132 @@ inline constexpr std::int64_t prefetch_distance = 1024;
 // From this length on, it pays to align a row's stores.
 inline constexpr std::int64_t long_row_blocks = 16;
 
-// Less than a block, through the same kernel as the rest so that its results are the same.
-[[gnu::noinline, gnu::flatten]] inline void run_partial_block(const kernel& k, const std::byte* in,
-                                                              std::byte* out, std::int64_t count) {
-  alignas(64) std::byte staged[2][max_block * max_element_size];
-  copy_padded<native>(staged[0], k.block * k.in_size, in, count * k.in_size, k.padding);
-  k.run(k.state, {staged[0], staged[1], k.block, 0, false, nullptr});
-  copy_from_padded<native>(out, staged[1], count * k.out_size);
+// For a call that has passed check_overlaps.
+LANEWISE_FOLDS bool is_in_place(std::byte* const* starts, int inputs, int tensors) noexcept {
+  bool found = false;
+  for (int i = 0; i < inputs; ++i)
+    found |= starts[i] == starts[inputs] || starts[i] == starts[tensors - 1];
+  return found;
 }
 
-// Takes turns at eight strands of a long pass. Main memory serves several runs of addresses faster
-// than one, as each has its own prefetches and page walks under way.
-inline void run_in_strands(const kernel& k, const pass& whole) {
-  constexpr std::int64_t strands = 8;
-  const std::int64_t turn = turn_of(k.out_size);
-  // The strands start two turns apart within a page, or their loads would wait for each other's
-  // stores. The last is one turn short, so that each lap begins one turn further on.
-  const std::int64_t turns_in_strand = ((whole.count / turn / strands - 2) & -16) + 2;
-  pass woven = whole;
-  woven.count = (strands * turns_in_strand - 1) * turn;
-  woven.leap = (turns_in_strand - 1) * turn;
-  k.run(k.state, woven);
-  k.run(k.state, {whole.in + woven.count * k.in_size, whole.out + woven.count * k.out_size,
-                  whole.count - woven.count, whole.lookahead, whole.stream, nullptr});
-}
-
-// The pass may have any count. Its odd ends are whole blocks that overlap the body, unless it is
-// in place, where no element may be read after it was written.
-[[gnu::noinline]] inline void run_row(const kernel& k, const pass& row) {
-  if (row.count < k.block) return run_partial_block(k, row.in, row.out, row.count);
-  const auto run_end = [&](std::int64_t first, std::int64_t count) {
-    if (row.in == row.out)
-      return run_partial_block(k, row.in + first * k.in_size, row.out + first * k.out_size, count);
-    first = lesser(first, row.count - k.block);
-    k.run(k.state, {row.in + first * k.in_size, row.out + first * k.out_size, k.block,
-                    row.lookahead, false, nullptr});
-  };
-
-  std::int64_t head = 0;
-  bool aligned = false;
-  if (row.count >= long_row_blocks * k.block && (k.out_size & (k.out_size - 1)) == 0) {
-    const auto alignment = static_cast<std::uintptr_t>(lesser(cache_line, k.block * k.out_size));
-    const auto gap = static_cast<std::int64_t>((0 - reinterpret_cast<std::uintptr_t>(row.out)) &
-                                               (alignment - 1));
-    aligned = (gap & (k.out_size - 1)) == 0;
-    head = gap >> __builtin_ctzll(static_cast<unsigned long long>(k.out_size));
-    if (head != 0) run_end(0, head);
-  }
-  const std::int64_t body = (row.count - head) & -k.block;
-  const pass middle{row.in + head * k.in_size,
-                    row.out + head * k.out_size,
-                    body,
-                    row.lookahead,
-                    row.stream && aligned,
-                    nullptr};
-  if (middle.stream && body * k.in_size >= prefetch_threshold) {
-    run_in_strands(k, middle);
-  } else {
-    k.run(k.state, middle);
-  }
-  if (head + body != row.count) run_end(head + body, row.count - head - body);
-}
-
-// A row that the caches hold. Inline, so that the commonest cases call the kernel directly.
-LANEWISE_FOLDS void run_short_row(const kernel& k, const std::byte* in, std::byte* out,
-                                  std::int64_t count) {
-  const bool aligned = reinterpret_cast<std::uintptr_t>(out) % std::uintptr_t{cache_line} == 0;
-  if ((count & (k.block - 1)) == 0 && (aligned || count < long_row_blocks * k.block)) {
-    k.run(k.state, {in, out, count, 0, false, nullptr});
-  } else if (count < k.block) {
-    run_partial_block(k, in, out, count);
-  } else {
-    run_row(k, {in, out, count, 0, false, nullptr});
-  }
-}
-
-// Whether a plan's rows are contiguous, and long enough that their odd ends cost little.
-inline bool suits_rows(const plan& p, const kernel& k) {
-  const plan::axis& row = p.axes[0];
-  return row.step.in == k.in_size && row.step.out == k.out_size &&
-         (row.extent == p.elements || row.extent >= 4 * k.block ||
-          (row.extent & (k.block - 1)) == 0);
-}
-
+// A kernel, and what must be known of its operands to cut rows into whole blocks.
 template <class B>
-void run_rows(const plan& p, const kernel& k, const std::byte* in, std::byte* out, share work) {
-  const offsets& next_row = p.axes[1].step;
-  const std::int64_t touched = lesser(p.elements, stream_threshold) * (k.in_size + k.out_size);
-  const bool uncached = touched >= prefetch_threshold;
-  const bool in_main_memory = touched >= stream_threshold;
-  const bool stream = can_stream<B> && in_main_memory && in != out;
-  // The hardware follows a long row, but cannot guess where the next short one starts.
-  const bool short_rows = next_row.in != 0 && p.axes[0].extent * k.in_size <= short_row_bytes;
-  const std::int64_t within_row = in_main_memory ? prefetch_distance : 0;
-  const std::int64_t lookahead = uncached && short_rows ? next_row.in : within_row;
-  cursor walk{p, work.first};
-  while (work.count != 0) {
-    const rectangle r = walk.take(work.count);
-    for (std::int64_t row = 0; row < r.rows; ++row) {
-      run_row(k, {in + r.start.in + row * next_row.in, out + r.start.out + row * next_row.out,
-                  r.columns, lookahead, stream, nullptr});
+struct row_runner {
+  const kernel& k;
+  const std::int64_t* sizes;  // of each operand's elements
+  int count;
+  int inputs;
+  int tensors;
+  bool in_place;
+  std::byte* scratch;  // a block of each operand, aligned to a cache line
+
+  // The pass may have any number of columns. If it asks to stream, only the aligned body does.
+  LANEWISE_FOLDS void operator()(const pass& p) const {
+    const std::int64_t block = k.block;
+    bool whole = p.columns >= block && !p.stream && (!in_place || (p.columns & (block - 1)) == 0);
+    if (p.columns >= long_row_blocks * block) {
+      whole &= head_of(reinterpret_cast<std::uintptr_t>(p.at[inputs]) |
+                       static_cast<std::uintptr_t>(p.rows == 1 ? 0 : p.pitches[inputs])) == 0;
     }
-    work.count -= r.rows * r.columns;
+    if (whole) return k.run(k, p);
+    row_by_row(p);
   }
-  if constexpr (can_stream<B>) {
-    if (stream) B::finish_streaming();
+
+ private:
+  // The elements from an address of the first output to its next aligned block.
+  [[nodiscard]] LANEWISE_FOLDS std::int64_t head_of(std::uintptr_t address) const {
+    const std::int64_t size = sizes[inputs];
+    if ((size & (size - 1)) != 0) return 0;
+    const auto alignment = static_cast<std::uintptr_t>(lesser(cache_line, k.block * size));
+    return static_cast<std::int64_t>(((0 - address) & (alignment - 1)) >>
+                                     __builtin_ctzll(static_cast<unsigned long long>(size)));
   }
-}
+
+  // Sets `at` to a row and a column of a pass.
+  [[gnu::noinline]] void locate(const pass& p, std::int64_t row, std::int64_t column,
+                                std::byte** at) const {
+    for (int i = 0; i < count; ++i) {
+      at[i] = p.at[i] + (row == 0 ? 0 : row * p.pitches[i]) +
+              (contains(p.constants, i) ? 0 : column * sizes[i]);
+    }
+  }
+
+  // A row is a head up to an aligned address, a body of whole blocks, and a tail. The two ends are
+  // whole blocks that overlap the body, unless it is in place, where no element may be read after
+  // it was written.
+  [[gnu::noinline]] void row_by_row(const pass& p) const {
+    const std::int64_t block = k.block;
+    std::byte* at[max_operands];
+    for (std::int64_t row = 0; row < p.rows; ++row) {
+      const auto run_end = [&](std::int64_t first, std::int64_t length) {
+        const bool pads = in_place || p.columns < block;
+        locate(p, row, pads ? first : lesser(first, p.columns - block), at);
+        if (pads) return run_padded(at, length, p.constants);
+        k.run(k, {at, block, 1, nullptr, p.constants, p.lookaheads});
+      };
+      const bool is_long = p.columns >= long_row_blocks * block;
+      const std::byte* const out = p.at[inputs] + (row == 0 ? 0 : row * p.pitches[inputs]);
+      const std::int64_t head = is_long ? head_of(reinterpret_cast<std::uintptr_t>(out)) : 0;
+      const std::int64_t body = (p.columns - head) & -block;
+      if (head != 0) run_end(0, head);
+      if (body != 0) {
+        locate(p, row, head, at);
+        pass middle{at, body, 1, nullptr, p.constants, p.lookaheads};
+        if constexpr (can_stream<B>) {
+          middle.stream = p.stream && is_long && outputs_are_aligned(at);
+          if (middle.stream && body * sizes[inputs] >= prefetch_threshold / 4)
+            run_strands(middle, at);
+        }
+        k.run(k, middle);
+      }
+      if (head + body != p.columns) run_end(head + body, p.columns - head - body);
+    }
+  }
+
+  [[nodiscard]] bool outputs_are_aligned(std::byte* const* at) const {
+    for (int i = inputs; i < tensors; ++i) {
+      const auto alignment = static_cast<std::uintptr_t>(lesser(cache_line, k.block * sizes[i]));
+      if ((reinterpret_cast<std::uintptr_t>(at[i]) & (alignment - 1)) != 0) return false;
+    }
+    return true;
+  }
+
+  // Less than a block, through the same kernel as the rest so that its results are the same.
+  [[gnu::noinline, gnu::flatten]] void run_padded(std::byte* const* at, std::int64_t length,
+                                                  operand_set constants) const {
+    std::byte* padded[max_operands];
+    std::byte* next = scratch;
+    for (int i = 0; i < count; next += max_block * sizes[i++]) {
+      padded[i] = contains(constants, i) ? at[i] : next;
+      if (contains(constants, i) || (i >= inputs && i < tensors)) continue;
+      copy_padded<B>(next, k.block * sizes[i], at[i], length * sizes[i],
+                     contains(k.pads_with_ones, i) ? float_padding : 0);
+    }
+    k.run(k, {padded, k.block, 1, nullptr, constants});
+    for (int i = inputs; i < tensors; ++i) copy_from_padded<B>(at[i], padded[i], length * sizes[i]);
+  }
+
+  // Main memory serves several runs of addresses faster than one, as each has its own prefetches
+  // and page walks under way. So most of a long row is cut into eight strands, which are the rows
+  // of many short passes: the first few cache lines of each strand, then the next few, and so on.
+  // It leaves the rest of the row in `whole`, whose addresses are `at`.
+  void run_strands(pass& whole, std::byte** at) const {
+    constexpr std::int64_t strands = 8;
+    const std::int64_t turn = 256 / lesser<std::int64_t>(sizes[inputs], 4) & -max_block;
+    // The strands start two turns apart within a page, or their loads would wait for each other's
+    // stores.
+    const std::int64_t length = ((((whole.columns - 1) / turn / strands - 2) & -16) + 2) * turn;
+    std::int64_t pitches[max_operands];
+    for (int i = 0; i < count; ++i)
+      pitches[i] = contains(whole.constants, i) ? 0 : length * sizes[i];
+    const pass lap{at, turn, strands, pitches, whole.constants, whole.lookaheads, true};
+    for (std::int64_t done = 0; done < length; done += turn) {
+      k.run(k, lap);
+      locate(whole, 0, turn, at);
+    }
+    locate(whole, 0, (strands - 1) * length, at);
+    whole.columns -= strands * length;
+  }
+};
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -119,9 +119,13 @@ struct exact_ints {
     constexpr float greatest = power_of_two(32 * Limbs - 1);
     const exact_ints product = wrapping_product(a, b);
     const limb_type sign = a.top() ^ b.top();
-    const floats<B> size = estimate(magnitude_of(a)) * estimate(magnitude_of(b));
-    return select(size > 1.5f * greatest || (size > 0.5f * greatest && (product.top() ^ sign) < 0),
-                  limit(sign), product);
+    const limb_type size = bits_of(estimate(magnitude_of(a)) * estimate(magnitude_of(b)));
+    const auto exceeds = [&](float bound) {
+      return size > __builtin_bit_cast(std::int32_t, bound);
+    };
+    return select(
+        exceeds(1.5f * greatest) || (exceeds(0.5f * greatest) && (product.top() ^ sign) < 0),
+        limit(sign), product);
   }
 
   // Truncates. x / 0 is the limit with the sign of x, and 0 / 0 is 0.

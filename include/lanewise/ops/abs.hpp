@@ -8,7 +8,6 @@ namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 struct abs_op : op<abs_op> {
-  static constexpr sign_rule on_integers{true, false};
   static constexpr int integer_bits(int bits) { return bits + 1; }
 
   template <class V>

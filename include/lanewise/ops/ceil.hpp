@@ -8,7 +8,6 @@ namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 struct ceil_op : op<ceil_op>, keeps_integers {
-  static constexpr sign_rule on_integers{false, false};
   template <class V>
   LANEWISE_INLINE static V evaluate(const V& x) {
     return round_up(x);

@@ -9,17 +9,9 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-template <class F, class G>
-struct chain_rule {};
-
-template <exact_on_integers F, exact_on_integers G>
-struct chain_rule<F, G> {
-  static constexpr sign_rule on_integers = F::on_integers.then(G::on_integers);
-};
-
 // A chain takes as many inputs as its first functor does, so it has its own operator().
 template <class F, class G>
-struct chain : op<chain<F, G>>, chain_rule<F, G> {
+struct chain : op<chain<F, G>> {
   F first;
   G second;
 
@@ -90,7 +82,7 @@ inline constexpr bool has_library_ops_only<chain<F, G>> =
 template <class F, class G>
   requires(library_op<F> || library_op<G>) && std::is_class_v<F> && std::is_class_v<G>
 constexpr chain<F, G> operator|(F first, G second) {
-  return {{}, {}, static_cast<F&&>(first), static_cast<G&&>(second)};
+  return {{}, static_cast<F&&>(first), static_cast<G&&>(second)};
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

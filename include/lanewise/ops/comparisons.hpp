@@ -7,27 +7,32 @@
 namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
-struct equal_op : op<equal_op, 2>, keeps_integers {
+template <class Self>
+struct comparison : op<Self, 2>, keeps_integers {
+  static constexpr bool is_test = true;
+};
+
+struct equal_op : comparison<equal_op> {
   LANEWISE_INLINE static auto evaluate(const auto& a, const auto& b) { return a == b; }
 };
 
-struct not_equal_op : op<not_equal_op, 2>, keeps_integers {
+struct not_equal_op : comparison<not_equal_op> {
   LANEWISE_INLINE static auto evaluate(const auto& a, const auto& b) { return !(a == b); }
 };
 
-struct less_op : op<less_op, 2>, keeps_integers {
+struct less_op : comparison<less_op> {
   LANEWISE_INLINE static auto evaluate(const auto& a, const auto& b) { return a < b; }
 };
 
-struct less_equal_op : op<less_equal_op, 2>, keeps_integers {
+struct less_equal_op : comparison<less_equal_op> {
   LANEWISE_INLINE static auto evaluate(const auto& a, const auto& b) { return a <= b; }
 };
 
-struct greater_op : op<greater_op, 2>, keeps_integers {
+struct greater_op : comparison<greater_op> {
   LANEWISE_INLINE static auto evaluate(const auto& a, const auto& b) { return b < a; }
 };
 
-struct greater_equal_op : op<greater_equal_op, 2>, keeps_integers {
+struct greater_equal_op : comparison<greater_equal_op> {
   LANEWISE_INLINE static auto evaluate(const auto& a, const auto& b) { return b <= a; }
 };
 

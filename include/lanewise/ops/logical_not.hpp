@@ -7,6 +7,8 @@
 namespace lanewise::detail::inline LANEWISE_ISA {
 
 struct logical_not_op : op<logical_not_op>, keeps_integers {
+  static constexpr bool is_test = true;
+
   LANEWISE_INLINE static auto evaluate(const auto& x) { return x == 0; }
 };
 

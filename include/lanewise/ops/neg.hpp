@@ -8,7 +8,6 @@ namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 struct neg_op : op<neg_op> {
-  static constexpr sign_rule on_integers{false, true};
   static constexpr int integer_bits(int bits) { return bits + 1; }
 
   template <class V>

@@ -29,7 +29,7 @@ LANEWISE_INLINE decltype(auto) as_values(const Result& result) {
 }
 
 template <class Result, class V>
-concept gives_values = std::convertible_to<Result, V> || any_mask<Result>;
+concept gives_values = std::convertible_to<Result, V> || any_mask<std::remove_cvref_t<Result>>;
 
 // An op derives from op<Self, Inputs>, and defines `evaluate` for float lanes and for double lanes.
 // It may redefine the constants below.
@@ -45,6 +45,8 @@ struct op {
   static constexpr int parameter_count = 0;
   // Whether conversions cost little beside it. Workloads then compile it for float and double only.
   static constexpr bool is_long = false;
+  // Whether it gives a mask.
+  static constexpr bool is_test = false;
 
   // Lanes, or lanes and numbers.
   template <class... X, class V = common_lanes_t<X...>>
@@ -80,23 +82,17 @@ struct keeps_integers {
   static constexpr int integer_bits(int bits) { return bits; }
 };
 
-// An op that is exact on integers can only change their sign, and so can a chain of such ops.
-struct sign_rule {
-  bool strip;  // first take the magnitude
-  bool flip;   // then negate
-
-  [[nodiscard]] constexpr sign_rule then(sign_rule next) const {
-    return next.strip ? next : sign_rule{strip, flip != next.flip};
-  }
+// A library op, or a user's functor, that takes lanes X and gives lanes V, a mask or a number.
+template <class F, class V, class... X>
+concept functor_on = requires(const F& f, const X&... x) {
+  { f(x...) } -> gives_values<V>;
 };
 
-template <class F>
-concept exact_on_integers = library_op<F> && requires { sign_rule{F::on_integers}; };
-
-// A library op, or a user's functor that takes lanes V and gives lanes V, a mask or a number.
-template <class F, class V>
-concept functor_on = requires(const F& f, const V& x) {
-  { f(x) } -> gives_values<V>;
+// One that gives a std::pair of those, for two outputs.
+template <class F, class V, class... X>
+concept pair_functor_on = requires(const F& f, const X&... x) {
+  requires gives_values<decltype(f(x...).first), V>;
+  requires gives_values<decltype(f(x...).second), V>;
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -12,6 +12,8 @@
 #include "any_workload.hpp"
 #include "configured_job.hpp"
 #include "descriptor.hpp"
+#include "functor.hpp"
+#include "list_of.hpp"
 #include "profile_sink.hpp"
 #include "tensor_info.hpp"
 
@@ -47,44 +49,94 @@ inline std::byte* move_channels(job_tensor& side, std::byte* to) noexcept {
 
 inline namespace LANEWISE_ISA {
 
-// It adds only a constructor, so nothing is lost by copying it into an any_workload.
+// It adds only constructors, so nothing is lost by copying it into an any_workload. They borrow
+// nothing but the sink. A workload that was described wrongly keeps its error.
 template <class Backend>
 class basic_workload : public any_workload {
+  using infos = list_of<tensor_info>;
+
  public:
-  // Borrows nothing but the sink. One that was described wrongly keeps its error.
   basic_workload(const descriptor& what, const tensor_info& in, const tensor_info& out,
                  const profiling& options = {})
+      : basic_workload(what, infos::one(in), out, options) {}
+
+  template <class = void>
+  basic_workload(const descriptor& what, infos in, const tensor_info& out,
+                 const profiling& options = {})
       : any_workload{Backend::name, options} {
-    static_assert(sizeof(configured) <= sizeof(configured_) && alignof(configured) <= 8 &&
-                  std::is_trivially_copyable_v<configured>);
-    auto& self = *new (configured_) configured{what, in, out};
-    status_ = self.work.error;
-    status_.update(own(self.work, options.name));
-    if (!status_.ok()) return;
-    reporter_.describe(name_, backend_, what, in, out);
-    const detail::scoped_event event{reporter_, event_kind::configure};
-    self.prepare();
-    input_bytes_ = static_cast<std::size_t>(self.work.in.buffer_bytes);
-    output_bytes_ = static_cast<std::size_t>(self.work.out.buffer_bytes);
-    run_ = &configured::execute;
+    if (begin(what, in, infos::one(out), nullptr, {0, 1}, options.name) == nullptr) return;
+    finish(what, in, infos::one(out), [](auto stages) { stages.add_chain(); });
+  }
+
+  // From a typed op or a lambda, of which it keeps a copy.
+  template <detail::typed_op Op>
+  basic_workload(const Op& op, const tensor_info& in, const tensor_info& out,
+                 const profiling& options = {})
+      : basic_workload(op, infos::one(in), infos::one(out), options) {}
+
+  template <detail::typed_op Op, class = void>
+  basic_workload(const Op& op, infos in, const tensor_info& out, const profiling& options = {})
+      : basic_workload(op, in, infos::one(out), options) {}
+
+  template <detail::typed_op Op, class = void>
+  basic_workload(const Op& op, infos in, infos out, const profiling& options = {})
+      : any_workload{Backend::name, options} {
+    const detail::functor_facts facts =
+        detail::facts_of_functor<detail::real_lanes<Backend, float>,
+                                 detail::real_lanes<Backend, double>>(op);
+    std::byte* const room = begin({}, in, out, &facts, {sizeof(Op), alignof(Op)}, options.name);
+    if (room == nullptr) return;
+    const Op& own = *new (room) Op(op);
+    owned_.on_release([](std::byte* bytes) { std::launder(reinterpret_cast<Op*>(bytes))->~Op(); });
+    finish({}, in, out, [&](auto stages) { stages.add_functor(own); });
   }
 
  private:
   using configured = detail::configured_job<Backend>;
 
-  lanewise::status own(detail::job& work, std::string_view text) noexcept {
-    const std::size_t arrays =
-        work.error.ok() ? channel_bytes(work.in) + channel_bytes(work.out) : 0;
-    if (arrays + text.size() == 0) return {};
-    std::byte* const block = owned_.allocate(arrays + text.size());
-    if (block == nullptr) {
-      return {errc::out_of_memory, "no memory for the {} bytes of a workload's arrays and name",
-              arrays + text.size()};
+  struct footprint {
+    std::size_t bytes;
+    std::size_t alignment;
+  };
+
+  // Checks the job, and copies what it would borrow. It gives room for a functor, or null if the
+  // status is an error.
+  std::byte* begin(const descriptor& what, infos in, infos out, const detail::functor_facts* facts,
+                   footprint functor, std::string_view text) noexcept {
+    static_assert(sizeof(configured) <= sizeof(configured_) && alignof(configured) <= 8 &&
+                  std::is_trivially_copyable_v<configured>);
+    detail::job& work = (new (configured_) configured{what, in, out, facts})->work;
+    status_ = work.error;
+    const int tensors = status_.ok() ? work.count() : 0;
+    const std::size_t arrays_at = (functor.bytes + 3) / 4 * 4;
+    std::size_t bytes = arrays_at + text.size();
+    for (int i = 0; i < tensors; ++i) bytes += channel_bytes(work.tensors[i]);
+    std::byte* room = configured_;  // never written, as long as nothing needs room
+    if (bytes != 0) room = owned_.allocate(bytes, functor.alignment < 4 ? 4 : functor.alignment);
+    if (room == nullptr) {
+      status_.update({errc::out_of_memory,
+                      "no memory for the {} bytes of a workload's arrays and name", bytes});
+      return nullptr;
     }
-    if (arrays != 0) move_channels(work.out, move_channels(work.in, block));
-    char* const letters = reinterpret_cast<char*>(block + arrays);
-    name_ = {letters, text.copy(letters, text.size())};
-    return {};
+    std::byte* next = room + arrays_at;
+    for (int i = 0; i < tensors; ++i) next = move_channels(work.tensors[i], next);
+    char* const letters = reinterpret_cast<char*>(next);
+    if (!text.empty()) name_ = {letters, text.copy(letters, text.size())};
+    return status_.ok() ? room : nullptr;
+  }
+
+  template <class AddOps>
+  void finish(const descriptor& what, infos in, infos out, const AddOps& add_ops) {
+    auto& self = *std::launder(reinterpret_cast<configured*>(configured_));
+    reporter_.describe(name_, backend_, what, in, out);
+    const detail::scoped_event event{reporter_, event_kind::configure};
+    self.prepare(add_ops);
+    const detail::job& work = self.work;
+    for (int i = 0; i < work.count(); ++i) {
+      (i < work.inputs ? input_bytes_[i] : output_bytes_[i - work.inputs]) =
+          static_cast<std::size_t>(work.tensors[i].buffer_bytes);
+    }
+    run_ = &configured::execute;
   }
 };
 

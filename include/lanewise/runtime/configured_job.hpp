@@ -5,14 +5,17 @@
 #include <cstdint>
 #include <new>
 #include <span>
+#include <type_traits>
 
 #include "../core/config.hpp"
 #include "../core/part.hpp"
 #include "../core/status.hpp"
 #include "../engine/plan.hpp"
-#include "../engine/run.hpp"
 #include "../engine/table.hpp"
+#include "../engine/walk.hpp"
+#include "assembler.hpp"
 #include "job.hpp"
+#include "list_of.hpp"
 #include "profile_sink.hpp"
 #include "program.hpp"
 
@@ -24,87 +27,125 @@ class configured_job {
   job work;
 
   // Leaves the rest for prepare, so that there is time to give the job its own per-axis arrays.
-  configured_job(const descriptor& what, const tensor_info& in, const tensor_info& out) noexcept
-      : work{what, in, out} {}
+  configured_job(const descriptor& what, list_of<tensor_info> in, list_of<tensor_info> out,
+                 const functor_facts* functor) noexcept
+      : work{what, in, out, functor} {}
 
-  void prepare() noexcept {
-    new (&plan_) plan{work.in.as_operand(), work.out.as_operand()};
-    if (work.how == method::copy || work.elements() == 0) return;
-    program_.assemble(work);
-    const bool per_axis = work.in.scaled == scheme::per_axis || work.out.scaled == scheme::per_axis;
-    one_row_ = !per_axis && work.in.where.dense && work.out.where.dense &&
-               work.elements() < prefetch_threshold / (plan_.in_size + plan_.out_size);
-    // Results wider than a byte are looked up one by one, which vectors of float32 outrun.
-    uses_table_ = work.in.element_size == 1 && !per_axis && work.how != method::logical &&
-                  (work.out.element_size == 1 || B::width == 1 || work.how == method::doubles);
-    if (uses_table_) {
-      typename program<B>::state state;
-      fill_table(program_.erased(work, state), table_);
-    }
+  // add_ops(assembler) is called with one for the job's kind of values.
+  template <class AddOps>
+  void prepare(const AddOps& add_ops) noexcept {
+    new (&plan_) plan{job::lowered{work}};
+    if (work.how.kind == arithmetic::none || work.elements() == 0) return;
+    visit_values<B>(work.how, [&]<class V>(std::type_identity<V>) {
+      new (&program_) program<B>{plan_, sizeof(typename slot_format<V>::type::storage)};
+      add_ops(assembler<B, V>{work, program_});
+    });
+    choose_shortcuts();
   }
 
   static status execute(const std::byte* storage, const reporter& report,
-                        std::span<const std::byte> in, std::span<std::byte> out,
+                        list_of<std::span<const std::byte>> in, list_of<std::span<std::byte>> out,
                         const part& which) {
     const auto& self = *std::launder(reinterpret_cast<const configured_job*>(storage));
-    if (!self.work.plainly_accepts(in, out) || which.index < 0 || which.index >= which.count)
-        [[unlikely]] {
-      status s = self.work.check_buffers(in, out);
-      s.update(which.status());
-      if (!s.ok()) return s;
-    }
+    std::byte* starts[max_operands];
+    if (const status s = self.work.check_buffers(in, out, starts); !s.ok()) return s;
+    if (which.index < 0 || which.index >= which.count) return which.status();
     if (report.sink != nullptr) [[unlikely]] {
-      self.run_reported(report, in.data(), out.data(), which);
+      self.run_reported(report, starts, which);
     } else {
-      self.run(in.data(), out.data(), which);
+      self.run(starts, which);
     }
     return {};
   }
 
  private:
-  [[gnu::noinline]] void run(const std::byte* in, std::byte* out, const part& which) const {
-    if (work.elements() == 0) return;
-    in += work.in.offset * work.in.element_size;
-    out += work.out.offset * work.out.element_size;
-    if (work.how == method::copy) return run_copy<B>(plan_, in, out, which);
-    typename program<B>::state state;
-    const kernel k = uses_table_ ? table() : program_.erased(work, state);
-    if (one_row_ && which.count == 1) return run_short_row(k, in, out, work.elements());
-    run_kernel<B>(plan_, k, in, out, {work.in.channels_or_null(), work.out.channels_or_null()},
-                  which);
-  }
+  // Of the elements of all operands together, at most.
+  static constexpr std::int64_t max_element_bytes = max_tensors * 12;
+  // Most jobs have no more than these, and then take less stack.
+  static constexpr int few_operands = 6;
+  static constexpr std::int64_t few_element_bytes = 24;
 
-  [[gnu::noinline]] void run_reported(const reporter& report, const std::byte* in, std::byte* out,
-                                      const part& which) const {
-    const std::int64_t count =
-        share_of(plan_, out + work.out.offset * work.out.element_size, which).count;
-    const scoped_event event{report, event_kind::execute,
-                             static_cast<std::uint64_t>(count) *
-                                 static_cast<std::uint64_t>(plan_.in_size + plan_.out_size),
-                             which};
-    run(in, out, which);
-  }
-
-  [[nodiscard]] kernel table() const noexcept {
-    switch (work.out.element_size) {
+  void choose_shortcuts() noexcept {
+    one_row_ = plan_.count == plan_.tensors;
+    for (int i = 0; i < plan_.count; ++i) {
+      element_bytes_ += plan_.operands[i].size;
+      one_row_ = one_row_ && plan_.is_dense(i) && plan_.operands[i].origin == 0;
+    }
+    for (int i = 0; i < plan_.tensors; ++i) sizes_[i] = plan_.operands[i].size;
+    one_row_ = one_row_ && element_bytes_ <= few_element_bytes &&
+               work.elements() < prefetch_threshold / element_bytes_;
+    const void* formats[max_tensors];
+    const kernel k = computing_kernel(formats);
+    uses_table_ = prefers_table(plan_.count, sizes_[0], sizes_[1], k.block > 1);
+    if (!uses_table_) return;
+    switch (sizes_[1]) {
       case 1:
-        return table_kernel<B, 1>(table_);
+        return table_.template fill<1>(k, INT64_MAX);
       case 2:
-        return table_kernel<B, 2>(table_);
+        return table_.template fill<2>(k, INT64_MAX);
       case 4:
-        return table_kernel<B, 4>(table_);
+        return table_.template fill<4>(k, INT64_MAX);
       default:
-        return table_kernel<B, 8>(table_);
+        return table_.template fill<8>(k, INT64_MAX);
     }
   }
 
+  LANEWISE_FOLDS kernel computing_kernel(const void** formats) const noexcept {
+    for (int i = 0; i < work.count(); ++i) formats[i] = work.tensors[i].format();
+    return program_.erased(formats);
+  }
+
+  LANEWISE_FOLDS void run(std::byte** starts, const part& which) const {
+    if (!one_row_ || which.count != 1) return run_plan(starts, which);
+    const void* formats[max_tensors];
+    const kernel k = uses_table_ ? table_.erased() : computing_kernel(formats);
+    alignas(64) std::byte scratch[std::size_t{B::width == 1 ? 1 : max_block * few_element_bytes}];
+    row_runner<B>{k,
+                  sizes_,
+                  plan_.count,
+                  plan_.inputs,
+                  plan_.tensors,
+                  is_in_place(starts, plan_.inputs, plan_.tensors),
+                  scratch}({starts, work.elements()});
+  }
+
+  [[gnu::noinline]] void run_plan(std::byte** starts, const part& which) const {
+    if (work.elements() == 0) return;
+    const share own = share_of(plan_, starts[work.inputs], which);
+    if (work.how.kind == arithmetic::none) return run_copy<B>(plan_, starts, own);
+    if (plan_.count != plan_.tensors) add_channel_starts(job::lowered{work}, starts);
+    const void* formats[max_tensors];
+    const kernel k = uses_table_ ? table_.erased() : computing_kernel(formats);
+    if (plan_.count <= few_operands && element_bytes_ <= few_element_bytes) {
+      walk<few_operands, few_element_bytes>(k, starts, own);
+    } else {
+      walk<max_operands, max_element_bytes>(k, starts, own);
+    }
+  }
+
+  template <int Operands, std::int64_t ElementBytes>
+  [[gnu::noinline]] void walk(const kernel& k, std::byte* const* starts, share own) const {
+    run_kernel<B, Operands, ElementBytes, all_sizes>(plan_, k, starts, own);
+  }
+
+  [[gnu::noinline]] void run_reported(const reporter& report, std::byte** starts,
+                                      const part& which) const {
+    const std::int64_t count = share_of(plan_, starts[work.inputs], which).count;
+    const scoped_event event{report, event_kind::execute, work.bytes_moved(count), which};
+    run_plan(starts, which);
+  }
+
+  bool one_row_ = false;  // small and dense
+  bool uses_table_ = false;
+  std::int64_t element_bytes_ = 0;
+  std::int64_t sizes_[max_tensors];
   union {
     plan plan_;
   };
-  program<B> program_;
-  bool one_row_ = false;  // small and dense
-  bool uses_table_ = false;
-  std::byte table_[256 * sizeof(double)];
+  union {
+    program<B> program_;
+  };
+  result_table<B, sizeof(double)> table_;
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

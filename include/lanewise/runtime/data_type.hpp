@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "../core/config.hpp"
+#include "../core/float8.hpp"
 #include "../core/half.hpp"
 
 namespace lanewise {
@@ -29,15 +30,19 @@ enum class data_type : std::int32_t {
   int32,
   int64,
   boolean,  // one byte; any value but 0 is true
+  uint32,
+  uint64,
+  float8_e4m3,
+  float8_e5m2,
 };
 
 #pragma GCC diagnostic pop
 
 namespace detail::inline LANEWISE_ISA {
 
-inline constexpr const char* data_type_names[] = {"float32", "float16", "bfloat16", "float64",
-                                                  "int8",    "uint8",   "int16",    "uint16",
-                                                  "int32",   "int64",   "boolean"};
+inline constexpr const char* data_type_names[] = {
+    "float32", "float16", "bfloat16", "float64", "int8",   "uint8",       "int16",      "uint16",
+    "int32",   "int64",   "boolean",  "uint32",  "uint64", "float8_e4m3", "float8_e5m2"};
 
 template <class Enum, std::size_t Count>
 constexpr bool is_named(Enum value, const char* const (&)[Count]) noexcept {
@@ -82,14 +87,18 @@ LANEWISE_INLINE constexpr auto visit_type(data_type type, const Visit& visit) {
       return visit(std::type_identity<std::int32_t>{});
     case data_type::int64:
       return visit(std::type_identity<std::int64_t>{});
+    case data_type::uint32:
+      return visit(std::type_identity<std::uint32_t>{});
+    case data_type::uint64:
+      return visit(std::type_identity<std::uint64_t>{});
+    case data_type::float8_e4m3:
+      return visit(std::type_identity<float8_e4m3>{});
+    case data_type::float8_e5m2:
+      return visit(std::type_identity<float8_e5m2>{});
     case data_type::boolean:
       break;
   }
   return visit(std::type_identity<bool>{});
-}
-
-constexpr bool is_integer(data_type type) noexcept {
-  return type >= data_type::int8 && type <= data_type::int64;
 }
 
 }  // namespace detail::inline LANEWISE_ISA

@@ -1,6 +1,7 @@
 // What a workload is to do.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -77,17 +78,20 @@ struct range_slice_descriptor {
 };
 
 // A slice of either form, or none, followed by a chain of ops. The other descriptors convert to it.
-// With no ops it works as lw::copy does, and with some as lw::apply.
+// With no ops it works as lw::copy does, and with some as lw::apply. The slice and the chain start
+// from the first input, and each binary op takes the next input as its right-hand side.
 class descriptor {
  public:
-  LANEWISE_SHARED constexpr descriptor() noexcept : length_{0}, by_size_{false} {}
+  LANEWISE_SHARED constexpr descriptor() noexcept = default;
   LANEWISE_SHARED constexpr descriptor(unary_op op) noexcept : descriptor(unary_descriptor{op}) {}
   LANEWISE_SHARED constexpr descriptor(const unary_descriptor& op) noexcept
-      : ops_{op}, length_{1}, by_size_{false} {}
+      : ops_{op}, length_{1} {}
+  LANEWISE_SHARED constexpr descriptor(binary_op op) noexcept
+      : binary_ops_{op}, binary_places_{1}, length_{1} {}
   LANEWISE_SHARED constexpr descriptor(const slice_descriptor& slice) noexcept
-      : slice_{slice}, length_{0}, by_size_{true} {}
+      : slice_{slice}, by_size_{true} {}
   LANEWISE_SHARED constexpr descriptor(const range_slice_descriptor& slice) noexcept
-      : ranges_{slice}, length_{0}, by_size_{false} {}
+      : ranges_{slice} {}
 
   // The same, with one more op at the end.
   [[nodiscard]] LANEWISE_SHARED constexpr descriptor then(
@@ -95,6 +99,16 @@ class descriptor {
     descriptor longer = *this;
     if (length_ < max_chain_length) longer.ops_[length_] = op;
     if (length_ < INT32_MAX) ++longer.length_;
+    return longer;
+  }
+
+  template <std::same_as<binary_op> Op>
+  [[nodiscard]] LANEWISE_SHARED constexpr descriptor then(Op op) const noexcept {
+    descriptor longer = then(unary_op::identity);
+    if (length_ < max_chain_length) {
+      longer.binary_ops_[length_] = op;
+      longer.binary_places_ |= 1U << length_;
+    }
     return longer;
   }
 
@@ -107,6 +121,7 @@ class descriptor {
     return ranges_.count != 0 ? &ranges_ : nullptr;
   }
 
+  // The chain, with identity in the place of each binary op.
   [[nodiscard]] LANEWISE_SHARED constexpr std::span<const unary_descriptor> ops() const noexcept {
     return {ops_,
             static_cast<std::size_t>(length_ < max_chain_length ? length_ : max_chain_length)};
@@ -115,12 +130,25 @@ class descriptor {
   // The number of ops given, which may be above max_chain_length.
   [[nodiscard]] LANEWISE_SHARED constexpr int length() const noexcept { return length_; }
 
+  // Null unless the op at this place of the chain is binary.
+  [[nodiscard]] LANEWISE_SHARED constexpr const binary_op* binary(int place) const noexcept {
+    const bool is_binary =
+        place >= 0 && place < max_chain_length && (binary_places_ >> place & 1U) != 0;
+    return is_binary ? &binary_ops_[place] : nullptr;
+  }
+
+  [[nodiscard]] LANEWISE_SHARED constexpr int inputs() const noexcept {
+    return 1 + __builtin_popcount(binary_places_);
+  }
+
  private:
   slice_descriptor slice_;
   range_slice_descriptor ranges_;
   unary_descriptor ops_[max_chain_length];
-  std::int32_t length_;
-  bool by_size_;
+  binary_op binary_ops_[max_chain_length] = {};
+  std::uint32_t binary_places_ = 0;  // one bit for each
+  std::int32_t length_ = 0;
+  bool by_size_ = false;
 };
 
 }  // namespace lanewise

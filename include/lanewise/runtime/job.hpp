@@ -1,18 +1,24 @@
-// A descriptor and two infos, checked and lowered. Every back end's workload starts from this.
+// A call whose ops and types are run-time values, checked and lowered. It owns its layouts, and
+// every back end's workload starts from one.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <span>
+#include <type_traits>
 
 #include "../core/config.hpp"
 #include "../core/quantization.hpp"
 #include "../core/slicing.hpp"
 #include "../core/status.hpp"
-#include "../engine/overlap.hpp"
+#include "../engine/call.hpp"
+#include "../engine/method.hpp"
 #include "../ops/op.hpp"
 #include "descriptor.hpp"
+#include "functor.hpp"
 #include "job_tensor.hpp"
+#include "list_of.hpp"
 #include "tensor_info.hpp"
 #include "typed_op.hpp"
 
@@ -31,128 +37,219 @@ inline status check_ops(const descriptor& what) noexcept {
     return {errc::invalid_argument, "a chain of {} ops is above the limit of {}", what.length(),
             max_chain_length};
   }
-  for (const unary_descriptor& step : what.ops()) {
-    if (!is_named(step.op, unary_op_names)) {
-      return {errc::invalid_argument, "the op has the unknown value {}", static_cast<int>(step.op)};
+  for (int i = 0; i < what.length(); ++i) {
+    const unary_descriptor& given = what.ops()[static_cast<std::size_t>(i)];
+    const binary_op* const binary = what.binary(i);
+    if (binary != nullptr ? !is_named(*binary, binary_op_names)
+                          : !is_named(given.op, unary_op_names)) {
+      return {errc::invalid_argument, "the op has the unknown value {}",
+              binary != nullptr ? static_cast<int>(*binary) : static_cast<int>(given.op)};
     }
-    if (step.parameter_count() != parameter_count(step.op)) {
+    if (given.parameter_count() != parameter_count(given.op)) {
       constexpr const char* counts[] = {"no parameters", "one parameter", "two parameters"};
-      return {errc::invalid_argument, "{} takes {}", name_of(step.op),
-              counts[parameter_count(step.op)]};
+      return {errc::invalid_argument, "{} takes {}", name_of(given.op),
+              counts[parameter_count(given.op)]};
     }
   }
   return {};
 }
 
-// How elements get from the input to the output.
-enum class method : std::uint8_t {
-  copy,      // bit for bit; both sides are then scheme::plain
-  logical,   // booleans: (in != 0) != rule.flip
-  integers,  // exactly, by the rule
-  floats,    // decoded to float32, through the steps, and encoded
-  doubles,   // the same in float64
-};
+// Without a functor, the inputs must be the descriptor's own.
+inline status check_counts(const descriptor& what, std::size_t inputs, std::size_t outputs,
+                           const functor_facts* functor) noexcept {
+  const auto chained = static_cast<std::size_t>(what.inputs());
+  if (inputs > max_inputs || chained > max_inputs) {
+    return {errc::invalid_argument, "{} inputs are above the limit of {}",
+            inputs > chained ? inputs : chained, max_inputs};
+  }
+  if (functor == nullptr ? inputs != chained : inputs < chained) {
+    return {errc::invalid_argument, "the descriptor takes {} input{}, and was given {}", chained,
+            chained == 1 ? "" : "s", inputs};
+  }
+  const int results = functor == nullptr ? 1 : functor->outputs_on_floats[inputs - chained];
+  if (results == 0) {
+    return {errc::invalid_argument, "the functor does not take {} input{}", inputs - chained + 1,
+            inputs == chained ? "" : "s"};
+  }
+  if (outputs == static_cast<std::size_t>(results)) return {};
+  return {errc::invalid_argument, "the op has {} output{}, and was given {}", results,
+          results == 1 ? "" : "s", outputs};
+}
 
+// The chain starts from the first input, and each binary op in it takes the next. A functor, if
+// there is one, takes the chain's result and the inputs that are left.
 struct job {
-  job_tensor in;  // with the slice applied
-  job_tensor out;
   status error;  // unless this is ok, nothing else may be used
-  method how = method::copy;
-  sign_rule rule{};
-  int step_count = 0;
-  unary_descriptor steps[max_chain_length];  // identity and logical_not are left out
+  int inputs = 0;
+  int outputs = 0;
+  method how{arithmetic::none, 0};
+  int link_count = 0;
+  int chained_inputs = 0;
+  union {
+    job_tensor tensors[max_tensors];  // the inputs, the first with its slice, then the outputs
+  };
+  union {
+    chain_link links[max_chain_length];  // identity is left out
+  };
 
-  job(const descriptor& what, const tensor_info& from, const tensor_info& to) noexcept
-      : in{from, "input"}, out{to, "output"}, error{check_ops(what)} {
-    error.update(in.where.error);
-    error.update(out.where.error);
+  job(const descriptor& what, list_of<tensor_info> in, list_of<tensor_info> out,
+      const functor_facts* functor = nullptr) noexcept
+      : error{check_ops(what)} {
+    error.update(check_counts(what, in.size(), out.size(), functor));
+    if (!error.ok()) return;
+    inputs = static_cast<int>(in.size());
+    outputs = static_cast<int>(out.size());
+    for (int i = 0; i < count(); ++i) {
+      new (&tensors[i])
+          job_tensor{i < inputs ? in[i] : out[i - inputs], tensor_name(i, inputs, outputs)};
+      error.update(tensors[i].where.error);
+    }
     if (error.ok()) error.update(slice(what));
-    if (error.ok()) error.update(check_same_shape(in.where.extents, out.where.extents));
-    if (error.ok() && elements() != 0) error.update(check_output_layout(out.where));
-    if (error.ok()) error.update(choose_method(what.ops()));
+    if (error.ok()) error.update(check_layouts(lowered{*this}));
+    if (error.ok()) error.update(link(what));
+    if (!error.ok() || (functor == nullptr && become_copy(what))) return;
+    error.update(choose(functor));
+    error.update(check_scales(lowered{*this}));
   }
 
-  [[nodiscard]] std::int64_t elements() const noexcept { return out.where.elements; }
+  // The job as a call, which borrows it.
+  class lowered : public call {
+   public:
+    explicit lowered(const job& work) noexcept : call{own_, work.inputs, work.outputs} {
+      for (int i = 0; i < work.count(); ++i) own_[i] = work.tensors[i].lowered();
+    }
+    lowered(const lowered&) = delete;
+    lowered& operator=(const lowered&) = delete;
+    ~lowered() = default;
 
-  // Read plus written.
-  [[nodiscard]] std::uint64_t bytes_moved() const noexcept {
-    return static_cast<std::uint64_t>(elements()) *
-           static_cast<std::uint64_t>(in.element_size + out.element_size);
+   private:
+    tensor own_[max_tensors];
+  };
+
+  [[nodiscard]] LANEWISE_FOLDS int count() const noexcept { return inputs + outputs; }
+  [[nodiscard]] LANEWISE_FOLDS std::int64_t elements() const noexcept {
+    return tensors[inputs].where.elements;
   }
 
-  // `distance` is the address of the output's buffer less that of the input's.
-  status check_overlap(std::int64_t distance) const noexcept {
-    if (elements() == 0 || are_apart(distance)) return {};
-    return detail::check_overlap(
-        in.where, in.element_size, out.where, out.element_size,
-        distance + out.offset * out.element_size - in.offset * in.element_size);
+  // The operand of the plan that holds a per-axis tensor's scales. Its zero points are the next.
+  [[nodiscard]] int scales_operand(int tensor) const noexcept {
+    int operand = count();
+    for (int i = 0; i < tensor; ++i) operand += tensors[i].scaled == scheme::per_axis ? 2 : 0;
+    return operand;
   }
 
-  // A quick test that most calls pass, and after which check_buffers would find nothing.
-  [[nodiscard]] LANEWISE_FOLDS bool plainly_accepts(std::span<const std::byte> from,
-                                                    std::span<std::byte> to) const noexcept {
-    return in.fits(from.data(), from.size()) && out.fits(to.data(), to.size()) &&
-           are_apart(distance_between(from.data(), to.data()));
+  // Read plus written, for so many of the results.
+  [[nodiscard]] std::uint64_t bytes_moved(std::int64_t results) const noexcept {
+    std::uint64_t bytes = 0;
+    for (int i = 0; i < count() && results != 0; ++i) {
+      const std::int64_t repeats = elements() / tensors[i].where.elements;
+      bytes += static_cast<std::uint64_t>(results / repeats) *
+               static_cast<std::uint64_t>(tensors[i].element_size);
+    }
+    return bytes;
   }
 
-  // All that can be wrong with two buffers in host memory.
-  status check_buffers(std::span<const std::byte> from, std::span<std::byte> to) const noexcept {
-    if (const status s = in.check_buffer(from.data(), from.size()); !s.ok()) return s;
-    if (const status s = out.check_buffer(to.data(), to.size()); !s.ok()) return s;
-    return check_overlap(distance_between(from.data(), to.data()));
+  [[nodiscard]] LANEWISE_FOLDS status check_buffer_counts(std::size_t in,
+                                                          std::size_t out) const noexcept {
+    if (in == static_cast<std::size_t>(inputs) && out == static_cast<std::size_t>(outputs))
+      return {};
+    const bool of_inputs = in != static_cast<std::size_t>(inputs);
+    return {errc::invalid_argument, "{} {} buffers were given, and the workload takes {}",
+            of_inputs ? in : out, of_inputs ? "input" : "output", of_inputs ? inputs : outputs};
+  }
+
+  // All that can be wrong with buffers in host memory. If nothing is, `starts` gets the address of
+  // each tensor's element whose indices are all 0.
+  LANEWISE_FOLDS status check_buffers(list_of<std::span<const std::byte>> in,
+                                      list_of<std::span<std::byte>> out,
+                                      std::byte** starts) const noexcept {
+    if (const status s = check_buffer_counts(in.size(), out.size()); !s.ok()) return s;
+    bool apart = true;
+    for (int i = 0; i < count(); ++i) {
+      const job_tensor& t = tensors[i];
+      const std::span<const std::byte> buffer = i < inputs ? in[i] : out[i - inputs];
+      if (!t.fits(buffer.data(), buffer.size())) [[unlikely]] {
+        if (const status s = t.check_buffer(buffer.data(), buffer.size()); !s.ok()) return s;
+      }
+      starts[i] = const_cast<std::byte*>(buffer.data());
+      for (int other = 0; other < i && i >= inputs; ++other) {
+        const std::int64_t distance = distance_between(starts[other], starts[i]);
+        apart &= distance >= tensors[other].buffer_bytes || distance <= -t.buffer_bytes;
+      }
+    }
+    if (elements() == 0) return {};
+    for (int i = 0; i < count(); ++i) starts[i] += tensors[i].first_byte();
+    return apart ? status{} : check_overlaps(lowered{*this}, starts);
   }
 
  private:
-  [[nodiscard]] LANEWISE_FOLDS bool are_apart(std::int64_t distance) const noexcept {
-    return distance >= in.buffer_bytes || distance <= -out.buffer_bytes;
-  }
-
   status slice(const descriptor& what) noexcept {
     if (what.slice() == nullptr && what.range_slice() == nullptr) return {};
-    window kept{in.where.extents};
-    const status s = resolve(in.where.extents, what, kept);
-    if (s.ok()) in.narrow(kept);
+    window kept{tensors[0].where.extents};
+    const status s = resolve(tensors[0].where.extents, what, kept);
+    if (s.ok()) tensors[0].narrow(kept);
     return s;
   }
 
-  status choose_method(std::span<const unary_descriptor> ops) noexcept {
-    if (ops.empty() && in.type == out.type &&
-        (elements() == 0 || same_scaling({in.whole, in.channels_or_null()},
-                                         {out.whole, out.channels_or_null()}, out.where.extents))) {
-      in.scaled = out.scaled = scheme::plain;
-      return {};
-    }
-    const bool logical = in.type == data_type::boolean;
-    if (logical != (out.type == data_type::boolean)) {
-      return unsupported(ops.empty() ? "conversion" : name_of(ops[0].op));
-    }
-    bool exact = is_integer(in.type) && is_integer(out.type) && in.scaled == scheme::plain &&
-                 out.scaled == scheme::plain;
-    for (const unary_descriptor& step : ops) {
-      if (step.op == unary_op::identity) continue;
-      if (logical != (step.op == unary_op::logical_not)) return unsupported(name_of(step.op));
-      if (logical) {
-        how = method::logical;
-        rule.flip = !rule.flip;
-        continue;
+  status link(const descriptor& what) noexcept {
+    chained_inputs = 1;
+    bool is_boolean = tensors[0].type == data_type::boolean;  // the value so far
+    for (int i = 0; i < what.length(); ++i) {
+      const unary_descriptor& unary = what.ops()[static_cast<std::size_t>(i)];
+      const binary_op* const binary = what.binary(i);
+      if (binary == nullptr && unary.op == unary_op::identity) continue;
+      if (unary.op == unary_op::logical_not && !is_boolean) {
+        return {errc::unsupported, "logical_not is not supported on {}: it takes booleans",
+                link_count == 0 ? name_of(tensors[0].type) : "the numbers of the op before it"};
       }
-      steps[step_count++] = step;
-      exact = exact && visit_op(step, [&]<class Op>(const Op&) {
-                if constexpr (exact_on_integers<Op>) rule = rule.then(Op::on_integers);
-                return exact_on_integers<Op>;
-              });
+      const chain_link& added =
+          *new (&links[link_count++]) chain_link{unary, binary == nullptr ? binary_op{} : *binary,
+                                                 binary == nullptr ? 0 : chained_inputs++};
+      is_boolean = added.gives_mask();
     }
-    if (logical) return {};
-    const bool wide = in.type == data_type::float64 || out.type == data_type::float64;
-    how = exact ? method::integers : wide ? method::doubles : method::floats;
-    status s = in.check_scales();
-    s.update(out.check_scales());
-    return s;
+    return {};
   }
 
-  status unsupported(const char* op) const noexcept {
-    return {errc::unsupported, "{} is not supported from {} to {}", op, name_of(in.type),
-            name_of(out.type)};
+  // With no ops, elements that mean the same on both sides are copied bit for bit. So are booleans
+  // through identity.
+  bool become_copy(const descriptor& what) noexcept {
+    job_tensor& in = tensors[0];
+    job_tensor& out = tensors[1];
+    const int ops = in.type == data_type::boolean ? link_count : what.length();
+    if (ops != 0 || in.type != out.type ||
+        (elements() != 0 &&
+         !same_scaling({in.whole, in.lowered().channels}, {out.whole, out.lowered().channels},
+                       out.where.extents))) {
+      return false;
+    }
+    in.scaled = out.scaled = scheme::plain;
+    return true;
+  }
+
+  status choose(const functor_facts* functor) noexcept {
+    format_facts all = tensors[0].facts();
+    for (int i = 1; i < inputs; ++i) all = all | tensors[i].facts();
+    int bits = all.integer_bits;
+    for (int i = inputs; i < count(); ++i) all = all | tensors[i].facts();
+    for (int i = 0; i < link_count && bits != 0; ++i) {
+      const bool is_last = i == link_count - 1 && functor == nullptr;
+      bits = links[i].visit([&]<class Op>([[maybe_unused]] const Op& op) {
+        if constexpr (integer_op<Op>) {
+          return is_last ? bits : op.integer_bits(bits);
+        } else {
+          return 0;
+        }
+      });
+    }
+    if (functor != nullptr && bits != 0) {
+      bits = functor->bits_into_last == nullptr ? 0 : functor->bits_into_last(functor->op, bits);
+    }
+    how = choose_method(all, bits);
+    if (functor != nullptr && how.kind == arithmetic::doubles &&
+        functor->outputs_on_doubles[inputs - chained_inputs] != outputs) {
+      return {errc::unsupported, "the functor does not take float64 lanes"};
+    }
+    return {};
   }
 };
 

@@ -43,8 +43,13 @@ inline std::string to_string(const descriptor& what) {
     }
     result += ']';
   }
+  int place = 0;
   for (const unary_descriptor& step : what.ops()) {
     if (!result.empty()) result += " | ";
+    if (const binary_op* const binary = what.binary(place++)) {
+      result += name_of(*binary);
+      continue;
+    }
     constexpr const char* patterns[] = {"{}", "{}({})", "{}({}, {})"};
     result += detail::text(patterns[step.parameter_count()], name_of(step.op),
                            static_cast<float>(step.parameters[0]),

@@ -8,6 +8,7 @@
 #include "../core/config.hpp"
 #include "../core/part.hpp"
 #include "descriptor.hpp"
+#include "list_of.hpp"
 #include "tensor_info.hpp"
 
 namespace lanewise {
@@ -18,8 +19,10 @@ struct workload_description {
   std::string_view name;
   const char* backend;
   const descriptor& what;
-  const tensor_info& in;
+  const tensor_info& in;  // the first of each
   const tensor_info& out;
+  list_of<tensor_info> inputs = list_of<tensor_info>::one(in);
+  list_of<tensor_info> outputs = list_of<tensor_info>::one(out);
 };
 
 // A build, of a device's program, lies inside a configure.
@@ -92,8 +95,8 @@ struct reporter {
         handle{0} {}
 
   LANEWISE_SHARED void describe(std::string_view name, const char* backend, const descriptor& what,
-                                const tensor_info& in, const tensor_info& out) {
-    if (sink != nullptr) handle = sink->describe({id, name, backend, what, in, out});
+                                list_of<tensor_info> in, list_of<tensor_info> out) {
+    if (sink != nullptr) handle = sink->describe({id, name, backend, what, in[0], out[0], in, out});
   }
 };
 

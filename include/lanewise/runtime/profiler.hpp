@@ -35,8 +35,8 @@ class profiler final : public profile_sink {
                            std::string{w.name},
                            w.backend,
                            lanewise::to_string(w.what),
-                           lanewise::to_string(w.in),
-                           lanewise::to_string(w.out)};
+                           joined(w.inputs),
+                           joined(w.outputs)};
     // Linear probing, in a table that is at most half full and so always has a free slot.
     std::size_t slot = hash_of(fresh) % rows_by_hash_.size();
     const auto next = [&] { slot = (slot + 1) % rows_by_hash_.size(); };
@@ -109,6 +109,13 @@ class profiler final : public profile_sink {
     shared_totals host;
     shared_totals device;
   };
+
+  static std::string joined(list_of<tensor_info> infos) {
+    std::string text;
+    for (const tensor_info& info : infos)
+      text += (text.empty() ? "" : "; ") + lanewise::to_string(info);
+    return text;
+  }
 
   static std::size_t hash_of(const workload_profile& w) {
     return std::hash<std::string>{}(std::to_string(w.id) + w.name + w.backend + w.op + w.input +

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <new>
 
 #include "../core/config.hpp"
@@ -11,38 +12,56 @@ namespace lanewise::detail {
 
 class shared_block {
  public:
-  LANEWISE_SHARED shared_block() noexcept : owners_{nullptr} {}
-  LANEWISE_SHARED shared_block(const shared_block& other) noexcept : owners_{other.share()} {}
+  LANEWISE_SHARED shared_block() noexcept : header_{nullptr} {}
+  LANEWISE_SHARED shared_block(const shared_block& other) noexcept : header_{other.share()} {}
   LANEWISE_SHARED ~shared_block() { release(); }
 
   LANEWISE_SHARED shared_block& operator=(const shared_block& other) noexcept {
     if (this != &other) {
       release();
-      owners_ = other.share();
+      header_ = other.share();
     }
     return *this;
   }
 
-  // For an empty block. The bytes are aligned as a std::size_t is; null if there is no memory.
-  [[nodiscard]] LANEWISE_SHARED std::byte* allocate(std::size_t bytes) noexcept {
-    owners_ = static_cast<std::size_t*>(::operator new(sizeof(*owners_) + bytes, std::nothrow));
-    if (owners_ == nullptr) return nullptr;
-    *owners_ = 1;
-    return reinterpret_cast<std::byte*>(owners_ + 1);
+  // For an empty block. Null if there is no memory.
+  [[nodiscard]] LANEWISE_SHARED std::byte* allocate(std::size_t bytes,
+                                                    std::size_t alignment) noexcept {
+    void* const memory = ::operator new(sizeof(header) + alignment + bytes, std::nothrow);
+    if (memory == nullptr) return nullptr;
+    std::byte* const next = static_cast<std::byte*>(memory) + sizeof(header);
+    header_ = static_cast<header*>(memory);
+    header_->owners = 1;
+    header_->bytes = next + (0 - reinterpret_cast<std::uintptr_t>(next)) % alignment;
+    header_->destroy = nullptr;
+    return header_->bytes;
+  }
+
+  // The last owner calls this on the bytes, before it frees them.
+  LANEWISE_SHARED void on_release(void (*destroy)(std::byte*)) noexcept {
+    header_->destroy = destroy;
   }
 
  private:
-  [[nodiscard]] LANEWISE_SHARED std::size_t* share() const noexcept {
-    if (owners_ != nullptr) __atomic_add_fetch(owners_, 1, __ATOMIC_RELAXED);
-    return owners_;
+  struct header {
+    std::size_t owners;
+    std::byte* bytes;
+    void (*destroy)(std::byte*);
+  };
+
+  [[nodiscard]] LANEWISE_SHARED header* share() const noexcept {
+    if (header_ != nullptr) __atomic_add_fetch(&header_->owners, 1, __ATOMIC_RELAXED);
+    return header_;
   }
 
   LANEWISE_SHARED void release() noexcept {
-    if (owners_ != nullptr && __atomic_sub_fetch(owners_, 1, __ATOMIC_ACQ_REL) == 0)
-      ::operator delete(owners_);
+    if (header_ == nullptr || __atomic_sub_fetch(&header_->owners, 1, __ATOMIC_ACQ_REL) != 0)
+      return;
+    if (header_->destroy != nullptr) header_->destroy(header_->bytes);
+    ::operator delete(header_);
   }
 
-  std::size_t* owners_;
+  header* header_;
 };
 
 }  // namespace lanewise::detail

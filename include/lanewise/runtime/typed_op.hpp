@@ -24,12 +24,28 @@ LANEWISE_INLINE Op op_with_parameters([[maybe_unused]] const unary_descriptor& g
   }
 }
 
-// Returns visit(function object).
-template <class Visit>
-LANEWISE_INLINE auto visit_op(const unary_descriptor& given, const Visit& visit) {
-  return visit_op_type(given.op, [&]<class Op>(std::type_identity<Op>) {
-    return visit(op_with_parameters<Op>(given));
-  });
-}
+// One op of a chain. A binary op has the chain's value so far on its left.
+struct chain_link {
+  unary_descriptor unary;
+  binary_op binary;
+  int right;  // the input on the right of a binary op; 0 for a unary op
+
+  // Returns visit(std::type_identity<Op>{}).
+  template <class Visit>
+  LANEWISE_INLINE auto visit_type(const Visit& visit) const {
+    return right == 0 ? visit_op_type(unary.op, visit) : visit_op_type(binary, visit);
+  }
+
+  // Returns visit(function object).
+  template <class Visit>
+  LANEWISE_INLINE auto visit(const Visit& visit) const {
+    return visit_type(
+        [&]<class Op>(std::type_identity<Op>) { return visit(op_with_parameters<Op>(unary)); });
+  }
+
+  [[nodiscard]] bool gives_mask() const noexcept {
+    return visit_type([]<class Op>(std::type_identity<Op>) { return Op::is_test; });
+  }
+};
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -7,26 +7,42 @@
 #include "../core/status.hpp"
 #include "descriptor.hpp"
 #include "job.hpp"
+#include "list_of.hpp"
 #include "tensor_info.hpp"
 
 namespace lanewise::inline LANEWISE_ISA {
 
 // What the status of a workload made from the same arguments would be.
+template <class = void>
+status validate(const descriptor& what, list_of<tensor_info> in, const tensor_info& out) noexcept {
+  return detail::job{what, in, list_of<tensor_info>::one(out)}.error;
+}
+
 inline status validate(const descriptor& what, const tensor_info& in,
                        const tensor_info& out) noexcept {
-  return detail::job{what, in, out}.error;
+  return lanewise::validate(what, list_of<tensor_info>::one(in), out);
 }
 
 // On an error, `out` is left as it was.
-inline status output_shape(const descriptor& what, const shape& in, shape& out) noexcept {
+template <class = void>
+status output_shape(const descriptor& what, list_of<shape> in, shape& out) noexcept {
   status s = detail::check_ops(what);
-  s.update(in.status());
-  detail::window kept{in};
-  if (s.ok()) s.update(detail::resolve(in, what, kept));
+  s.update(detail::check_counts(what, in.size(), 1, nullptr));
+  for (const shape& extents : in) s.update(extents.status());
   if (!s.ok()) return s;
-  out = in;
-  for (int axis = 0; axis < out.rank(); ++axis) out[axis] = kept.axes[axis].count;
-  return {};
+  shape common = in[0];
+  detail::window kept{common};
+  s = detail::resolve(in[0], what, kept);
+  for (int axis = 0; axis < common.rank(); ++axis) common[axis] = kept.axes[axis].count;
+  for (int i = 1; i < what.inputs() && s.ok(); ++i)
+    s = detail::broadcast_shapes(common, in[i], detail::tensor_name(i, what.inputs(), 1));
+  s.update(common.status());
+  if (s.ok()) out = common;
+  return s;
+}
+
+inline status output_shape(const descriptor& what, const shape& in, shape& out) noexcept {
+  return lanewise::output_shape(what, list_of<shape>::one(in), out);
 }
 
 }  // namespace lanewise::inline LANEWISE_ISA

@@ -1,4 +1,4 @@
-// Views of a view: sliced, indexed, reshaped or permuted. None of them touches the elements.
+// Views of a view: sliced, flipped, reshaped, permuted or broadcast. None touches the elements.
 #pragma once
 
 #include <cstddef>
@@ -24,7 +24,7 @@ void alter(View& v, const Change& change) {
   if constexpr (per_axis_format<typename View::format_type>) {
     view_access::fail_on(v, change(view_access::layout_of(v), view_access::format_of(v).channels));
   } else {
-    channel_map none{};
+    channel_map none{nullptr, nullptr, 0, -1, {}};
     view_access::fail_on(v, change(view_access::layout_of(v), none));
   }
 }
@@ -84,6 +84,13 @@ template <class T, class Format>
   return v;
 }
 
+// The elements in reverse order along one axis.
+template <class T, class Format>
+[[nodiscard]] tensor_view<T, Format> flip(const tensor_view<T, Format>& v,
+                                          detail::integer auto axis) {
+  return lanewise::slice_axis(v, axis, {{}, {}, -1});
+}
+
 // Keeps one index of an axis, and drops the axis. Both count from the end if negative.
 template <class T, class Format>
 [[nodiscard]] tensor_view<T, Format> index_axis(tensor_view<T, Format> v, detail::integer auto axis,
@@ -115,6 +122,15 @@ template <class T, class Format>
 [[nodiscard]] tensor_view<T, Format> permute(tensor_view<T, Format> v, const index_list& order) {
   detail::alter(v, [&](detail::layout& l, detail::channel_map& channels) {
     return detail::permute(l, channels, order);
+  });
+  return v;
+}
+
+// NumPy's rules: the elements repeat along new leading axes, and along axes of extent 1.
+template <class T, class Format>
+[[nodiscard]] tensor_view<T, Format> broadcast_to(tensor_view<T, Format> v, const shape& extents) {
+  detail::alter(v, [&](detail::layout& l, detail::channel_map& channels) {
+    return detail::broadcast(l, channels, extents);
   });
   return v;
 }

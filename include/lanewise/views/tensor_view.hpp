@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "../codecs/bfloat16.hpp"
+#include "../codecs/boolean.hpp"
 #include "../codecs/float16.hpp"
 #include "../codecs/float8.hpp"
 #include "../codecs/floating.hpp"

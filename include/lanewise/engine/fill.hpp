@@ -1,0 +1,89 @@
+// Gives every element of a view one value.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "../codecs/block.hpp"
+#include "../codecs/exact_integer.hpp"
+#include "../core/config.hpp"
+#include "../core/part.hpp"
+#include "../core/status.hpp"
+#include "../core/whole_number.hpp"
+#include "../lanes/native.hpp"
+#include "../views/slice.hpp"
+#include "../views/view.hpp"
+#include "copy.hpp"
+
+namespace lanewise {
+namespace detail::inline LANEWISE_ISA {
+
+// As `copy` would convert one number to this format: exactly from an integer to a plain integer,
+// and otherwise with one rounding.
+template <class Format, class N>
+LANEWISE_FOLDS auto encode_number(const Format& format, N value) {
+  using S = typename Format::storage;
+  std::byte stored[sizeof(S)];
+  if constexpr (plain_integer<Format> && std::integral<N>) {
+    const whole_number whole{static_cast<std::uint64_t>(value), value < N{0} ? -1 : 0};
+    store<S, scalar>(stored, encode_exactly<S>(exact_ints<max_limbs, scalar>::from(whole)));
+  } else {
+    using Real =
+        std::conditional_t<std::same_as<N, float> || (std::integral<N> && std::same_as<S, float>),
+                           float, double>;
+    encode_block(format, stored, lanes<Real, scalar>{value}, false);
+  }
+  return read_element<S>(stored);
+}
+
+}  // namespace detail::inline LANEWISE_ISA
+
+inline namespace LANEWISE_ISA {
+
+// The number is encoded once in the view's format, or with per-axis scales once for each element.
+template <class Backend = native, class T, class Format, detail::number N>
+status fill(const tensor_view<T, Format>& out, N value, const part& which = {}) {
+  static_assert(!std::is_const_v<T>, "lanewise: the output view is const");
+  static_assert(detail::writable_format<Format>,
+                "lanewise: the output's format has no encode(); is its element type supported?");
+  const auto everywhere = [&](const auto& one) {
+    return lanewise::broadcast_to(lanewise::view(&one, shape{}), out.shape());
+  };
+  if (!out.status().ok()) return out.status();
+  if constexpr (detail::per_axis_format<Format>) {
+    using Real = std::conditional_t<std::same_as<N, float>, float, double>;
+    return lanewise::copy<Backend>(everywhere(static_cast<Real>(value)), out, which);
+  } else if constexpr (!std::is_const_v<T> && encoder<Format>) {
+    const detail::tensor lowered = detail::tensor_of(out);
+    if (lowered.whole != nullptr) {
+      if (const status s = detail::check_quantization(*lowered.whole, lowered.limits, "output");
+          !s.ok())
+        return s;
+    }
+    const T stored = detail::encode_number(out.format(), value);
+    const detail::layout& where = *lowered.where;
+    if (where.dense && where.elements != 0 && which.index == 0 && which.count == 1) {
+      detail::line_shuffle unused;
+      constexpr std::int64_t size = sizeof(T);
+      detail::move_rectangle<Backend, detail::size_set_of(size)>(
+          {detail::start_of(out),
+           reinterpret_cast<const std::byte*>(&stored),
+           {size, 0},
+           {0, 0},
+           where.elements,
+           1,
+           size},
+          unused);
+      return {};
+    }
+    return lanewise::copy<Backend>(everywhere(stored),
+                                   detail::view_access::make(out.data(), plain<T>{}, where), which);
+  } else {
+    return {};
+  }
+}
+
+}  // namespace LANEWISE_ISA
+}  // namespace lanewise

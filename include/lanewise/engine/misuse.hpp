@@ -1,0 +1,88 @@
+// The mistakes in a call of apply that its types show. Each gives one short compile error.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "../codecs/format.hpp"
+#include "../codecs/per_axis.hpp"
+#include "../core/config.hpp"
+#include "../ops/chain.hpp"
+#include "../ops/op.hpp"
+#include "kernel.hpp"
+#include "method.hpp"
+#include "pipeline.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+template <class Format>
+concept readable_format = decoder<Format> || per_axis_format<Format>;
+template <class Format>
+concept writable_format = encoder<Format> || per_axis_format<Format>;
+
+enum class misuse : std::uint8_t {
+  none,
+  const_output,
+  no_decode,
+  no_encode,
+  wide_storage,
+  wrong_input_count,
+  no_pair,
+  surplus_pair,
+  no_lanes,
+};
+
+template <class V, class>
+using lanes_for = V;
+
+// First and Second are the output views, which are the same type if there is one output.
+template <class B, class Op, bool TwoOutputs, class First, class Second, class... In>
+consteval misuse find_misuse() {
+  using FirstFormat = typename First::format_type;
+  using SecondFormat = typename Second::format_type;
+  constexpr format_facts facts =
+      ((facts_of<FirstFormat> | facts_of<SecondFormat>) | ... | facts_of<typename In::format_type>);
+  using V = real_lanes<B, std::conditional_t<facts.has_double, double, float>>;
+  if constexpr (std::is_const_v<typename First::element_type> ||
+                std::is_const_v<typename Second::element_type>) {
+    return misuse::const_output;
+  } else if constexpr (!(readable_format<typename In::format_type> && ...)) {
+    return misuse::no_decode;
+  } else if constexpr (!writable_format<FirstFormat> || !writable_format<SecondFormat>) {
+    return misuse::no_encode;
+  } else if constexpr (sizeof(typename First::element_type) > max_element_size ||
+                       sizeof(typename Second::element_type) > max_element_size ||
+                       ((sizeof(typename In::element_type) > max_element_size) || ...)) {
+    return misuse::wide_storage;
+  } else if constexpr (functor_on<Op, V, lanes_for<V, In>...>) {
+    return TwoOutputs ? misuse::no_pair : misuse::none;
+  } else if constexpr (pair_functor_on<Op, V, lanes_for<V, In>...>) {
+    return TwoOutputs ? misuse::none : misuse::surplus_pair;
+  } else {
+    return has_library_ops_only<Op> ? misuse::wrong_input_count : misuse::no_lanes;
+  }
+}
+
+// Says whether there is no mistake.
+template <misuse Found>
+consteval bool report() {
+  static_assert(Found != misuse::const_output, "lanewise: the output view is const");
+  static_assert(Found != misuse::no_decode,
+                "lanewise: an input's format has no decode(); is its element type supported?");
+  static_assert(Found != misuse::no_encode,
+                "lanewise: the output's format has no encode(); is its element type supported?");
+  static_assert(Found != misuse::wide_storage,
+                "lanewise: a format's storage may have 16 bytes at most");
+  static_assert(Found != misuse::wrong_input_count,
+                "lanewise: the op takes another number of inputs");
+  static_assert(Found != misuse::no_pair,
+                "lanewise: two outputs need a functor that returns a std::pair");
+  static_assert(Found != misuse::surplus_pair,
+                "lanewise: the functor returns a pair: give it lw::outputs(a, b)");
+  static_assert(Found != misuse::no_lanes,
+                "lanewise: a functor must take lanes for each input, and return lanes: write "
+                "[](auto v) { ... }, with lw::select for ?: and if, and lw::tanh for std::tanh");
+  return Found == misuse::none;
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

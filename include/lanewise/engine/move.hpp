@@ -1,0 +1,134 @@
+// Picks the way to copy a rectangle from how its two sides are laid out. `copy` moves rectangles
+// from its input to its output; other calls move them between their operands and tiles.
+//
+//   The source's rows are       As in                          The way
+//   contiguous                  a crop                         copy_plainly
+//   constant                    a fill, a scale for each row   spread_rows
+//   all alike                   a colour, a bias               repeat_first_row
+//   interleaved, 2 to 4         HWC to CHW                     split_channels
+//   2 to 4 planes               CHW to HWC                     merge_channels
+//   its columns                 a transpose                    transpose
+//   close together              a mirror, BGRA to RGB          line_shuffle
+//   anything else                                              copy_plainly
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../core/config.hpp"
+#include "../core/layout.hpp"
+#include "../lanes/shuffles.hpp"
+#include "line_shuffle.hpp"
+#include "rectangle.hpp"
+#include "register_moves.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+// The element sizes of a call, OR-ed together, so that it compiles only the ways that it can reach.
+using size_set = unsigned;
+
+inline constexpr size_set all_sizes = 1 | 2 | 4 | 8;
+
+constexpr size_set size_set_of(std::size_t size) {
+  return size <= 8 && (size & (size - 1)) == 0 ? static_cast<size_set>(size) : 0;
+}
+
+// For a source that is contiguous down its columns. It leaves in `r` what it did not copy, and says
+// whether there is any.
+template <class B, std::size_t Size>
+LANEWISE_FOLDS bool move_crosswise(rectangle& r) noexcept {
+  using S = shuffles_for<B, Size>;
+  constexpr std::int64_t size = Size;
+  constexpr std::int64_t side = S::per_half;
+  if (r.from_step.row < 0) r.reverse_rows();
+  if (r.columns <= 4 && r.is_packed() && r.rows >= S::per_vector) {
+    (r.columns == 2   ? merge_channels<S, 2>
+     : r.columns == 3 ? merge_channels<S, 3>
+                      : merge_channels<S, 4>)(r);
+    return false;
+  }
+  if (const std::int64_t group = r.from_step.column; group >= r.rows * size && group <= 4 * size) {
+    if (group == 2 * size) return r.skip_columns(split_channels<S, 2>(r));
+    if (group == 3 * size) return r.skip_columns(split_channels<S, 3>(r));
+    if (group == 4 * size) return r.skip_columns(split_channels<S, 4>(r));
+  }
+  if (r.rows >= side && r.columns >= S::per_vector) {
+    transpose<S>(r);
+    return false;
+  }
+  if constexpr (Size <= 4) {
+    rectangle most = r;
+    if (r.rows < side) {
+      most.columns -= side;
+      if (most.columns < side || r.from_step.column < size || 4 * r.rows <= side) return true;
+    } else if (r.columns < side) {
+      most.rows -= side;
+      if (most.rows < side || !r.is_packed()) return true;
+    }
+    transpose_narrow<shuffles<Size, 1>>(most);
+    return most.rows == r.rows ? r.skip_columns(most.columns) : r.skip_rows(most.rows);
+  }
+  return true;
+}
+
+// As move_crosswise, for any source.
+template <class B, std::size_t Size>
+[[gnu::noinline]] bool move_in_registers(rectangle& r) noexcept {
+  using S = shuffles_for<B, Size>;
+  if (r.from_step.column == 0 && r.columns >= S::per_vector) {
+    spread_rows<S>(r);
+    return false;
+  }
+  return r.rows == 1 || magnitude(r.from_step.row) != r.size || move_crosswise<B, Size>(r);
+}
+
+// `shuffle` keeps what was worked out for the last rectangle of the same operand.
+template <class B, size_set Sizes>
+[[gnu::noinline]] void move_rectangle(const rectangle& given,
+                                      [[maybe_unused]] line_shuffle& shuffle) noexcept {
+  rectangle r = given;
+  if (r.rows > 1 && (r.columns == 1 || magnitude(r.to_step.row) < magnitude(r.to_step.column)))
+    r.swap_axes();
+  if (r.to_step.column != r.size) return copy_plainly<B>(r);
+  const bool repeats = r.from_step.row == 0 && r.is_packed() && r.rows >= 8;
+  if (repeats && r.from_step.column == 0) {
+    r.columns *= r.rows;
+    r.rows = 1;
+  } else if (repeats) {
+    return repeat_first_row<B>(r);
+  }
+  if constexpr (B::width > 1) {
+    if (r.from_step.column != r.size) {
+      if constexpr ((Sizes & 1) != 0) {
+        if (r.size == 1 && !move_in_registers<B, 1>(r)) return;
+      }
+      if constexpr ((Sizes & 2) != 0) {
+        if (r.size == 2 && !move_in_registers<B, 2>(r)) return;
+      }
+      if constexpr ((Sizes & 4) != 0) {
+        if (r.size == 4 && !move_in_registers<B, 4>(r)) return;
+      }
+      if constexpr ((Sizes & 8) != 0) {
+        if (r.size == 8 && !move_in_registers<B, 8>(r)) return;
+      }
+    }
+  }
+  if constexpr (requires { typename B::byte_picker; }) {
+    if (r.columns < few_columns) {
+      if (r.is_packed() && r.rows >= 16 &&
+          shuffle.prepare({r.size, r.columns, r.from_step.column, r.from_step.row}) &&
+          !r.skip_rows(shuffle.pack<B>({r.to, 0, r.from, 0, 1}, r.down()))) {
+        return;
+      }
+    } else if (r.from_step.column != r.size && r.rows * r.columns >= 64 &&
+               shuffle.prepare({r.size, 1, 0, r.from_step.column})) {
+      const line across{r.to, r.size, r.from, r.from_step.column, r.columns};
+      if (!r.skip_columns(shuffle.pack<B>(r.down(), across))) return;
+    }
+  }
+  copy_plainly<B>(r);
+}
+
+using move_function = void (*)(const rectangle&, line_shuffle&) noexcept;
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

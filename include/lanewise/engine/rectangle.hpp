@@ -1,0 +1,107 @@
+// A rectangle of elements to be copied bit for bit, and the ways that suit any size of element.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../core/config.hpp"
+#include "../core/layout.hpp"
+#include "line_copy.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+// Bytes from one column to the next, and from one row to the next.
+struct stepping {
+  std::int64_t column;
+  std::int64_t row;
+};
+
+// The two sides share no byte, so a way may write an element twice. It may read the gaps between
+// the source's elements, but nothing before the lowest or after the highest.
+struct rectangle {
+  std::byte* to;
+  const std::byte* from;
+  stepping to_step;
+  stepping from_step;
+  std::int64_t columns;
+  std::int64_t rows;
+  std::int64_t size;  // of an element
+
+  [[nodiscard]] LANEWISE_FOLDS line down() const noexcept {
+    return {to, to_step.row, from, from_step.row, rows};
+  }
+
+  // Whether the destination has no gaps, given that its rows have none.
+  [[nodiscard]] LANEWISE_FOLDS bool is_packed() const noexcept {
+    return to_step.row == columns * size;
+  }
+
+  LANEWISE_FOLDS void swap_axes() noexcept {
+    *this = {to,      from, {to_step.row, to_step.column}, {from_step.row, from_step.column}, rows,
+             columns, size};
+  }
+
+  // These leave out what is done already, and say whether anything is left.
+
+  LANEWISE_FOLDS bool skip_columns(std::int64_t done) noexcept {
+    if (done == columns) return false;
+    to += done * to_step.column;
+    from += done * from_step.column;
+    columns -= done;
+    return true;
+  }
+
+  LANEWISE_FOLDS bool skip_rows(std::int64_t done) noexcept {
+    if (done == rows) return false;
+    to += done * to_step.row;
+    from += done * from_step.row;
+    rows -= done;
+    return true;
+  }
+
+  // The same elements, from the last row to the first.
+  LANEWISE_FOLDS void reverse_rows() noexcept {
+    to += (rows - 1) * to_step.row;
+    from += (rows - 1) * from_step.row;
+    to_step.row = -to_step.row;
+    from_step.row = -from_step.row;
+  }
+};
+
+// Below this many columns, a loop runs down the rows.
+inline constexpr std::int64_t few_columns = 8;
+
+// The way that always works: row by row where both sides' rows are contiguous, else element by
+// element.
+template <class B>
+[[gnu::noinline]] void copy_plainly(const rectangle& r) noexcept {
+  if (r.to_step.column == r.size && r.from_step.column == r.size)
+    return copy_line<B>(r.down(), r.columns * r.size);
+  // Bands of rows stay in the cache from one column to the next.
+  const std::int64_t band = r.columns < few_columns ? 128 : 1;
+  for (std::int64_t row = 0; row < r.rows; row += band) {
+    rectangle part = r;
+    part.skip_rows(row);
+    part.rows = lesser(band, part.rows);
+    if (band == 1) part.swap_axes();
+    do {
+      copy_line<B>(part.down(), r.size);
+    } while (part.skip_columns(1));
+  }
+}
+
+// For a packed destination whose rows are all alike. It copies the first row, and then what is
+// written so far, again and again.
+template <class B>
+[[gnu::noinline]] void repeat_first_row(rectangle r) noexcept {
+  const std::int64_t total = r.rows * r.to_step.row;
+  r.rows = 1;
+  copy_plainly<B>(r);
+  std::int64_t chunk = r.to_step.row;
+  for (std::int64_t done = chunk; done < total; done += chunk) {
+    if (done <= 8192) chunk = done;  // it stays in the L1 cache
+    copy_line<B>({r.to + done, 0, r.to, 0, 1}, lesser(chunk, total - done));
+  }
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

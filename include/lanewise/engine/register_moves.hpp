@@ -1,0 +1,138 @@
+// The ways to copy a rectangle through vector registers, for elements of 1, 2, 4 or 8 bytes. Each
+// writes contiguous rows. S is a `shuffles`.
+//
+// A row that is no whole number of vectors ends with one that overlaps the one before.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../core/config.hpp"
+#include "../core/layout.hpp"
+#include "../lanes/memory.hpp"
+#include "../lanes/shuffles.hpp"
+#include "rectangle.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+// Calls visit(first) for runs of Length that cover 0 to count - 1, where count >= Length.
+template <std::int64_t Length, class Visit>
+LANEWISE_INLINE void cover(std::int64_t count, const Visit& visit) {
+  const std::int64_t last = count - Length;
+  for (std::int64_t first = 0;; first = last) {
+    do {
+      visit(first);
+      first += Length;
+    } while (first <= last);
+    if (first == count) return;
+  }
+}
+
+// Fills each row with its one source element. A row has at least one vector.
+template <class S>
+[[gnu::noinline, gnu::flatten]] void spread_rows(const rectangle& r) noexcept {
+  const std::int64_t bytes = r.columns * r.size;
+  each_group(r.down(), [bytes](std::byte* to, const std::byte* from) {
+    const typename S::vector v = typename S::vector{} + read_element<typename S::element>(from);
+    if (bytes < 4 * S::bytes)
+      return cover<S::bytes>(bytes, [&](std::int64_t at) { S::store(to + at, v); });
+    // The stores after the first are aligned, as far as the elements' own alignment allows.
+    S::store(to, v);
+    const auto head = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(to) &
+                                                (S::bytes - sizeof(typename S::element)));
+    const std::int64_t skipped = lesser(head, bytes - 4 * S::bytes);
+    cover<4 * S::bytes>(bytes - skipped, [&](std::int64_t at) {
+      for_each_register<4>([&](int i) { S::store(to + skipped + at + i * S::bytes, v); });
+    });
+  });
+}
+
+// The source's columns are groups of Channels elements, and the rows are the first of those
+// channels. It says how many columns it copied.
+template <class S, int Channels>
+[[gnu::noinline, gnu::flatten]] std::int64_t split_channels(const rectangle& r) noexcept {
+  constexpr std::int64_t size = sizeof(typename S::element);
+  // The channels that are not wanted may lie past the source's end in the last group.
+  const std::int64_t count = r.rows == Channels ? r.columns : r.columns - 1;
+  if (count < S::per_vector) return 0;
+  // Those channels go to the first row, which is written last. That spares the loop a branch.
+  std::byte* rows[std::size_t{Channels}];
+  for (int i = 0; i < Channels; ++i) rows[i] = r.to + (i < r.rows ? i : 0) * r.to_step.row;
+  const std::byte* const from = r.from;
+  cover<S::bytes>(count * size, [&](std::int64_t at) {
+    const auto v = S::template load_interleaved<Channels>(from + at * Channels);
+#pragma GCC unroll 4
+    for (int i = Channels - 1; i >= 0; --i) S::store(rows[i] + at, v.at[i]);
+  });
+  return count;
+}
+
+// The destination is packed, and has Channels columns, each of which is contiguous in the source.
+// There are at least per_vector rows.
+template <class S, int Channels>
+[[gnu::noinline, gnu::flatten]] void merge_channels(const rectangle& r) noexcept {
+  std::byte* const to = r.to;
+  const std::byte* const from = r.from;
+  const std::int64_t pitch = r.from_step.column;
+  cover<S::bytes>(r.rows * r.size, [&](std::int64_t at) {
+    typename S::template vectors<Channels> v;
+#pragma GCC unroll 4
+    for (int i = 0; i < Channels; ++i) v.at[i] = S::load(from + i * pitch + at);
+    S::template store_interleaved<Channels>(to + at * Channels, v);
+  });
+}
+
+// The source's columns are contiguous. There are at least per_vector columns and per_half rows.
+template <class S>
+[[gnu::noinline, gnu::flatten]] void transpose(const rectangle& given) noexcept {
+  constexpr std::int64_t size = sizeof(typename S::element);
+  const rectangle r = given;
+  // Strips of one cache line of the destination, so that few lines are part-written at a time.
+  constexpr std::int64_t strip = 64 / size;
+  for (std::int64_t next = 0; next < r.columns; next += strip) {
+    const std::int64_t first = lesser(next, r.columns - S::per_vector);
+    cover<S::per_half>(r.rows, [&](std::int64_t row) {
+      cover<S::per_vector>(lesser(strip, r.columns - first), [&](std::int64_t column) {
+        const std::byte* from = r.from + (first + column) * r.from_step.column + row * size;
+        typename S::template vectors<S::per_half> v;
+#pragma GCC unroll 16
+        for (int i = 0; i < S::per_half; ++i)
+          v.at[i] = S::load_halves(from + i * r.from_step.column, S::per_half * r.from_step.column);
+        v = S::interleave(v);
+        std::byte* const to = r.to + row * r.to_step.row + (first + column) * size;
+#pragma GCC unroll 16
+        for (int i = 0; i < S::per_half; ++i) S::store(to + i * r.to_step.row, v.at[i]);
+      });
+    });
+  }
+}
+
+// As transpose, for too few columns or too few rows to fill a square of S, which has one half.
+// With too few rows, it reads on into the columns that follow. With too few columns, it writes on
+// into the rows that follow, which are packed and written later. So the caller holds back the last
+// per_half of those.
+template <class S>
+[[gnu::noinline, gnu::flatten]] void transpose_narrow(const rectangle& given) noexcept {
+  constexpr std::int64_t size = sizeof(typename S::element);
+  constexpr std::int64_t side = S::per_half;
+  const rectangle r = given;
+  const std::int64_t columns = lesser(r.columns, side);
+  const std::int64_t rows = lesser(r.rows, side);
+  cover<side>(r.rows + side - rows, [&](std::int64_t row) {
+    cover<side>(r.columns + side - columns, [&](std::int64_t column) {
+      const std::byte* from = r.from + column * r.from_step.column + row * size;
+      typename S::template vectors<side> v;
+#pragma GCC unroll 16
+      for (int i = 0; i < side; ++i)
+        v.at[i] = S::load(from + (i < columns ? i : 0) * r.from_step.column);
+      v = S::interleave(v);
+      std::byte* const to = r.to + row * r.to_step.row + column * size;
+#pragma GCC unroll 16
+      for (int i = 0; i < side; ++i) {
+        if (i < rows) S::store(to + i * r.to_step.row, v.at[i]);
+      }
+    });
+  });
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -1,0 +1,113 @@
+// The order in which the elements of a box are met.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../core/config.hpp"
+#include "../core/layout.hpp"
+#include "boxes.hpp"
+#include "plan.hpp"
+#include "rectangle.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+// How a box is cut into tiles. Two of its axes are each tile's columns and rows. The tiles of one
+// band of rows are walked first, with every index of the axes that lie between those two, and only
+// then the next band. So short axes cost no more than a loop around a whole band.
+class tiling {
+ public:
+  std::int64_t columns;
+  std::int64_t rows;
+  stepping steps[max_operands];
+  bool crosswise = false;  // an operand is contiguous down the columns, and not along the rows
+
+  tiling(const plan& p, const box& b) noexcept : plan_{p}, box_{b} {
+    while (column_axis_ < p.rank - 1 && b.extents[column_axis_] == 1) ++column_axis_;
+    if (b.extents[column_axis_] == 1) column_axis_ = 0;
+    columns = b.extents[column_axis_];
+    choose_rows();
+    rows = row_axis_ < 0 ? 1 : b.extents[row_axis_];
+    for (int i = 0; i < p.count; ++i) {
+      const std::int64_t* const own = p.operands[i].steps;
+      steps[i] = {own[column_axis_], row_axis_ < 0 ? 0 : own[row_axis_]};
+    }
+  }
+
+  // Whether a band has more to it than its rows and columns.
+  [[nodiscard]] bool has_axes_between() const noexcept { return row_axis_ > column_axis_ + 1; }
+
+  // Calls visit(at, columns, rows) for each tile, where `at` has its first element in each operand.
+  // A last tile of a row that would have fewer than `least_width` columns takes some from the one
+  // before.
+  template <class Visit>
+  LANEWISE_INLINE void each_tile(std::byte* const* starts, std::int64_t width, std::int64_t height,
+                                 std::int64_t least_width, const Visit& visit) const {
+    const int count = plan_.count;
+    std::byte* band[max_operands];
+    std::byte* at[max_operands];
+    for (int i = 0; i < count; ++i) band[i] = starts[i] + box_.offset(plan_, i);
+    std::int64_t index[max_rank] = {};
+    do {
+      for (std::int64_t row = 0; row < rows; row += height) {
+        do {
+          for (std::int64_t column = 0, taken = 0; column < columns; column += taken) {
+            const std::int64_t left = columns - column;
+            taken = left <= width                                       ? left
+                    : left - width < least_width && width > least_width ? width - least_width
+                                                                        : width;
+            for (int i = 0; i < count; ++i)
+              at[i] = band[i] + row * steps[i].row + column * steps[i].column;
+            visit(at, taken, lesser(height, rows - row));
+          }
+        } while (has_axes_between() && advance(column_axis_ + 1, row_axis_, index, band));
+      }
+    } while (row_axis_ >= 0 && row_axis_ + 1 < plan_.rank &&
+             advance(row_axis_ + 1, plan_.rank, index, band));
+  }
+
+ private:
+  // The rows run along the axis where an otherwise scattered operand is contiguous, if there is
+  // one, and else along the first axis that makes a tile worth its overhead.
+  void choose_rows() noexcept {
+    std::int64_t area = columns;
+    for (int axis = column_axis_ + 1; axis < plan_.rank; ++axis) {
+      const std::int64_t extent = box_.extents[axis];
+      if (extent == 1) continue;
+      if (row_axis_ < 0 || (area < 256 && extent > box_.extents[row_axis_])) row_axis_ = axis;
+      area *= extent;
+    }
+    for (int i = 0; i < plan_.tensors && !crosswise; ++i) {
+      const plan::operand& o = plan_.operands[i];
+      if (magnitude(o.steps[column_axis_]) <= o.size) continue;
+      for (int axis = column_axis_ + 1; axis < plan_.rank; ++axis) {
+        if (magnitude(o.steps[axis]) != o.size || columns * box_.extents[axis] < 32 ||
+            box_.extents[axis] == 1) {
+          continue;
+        }
+        row_axis_ = axis;
+        crosswise = true;
+      }
+    }
+  }
+
+  // Counts like an odometer on some axes, and says false when it is back at their start.
+  [[gnu::noinline]] bool advance(int first, int end, std::int64_t* index,
+                                 std::byte** at) const noexcept {
+    for (int axis = first; axis < end; ++axis) {
+      const bool wraps = ++index[axis] == box_.extents[axis];
+      const std::int64_t by = wraps ? 1 - index[axis] : 1;
+      for (int i = 0; i < plan_.count; ++i) at[i] += by * plan_.operands[i].steps[axis];
+      if (!wraps) return true;
+      index[axis] = 0;
+    }
+    return false;
+  }
+
+  const plan& plan_;
+  const box& box_;
+  int column_axis_ = 0;
+  int row_axis_ = -1;  // none in a box of one row
+};
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

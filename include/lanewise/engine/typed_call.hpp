@@ -1,0 +1,183 @@
+// A call of apply: all that follows from the types of its op and its views.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "../codecs/format.hpp"
+#include "../codecs/per_axis.hpp"
+#include "../core/config.hpp"
+#include "../core/part.hpp"
+#include "../core/status.hpp"
+#include "../ops/chain.hpp"
+#include "../ops/op.hpp"
+#include "../views/tensor_view.hpp"
+#include "boxes.hpp"
+#include "call.hpp"
+#include "few_floats.hpp"
+#include "lower.hpp"
+#include "method.hpp"
+#include "pipeline.hpp"
+#include "plan.hpp"
+#include "table.hpp"
+#include "walk.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+// Checks a call on views, and runs a kernel over one part of it. This is
+// compiled once for each set of element sizes.
+template <class B, int Operands, std::int64_t ElementBytes, size_set Sizes>
+[[gnu::noinline]] status check_and_run(const call& c, std::byte** starts, const kernel& k,
+                                       const part& which) {
+  if (const status s = check_call(c, starts, which); !s.ok()) return s;
+  if (const status s = check_whole_scales(c); !s.ok() || c.result().elements == 0) return s;
+  const plan p{c};
+  const share work = share_of(p, starts[c.inputs], which);
+  if (Operands > 2 && p.count > p.tensors) {
+    if (const status s = check_channels_in(c, p, work); !s.ok()) return s;
+    add_channel_starts(c, starts);
+  }
+  run_kernel<B, Operands, ElementBytes, Sizes>(p, k, starts, work);
+  return {};
+}
+
+template <class Backend, class Op, class Inputs, class Outputs>
+struct typed_call;
+
+template <class B, class Op, class... T, class... In, class... U, class... Out>
+struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view<U, Out>...>> {
+  static constexpr format_facts input_facts = (facts_of<In> | ...);
+  static constexpr format_facts facts = (input_facts | ... | facts_of<Out>);
+  using reals = real_lanes<B, std::conditional_t<facts.has_double, double, float>>;
+
+  // For the op's usual parameters; see needs_reals.
+  static constexpr method how = [] {
+    if constexpr (integer_op<Op> && facts.integer_bits != 0) {
+      return choose_method(facts, bits_into_last(Op{}, input_facts.integer_bits));
+    } else {
+      return choose_method(facts, 0);
+    }
+  }();
+  static constexpr bool is_exact = how.kind == arithmetic::integers;
+  using values = std::conditional_t<is_exact, exact_ints<is_exact ? how.limbs : 1, B>, reals>;
+
+  // A clamp with a fraction in its bounds hands the next op something that is no integer.
+  static constexpr bool may_need_reals = is_exact && has_parameters_before_last<Op>;
+  LANEWISE_FOLDS static bool needs_reals(const Op& op)
+    requires may_need_reals
+  {
+    return bits_into_last(op, input_facts.integer_bits) == 0;
+  }
+
+  LANEWISE_FOLDS static status run(const Op& op, const part& which, const tensor_view<T, In>&... in,
+                                   const tensor_view<U, Out>&... out) {
+    if constexpr (operands == tensors) {
+      const std::int64_t count = (view_access::layout_of(out).elements, ...);
+      if (which.count == 1 && which.index == 0 && is_small(count) &&
+          (makes_one_row(out, in..., out...) && ...) && (has_valid_scale(in) && ...) &&
+          (has_valid_scale(out) && ...)) {
+        if constexpr (runs_by_register<B, Op, In..., Out...>) {
+          if (count < B::width) {
+            transform_few_floats<B>(op, count, start_of(out)..., in.data()...);
+            return {};
+          }
+        }
+        std::byte* const starts[] = {start_of(in)..., start_of(out)...};
+        const void* const formats[] = {format_address(in.format())...,
+                                       format_address(out.format())...};
+        run_one_row(kernel_for(op, formats), starts, count);
+        return {};
+      }
+    }
+    return plan_and_run(op, which, in..., out...);
+  }
+
+ private:
+  template <class V>
+  using pipeline_on = pipeline<V, Op, type_list<In...>, type_list<Out...>>;
+
+  static constexpr int inputs = sizeof...(In);
+  static constexpr int tensors = inputs + sizeof...(Out);
+  static constexpr int operands = pipeline_on<values>::operands;
+  static constexpr std::int64_t sizes[] = {sizeof(typename In::storage)...,
+                                           sizeof(typename Out::storage)...};
+  static constexpr std::int64_t element_bytes = (sizeof(typename In::storage) + ...) +
+                                                (sizeof(typename Out::storage) + ...) +
+                                                4 * (operands - tensors);
+  static constexpr size_set reachable_sizes = (size_set_of(sizeof(typename In::storage)) | ...) |
+                                              (size_set_of(sizeof(typename Out::storage)) | ...) |
+                                              (operands == tensors ? 0 : 4);
+  static constexpr bool tabulates = prefers_table(
+      operands, sizes[0], sizes[1],
+      values::backend::width > 1 && (decodes_lanes<In, typename values::backend> && ...) &&
+          (encodes_lanes<Out, typename values::backend> && ...));
+
+  LANEWISE_FOLDS static kernel kernel_for(const Op& op, const void* const* formats) {
+    if constexpr (may_need_reals) {
+      if (needs_reals(op)) return pipeline_on<reals>::erased(&op, formats);
+    }
+    return pipeline_on<values>::erased(__builtin_addressof(op), formats);
+  }
+
+  // The shortcut below needs no plan. It is for valid calls over one row that the caches hold.
+
+  LANEWISE_FOLDS static bool is_small(std::int64_t count) {
+    // A view with an error has no elements.
+    return count != 0 && count < (tabulates ? table_threshold : prefetch_threshold / element_bytes);
+  }
+
+  // Whether every view is dense and of this output's shape, and either apart from it or, for an
+  // input, in its place.
+  template <class View, class... All>
+  LANEWISE_FOLDS static bool makes_one_row(const View& out, const All&... all) {
+    const layout& result = view_access::layout_of(out);
+    constexpr auto out_size = static_cast<std::int64_t>(sizeof(*out.data()));
+    int index = 0;
+    int in_its_place = 0;  // among the outputs, itself included
+    const auto suits = [&](const layout& other, const std::byte* start, std::int64_t size) {
+      const std::int64_t distance = distance_between(start, start_of(out));
+      in_its_place += index++ >= inputs && distance == 0;
+      return other.dense && (&other == &result || other.extents == result.extents) &&
+             (distance >= result.elements * size || distance <= -result.elements * out_size ||
+              (distance == 0 && size == out_size));
+    };
+    return (suits(view_access::layout_of(all), start_of(all), sizeof(*all.data())) && ...) &&
+           in_its_place == 1;
+  }
+
+  template <class View>
+  LANEWISE_FOLDS static bool has_valid_scale(const View& v) {
+    const tensor t = tensor_of(v);
+    return t.whole == nullptr || check_quantization(*t.whole, t.limits, "").ok();
+  }
+
+  LANEWISE_FOLDS static void run_one_row(const kernel& k, std::byte* const* starts,
+                                         std::int64_t count) {
+    const bool in_place = is_in_place(starts, inputs, tensors);
+    alignas(64) std::byte scratch[std::size_t{B::width == 1 ? 1 : max_block * element_bytes}];
+    row_runner<B>{k, sizes, tensors, inputs, tensors, in_place, scratch}({starts, count});
+  }
+
+  template <class... View>
+  [[gnu::noinline]] static status plan_and_run(const Op& op, const part& which, const View&... v) {
+    const tensor lowered[] = {tensor_of(v)...};
+    const call c{lowered, inputs, tensors - inputs};
+    std::byte* starts[std::size_t{operands}] = {start_of(v)...};
+    const void* const formats[] = {format_address(v.format())...};
+    const kernel k = kernel_for(op, formats);
+    constexpr auto run_with = &check_and_run<B, operands, element_bytes, reachable_sizes>;
+    if constexpr (tabulates) {
+      const std::int64_t elements = which.count < 1 ? 0 : c.result().elements / which.count;
+      if (elements >= table_threshold && check_whole_scales(c).ok()) {
+        result_table<B, std::size_t{sizes[1]}> table;
+        table.template fill<std::size_t{sizes[1]}>(k, elements);
+        return run_with(c, starts, table.erased(), which);
+      }
+    }
+    return run_with(c, starts, k, which);
+  }
+};
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -1,0 +1,230 @@
+// Carries out a plan on the CPU. The typed interface and workloads both end here.
+//
+// Each box is walked in tiles of rows and columns. A kernel reads and writes an operand where it
+// lies if its rows are contiguous or constant. Any other operand is staged: moved into, or out of,
+// a packed copy of the tile on the stack.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../core/config.hpp"
+#include "../core/layout.hpp"
+#include "../core/part.hpp"
+#include "boxes.hpp"
+#include "kernel.hpp"
+#include "move.hpp"
+#include "plan.hpp"
+#include "rows.hpp"
+#include "tiling.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+// What a walk remembers of a staged operand.
+struct staging {
+  std::byte* tile;
+  // What the tile holds. An operand that repeats from tile to tile is moved only once.
+  const std::byte* source;
+  std::int64_t columns;
+  std::int64_t rows;
+  line_shuffle shuffle;
+};
+
+// A walk's memory. Its caller knows the operands' number and sizes, and keeps it on the stack.
+struct workspace {
+  staging* stagings;   // one for each operand
+  std::byte* scratch;  // see row_runner
+  std::byte* arena;    // for the tiles: at least max_block elements of each operand
+  std::int64_t arena_bytes;
+  move_function move;
+};
+
+// Runs a kernel over one box, all of whose operands it can take where they lie.
+template <class B>
+void run_directly(const row_runner<B>& run, const plan& p, const tiling& tiles,
+                  std::byte* const* starts, operand_set constants) {
+  std::int64_t pitches[max_operands];
+  std::int64_t lookaheads[max_operands];
+  std::int64_t element_bytes = 0;
+  for (int i = 0; i < p.count; ++i) {
+    pitches[i] = tiles.steps[i].row;
+    if (!contains(constants, i) && (pitches[i] != 0 || tiles.rows == 1))
+      element_bytes += run.sizes[i];
+  }
+  const std::int64_t touched = lesser(p.elements, stream_threshold) * element_bytes;
+  bool prefetches = false;
+  for (int i = 0; i < p.inputs && can_stream<B> && touched >= prefetch_threshold; ++i) {
+    // The hardware follows a long row, but cannot guess where the next short one starts.
+    const std::int64_t row_bytes = tiles.columns * run.sizes[i];
+    const bool jumps = pitches[i] != 0 && pitches[i] != row_bytes && row_bytes <= short_row_bytes;
+    lookaheads[i] = jumps ? pitches[i] : prefetch_distance;
+    prefetches |= touched >= stream_threshold || (jumps && !contains(constants, i));
+  }
+  const bool stream = can_stream<B> && touched >= stream_threshold && !run.in_place &&
+                      tiles.columns >= long_row_blocks * run.k.block;
+  const std::int64_t height = tiles.has_axes_between() ? 1 + 2048 / tiles.columns : tiles.rows;
+  tiles.each_tile(
+      starts, tiles.columns, height, 0,
+      [&](std::byte* const* at, std::int64_t columns, std::int64_t rows) {
+        run({at, columns, rows, pitches, constants, prefetches ? lookaheads : nullptr, stream});
+      });
+  if constexpr (can_stream<B>) {
+    if (stream) B::finish_streaming();
+  }
+}
+
+// Runs a kernel over one box, with some operands staged. If `flat`, the kernel takes all the rows
+// of a tile as one.
+template <class B>
+[[gnu::noinline]] void run_staged(const row_runner<B>& run, const plan& p, const tiling& tiles,
+                                  std::byte* const* starts, operand_set constants,
+                                  operand_set staged, bool flat, const workspace& memory) {
+  const std::int64_t block = run.k.block;
+  std::int64_t staged_bytes = 0;
+  for (int i = 0; i < p.count; ++i) staged_bytes += contains(staged, i) ? run.sizes[i] : 0;
+  const std::int64_t capacity =
+      staged_bytes == 0 ? INT32_MAX : memory.arena_bytes / staged_bytes & -max_block;
+  std::byte* next = memory.arena;
+  for (int i = 0; i < p.count; ++i) {
+    if (!contains(staged, i)) continue;
+    memory.stagings[i].tile = next;
+    memory.stagings[i].source = nullptr;
+    next += capacity * run.sizes[i];
+  }
+
+  // A crosswise operand is read a cache line at a time only if the tile has that many rows.
+  const std::int64_t least_height =
+      tiles.crosswise ? lesser(tiles.rows, cache_line / lesser<std::int64_t>(staged_bytes, 4)) : 1;
+  const std::int64_t widest =
+      capacity / least_height < block ? block : capacity / least_height & -block;
+  const std::int64_t width = flat ? tiles.columns : lesser(tiles.columns, widest);
+  std::int64_t height = capacity / width;
+  if (height > 16 && height < tiles.rows) height &= height < max_block ? -16 : -max_block;
+
+  std::byte* places[max_operands];
+  std::int64_t pitches[max_operands];
+  tiles.each_tile(
+      starts, width, height, block,
+      [&](std::byte* const* at, std::int64_t columns, std::int64_t rows) {
+        for (int i = 0; i < p.count; ++i) {
+          staging& s = memory.stagings[i];
+          const std::int64_t size = run.sizes[i];
+          places[i] = contains(staged, i) ? s.tile : at[i];
+          pitches[i] = contains(staged, i) ? columns * size : tiles.steps[i].row;
+          if (!contains(staged, i) || p.is_output(i) ||
+              (s.source == at[i] && s.columns == columns && s.rows >= rows)) {
+            continue;
+          }
+          s.source = at[i];
+          s.columns = columns;
+          s.rows = rows;
+          memory.move({s.tile, at[i], {size, pitches[i]}, tiles.steps[i], columns, rows, size},
+                      s.shuffle);
+        }
+        run({places, flat ? rows * columns : columns, flat ? 1 : rows, pitches, constants});
+        for (int i = p.inputs; i < p.tensors; ++i) {
+          if (!contains(staged, i)) continue;
+          const std::int64_t size = run.sizes[i];
+          memory.move({at[i], places[i], tiles.steps[i], {size, pitches[i]}, columns, rows, size},
+                      memory.stagings[i].shuffle);
+        }
+      });
+}
+
+// Classes each operand's rows, and so decides which are staged.
+template <class B>
+void run_box(const row_runner<B>& run, const plan& p, const box& b, std::byte* const* starts,
+             const workspace& memory) {
+  const tiling tiles{p, b};
+  const std::int64_t block = run.k.block;
+  // What the kernel can take in place: row by row, and with all the rows of a tile as one.
+  operand_set contiguous = 0;
+  operand_set constant = 0;
+  operand_set packed = 0;
+  operand_set same_rows = 0;
+  for (int i = 0; i < p.count; ++i) {
+    const stepping& step = tiles.steps[i];
+    contiguous |= operand_set{step.column == run.sizes[i]} << i;
+    constant |= operand_set{step.column == 0} << i;
+    packed |= operand_set{step.row == tiles.columns * run.sizes[i]} << i;
+    same_rows |= operand_set{step.row == 0} << i;
+  }
+  constant &= run.k.takes_constants;
+  const operand_set all = (1U << p.count) - 1;
+  const operand_set by_rows = contiguous | constant;
+  const operand_set as_one = (contiguous & packed) | (constant & same_rows);
+
+  // Short rows that are no whole number of blocks waste part of each, or cannot run at all. Taking
+  // them as one mends that, and costs nothing if it stages only operands that repeat.
+  const bool is_ragged = tiles.columns < 4 * block && (tiles.columns & (block - 1)) != 0;
+  const bool flat =
+      is_ragged && tiles.rows > 1 &&
+      (3 * tiles.columns < 4 * block || run.in_place || (by_rows & ~as_one & ~same_rows) == 0);
+  if (flat || by_rows != all) {
+    run_staged(run, p, tiles, starts, flat ? constant & same_rows : constant,
+               all & ~(flat ? as_one : by_rows), flat, memory);
+  } else {
+    run_directly(run, p, tiles, starts, constant);
+  }
+}
+
+template <class B>
+[[gnu::noinline]] void run_share(const plan& p, const kernel& k, std::byte* const* starts,
+                                 share work, const workspace& memory) {
+  std::int64_t sizes[max_operands];
+  for (int i = 0; i < p.count; ++i) sizes[i] = p.operands[i].size;
+  const bool in_place = is_in_place(starts, p.inputs, p.tensors);
+  const row_runner<B> run{k, sizes, p.count, p.inputs, p.tensors, in_place, memory.scratch};
+  while (work.count != 0) run_box(run, p, take_box(p, work), starts, memory);
+}
+
+// For a call of at most so many operands, whose elements together have at most so many bytes.
+// `starts` has the address of each operand's element whose indices are all 0.
+template <class B, int Operands, std::int64_t ElementBytes, size_set Sizes>
+LANEWISE_FOLDS void run_kernel(const plan& p, const kernel& k, std::byte* const* starts,
+                               share work) {
+  // A flat tile holds a row of less than four blocks.
+  constexpr std::int64_t least = 4 * (B::width == 1 ? 16 : max_block) * ElementBytes;
+  constexpr std::int64_t usual = B::width == 1 ? 2048 : 6144;
+  staging stagings[std::size_t{Operands}];
+  alignas(64) std::byte scratch[std::size_t{B::width == 1 ? 1 : max_block * ElementBytes}];
+  alignas(64) std::byte arena[std::size_t{least < usual ? usual : least}];
+  run_share<B>(p, k, starts, work,
+               {stagings, scratch, arena, sizeof(arena), &move_rectangle<B, Sizes>});
+}
+
+// Copies operand 0 to operand 1, bit for bit.
+[[gnu::noinline]] inline void copy_share(const plan& p, std::byte* const* starts, share work,
+                                         move_function move) {
+  if (starts[0] == starts[1]) return;  // the overlap check lets this through only in place
+  const std::int64_t size = p.operands[0].size;
+  line_shuffle shuffle;
+  while (work.count != 0) {
+    const box b = take_box(p, work);
+    const tiling tiles{p, b};
+    std::int64_t width = tiles.columns;
+    std::int64_t height = tiles.rows;
+    // Tiles matter only where the same cache lines are met again.
+    const std::int64_t area = 1 + (16384 - 1) / size;
+    if (tiles.crosswise) {
+      const std::int64_t side = size == 1 ? 128 : 64;
+      if (height > side)
+        height = area / lesser(width, side) < side ? side : area / lesser(width, side) & -side;
+      if (width > side) width = area / height < side ? side : area / height & -side;
+    } else if (tiles.has_axes_between()) {
+      height = 1 + area / 4 / width;
+    }
+    tiles.each_tile(starts, width, height, 32,
+                    [&](std::byte* const* at, std::int64_t columns, std::int64_t rows) {
+                      move({at[1], at[0], tiles.steps[1], tiles.steps[0], columns, rows, size},
+                           shuffle);
+                    });
+  }
+}
+
+template <class B, size_set Sizes = all_sizes>
+LANEWISE_FOLDS void run_copy(const plan& p, std::byte* const* starts, share work) {
+  copy_share(p, starts, work, &move_rectangle<B, Sizes>);
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -1,0 +1,63 @@
+// A typed op or a user's lambda in a workload, which learns its number of inputs at run time.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "../core/config.hpp"
+#include "../engine/call.hpp"
+#include "../ops/chain.hpp"
+#include "../ops/op.hpp"
+#include "descriptor.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+template <class Op>
+concept typed_op = std::is_class_v<Op> && !std::convertible_to<const Op&, descriptor>;
+
+template <class T, std::size_t>
+using repeated = T;
+
+// The outputs of a functor when it is given so many lanes V: 1 or 2, or 0 if it does not take them.
+template <class Op, class V, std::size_t... Index>
+consteval int outputs_for(std::index_sequence<Index...>) {
+  if constexpr (functor_on<Op, V, repeated<V, Index>...>) {
+    return 1;
+  } else {
+    return pair_functor_on<Op, V, repeated<V, Index>...> ? 2 : 0;
+  }
+}
+
+// What a job needs to know of a functor.
+struct functor_facts {
+  const void* op;
+  std::int8_t outputs_on_floats[max_inputs];  // for 1 input, for 2, and so on
+  std::int8_t outputs_on_doubles[max_inputs];
+  int (*bits_into_last)(const void* op, int bits);  // null unless it has an integer meaning
+};
+
+// For a back end whose lanes are Floats and Doubles. The result borrows the functor.
+template <class Floats, class Doubles, class Op>
+functor_facts facts_of_functor(const Op& op) noexcept {
+  functor_facts facts = [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+    constexpr bool takes_floats =
+        (... || (outputs_for<Op, Floats>(std::make_index_sequence<Index + 1>{}) != 0));
+    static_assert(takes_floats,
+                  "lanewise: a functor must take and return lanes: write [](auto v) { ... }");
+    return functor_facts{&op,
+                         {outputs_for<Op, Floats>(std::make_index_sequence<Index + 1>{})...},
+                         {outputs_for<Op, Doubles>(std::make_index_sequence<Index + 1>{})...},
+                         nullptr};
+  }(std::make_index_sequence<max_inputs>{});
+  if constexpr (integer_op<Op>) {
+    facts.bits_into_last = [](const void* erased, int bits) {
+      return bits_into_last(*static_cast<const Op*>(erased), bits);
+    };
+  }
+  return facts;
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA
