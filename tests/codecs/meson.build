@@ -1,5 +1,4 @@
 backend_test_sources += files(
-  'float8.cpp', 'halves.cpp', 'integers.cpp', 'per_axis.cpp', 'quantized.cpp', 'unsigned.cpp',
-  'user_formats.cpp',
+  'doubles.cpp', 'float8.cpp', 'halves.cpp', 'integers.cpp', 'per_axis.cpp', 'quantized.cpp',
+  'unsigned.cpp', 'user_formats.cpp',
 )
-common_test_sources += files('doubles.cpp')

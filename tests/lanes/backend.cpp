@@ -20,6 +20,7 @@ struct without_stream : native {
 
 static_assert(detail::any_backend<native> && !detail::any_backend<int>);
 static_assert(detail::vector_backend<native> == (native::width > 1));
+static_assert(detail::double_backend<native::for_doubles>);
 static_assert(!detail::any_backend<without_sqrt> && !detail::any_backend<with_an_empty_promise>);
 static_assert(!detail::can_stream<without_stream>);
 

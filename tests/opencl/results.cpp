@@ -2,6 +2,7 @@
 #include "fixture.hpp"
 
 #include "support/digest.hpp"
+#include "support/double_digest.hpp"
 #include "support/op_table.hpp"
 #include "support/random.hpp"
 #include "support/ulp.hpp"
@@ -178,6 +179,19 @@ TEST_CASE("float64 keeps its digits", "[results]") {
     const double exact = 1 / std::abs(std::cos(std::exp(std::sin(0.001 * std::log(x[i]) + 0.1))));
     CHECK(std::abs(y[i] / exact - 1) < 1e-13);
   }
+}
+
+TEST_CASE("our functions of doubles give the CPU's bits", "[results]") {
+  if (!device().device().has_double) {
+    WARN("the device has no float64");
+    return;
+  }
+  const auto run = [](const auto& op, const std::vector<double>& x, auto /*reference*/) {
+    std::vector<double> y(x.size());
+    require_ok(ocl::apply(device(), op, lw::view(x), lw::view(y)));
+    return y;
+  };
+  CHECK(support::double_digest(run) == support::fused_double_digest);
 }
 
 TEST_CASE("a slice, a chain and a lambda run as one", "[results][oclgrind]") {

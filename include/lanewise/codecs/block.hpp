@@ -16,7 +16,10 @@ template <class T, class B, class Format>
 LANEWISE_INLINE lanes<T, B> decode_block(const Format& format, const std::byte* from) {
   using S = typename Format::storage;
   if constexpr (std::same_as<Format, plain<float16>> && converts_float16<B>) {
-    return load_float16<B>(from);
+    return convert<T>(load_float16<B>(from));
+  } else if constexpr (std::same_as<Format, plain<float>> && std::same_as<T, double> &&
+                       holds_pairs<B>) {
+    return load_floats_as_doubles<B>(from);
   } else if constexpr (decodes_lanes<Format, B>) {
     return decode_lanes<T>(format, load<S, B>(from));
   } else {
@@ -34,7 +37,14 @@ LANEWISE_INLINE void encode_block(const Format& format, std::byte* to, const lan
                                   [[maybe_unused]] bool stream) {
   using S = typename Format::storage;
   if constexpr (std::same_as<Format, plain<float16>> && converts_float16<B>) {
-    store_float16(to, x, stream);
+    if constexpr (std::same_as<T, double>) {
+      store_float16(to, narrow_to_odd(x), stream);
+    } else {
+      store_float16(to, x, stream);
+    }
+  } else if constexpr (std::same_as<Format, plain<float>> && std::same_as<T, double> &&
+                       holds_pairs<B>) {
+    store_doubles_as_floats(to, x);
   } else if constexpr (encodes_lanes<Format, B>) {
     store<S, B>(to, encode_lanes(format, x), stream);
   } else {

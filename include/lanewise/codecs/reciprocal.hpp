@@ -11,8 +11,9 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
+// Not for doubles, which are divided before they are rounded to float.
 template <class T, class B>
-concept multiplies_by_reciprocal = sizeof(T) < 4 && B::has_fma && B::width > 1;
+concept multiplies_by_reciprocal = sizeof(T) < 4 && B::has_fma && B::width > 1 && !holds_pairs<B>;
 
 template <class T, class B>
 class reciprocal_encoder {

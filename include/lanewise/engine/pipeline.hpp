@@ -18,9 +18,8 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// The math library works on one double at a time.
 template <class B, class Real>
-using backend_for = std::conditional_t<std::same_as<Real, double>, scalar, B>;
+using backend_for = std::conditional_t<std::same_as<Real, double>, typename B::for_doubles, B>;
 
 template <class B, class Real>
 using real_lanes = lanes<Real, backend_for<B, Real>>;

@@ -1,6 +1,7 @@
 // AVX2 with FMA.
 #pragma once
 
+#include "doubles.hpp"
 #include "x86.hpp"
 
 #if defined(LANEWISE_HAS_XSIMD) && defined(__AVX2__) && defined(__FMA__)
@@ -81,6 +82,28 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
   }
 #endif
 
+  using for_doubles = paired<avx2>;
+  LANEWISE_INLINE static i32 load_half(const std::byte* from) {
+    return _mm256_zextsi128_si256(read(from));
+  }
+  LANEWISE_INLINE static __m256d floats_to_doubles(f32 a) {
+    return _mm256_cvtps_pd(_mm256_castps256_ps128(a));
+  }
+  LANEWISE_INLINE static f32 doubles_to_floats(__m256d a) {
+    return fence(_mm256_castps128_ps256(_mm256_cvtpd_ps(a)));
+  }
+  LANEWISE_INLINE static i32 doubles_to_ints(__m256d a) {
+    return _mm256_castsi128_si256(_mm256_cvttpd_epi32(a));
+  }
+  LANEWISE_INLINE static __m256d ceil_doubles(__m256d a) { return _mm256_ceil_pd(a); }
+  template <int Word>
+  LANEWISE_INLINE static i32 repeat_word(i32 a) {
+    return _mm256_shuffle_epi32(a, Word == 0 ? 0xa0 : 0xf5);
+  }
+  LANEWISE_INLINE static i32 join_words(i32 high, i32 low) {
+    return _mm256_blend_epi32(low, high, 0xaa);
+  }
+
   LANEWISE_INLINE static void stream(std::byte* to, int index, i32 a) {
     _mm256_stream_si256(reinterpret_cast<__m256i*>(to) + index, a);
   }
@@ -115,8 +138,8 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
   }
 };
 
-static_assert(vector_backend<avx2> && can_stream<avx2> && looks_up_bytes<avx2> &&
-              picks_bytes<avx2> && has_bounded<avx2>);
+static_assert(vector_backend<avx2> && pairs_lanes<avx2> && rounds_doubles<avx2> &&
+              can_stream<avx2> && looks_up_bytes<avx2> && picks_bytes<avx2> && has_bounded<avx2>);
 static_assert(converts_float16<avx2> == (LANEWISE_FLAG(__F16C__) == 1));
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

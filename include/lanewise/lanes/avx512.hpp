@@ -1,6 +1,7 @@
 // AVX-512 F, BW, DQ and VL, with VBMI where the flags allow it.
 #pragma once
 
+#include "doubles.hpp"
 #include "x86.hpp"
 
 #if defined(LANEWISE_HAS_XSIMD) && defined(LANEWISE_HAS_AVX512)
@@ -100,6 +101,28 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
     write([](__m256i* at, __m256i halves) { _mm256_storeu_si256(at, halves); });
   }
 
+  using for_doubles = paired<avx512>;
+  LANEWISE_INLINE static i32 load_half(const std::byte* from) {
+    return _mm512_zextsi256_si512(read_half(from));
+  }
+  LANEWISE_INLINE static __m512d floats_to_doubles(f32 a) {
+    return _mm512_cvtps_pd(_mm512_castps512_ps256(a));
+  }
+  LANEWISE_INLINE static f32 doubles_to_floats(__m512d a) {
+    return fence(_mm512_castps256_ps512(_mm512_cvtpd_ps(a)));
+  }
+  LANEWISE_INLINE static i32 doubles_to_ints(__m512d a) {
+    return _mm512_castsi256_si512(_mm512_cvttpd_epi32(a));
+  }
+  LANEWISE_INLINE static __m512d ceil_doubles(__m512d a) { return _mm512_ceil_pd(a); }
+  template <int Word>
+  LANEWISE_INLINE static i32 repeat_word(i32 a) {
+    return _mm512_shuffle_epi32(a, Word == 0 ? _MM_PERM_CCAA : _MM_PERM_DDBB);
+  }
+  LANEWISE_INLINE static i32 join_words(i32 high, i32 low) {
+    return _mm512_mask_blend_epi32(0xaaaa, low, high);
+  }
+
   LANEWISE_INLINE static void stream(std::byte* to, int index, i32 a) {
     _mm512_stream_si512(reinterpret_cast<__m512i*>(to) + index, a);
   }
@@ -156,9 +179,9 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
   }
 };
 
-static_assert(vector_backend<avx512> && can_stream<avx512> && moves_first_bytes<avx512> &&
-              converts_float16<avx512> && looks_up_bytes<avx512> && picks_bytes<avx512> &&
-              has_bounded<avx512>);
+static_assert(vector_backend<avx512> && pairs_lanes<avx512> && rounds_doubles<avx512> &&
+              can_stream<avx512> && moves_first_bytes<avx512> && converts_float16<avx512> &&
+              looks_up_bytes<avx512> && picks_bytes<avx512> && has_bounded<avx512>);
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 LANEWISE_END_INTRINSICS

@@ -105,9 +105,38 @@ concept vector_backend = any_backend<B> && requires(std::byte* at, register_of<s
   B::unzip(n, n);                          // the even lanes of two registers, and the odd
   B::zip(n, n);                            // the reverse
   B::any_above(group, 0);
+  typename B::for_doubles;  // the back end that calls with doubles run on
 };
 
+// Enough to run any op on doubles. Its lanes of all types have one width and one kind of mask.
+template <class B>
+concept double_backend = any_backend<B> && computes_reals<B, double> &&
+                         requires(register_of<double, B> a, register_of<float, B> f,
+                                  register_of<std::int32_t, B> n, double (*function)(double)) {
+                           a = B::template convert<double>(f);
+                           f = B::template convert<float>(a);
+                           n = B::high_word(a);
+                           n = B::low_word(a);
+                           a = B::from_words(n, n);
+                           a = B::platform_math("", function, a);
+                         };
+
 // Capabilities.
+
+// What lanes/doubles.hpp needs to make a double_backend. The conversions take or give the lower
+// half of a register, and the doubles are the ISA's own vector type.
+template <class B>
+concept pairs_lanes = requires(register_of<float, B> a, register_of<std::int32_t, B> n) {
+  n = B::load_half(nullptr);
+  a = B::doubles_to_floats(B::floats_to_doubles(a));
+  n = B::doubles_to_ints(B::floats_to_doubles(a));  // truncates
+  n = B::template repeat_word<1>(n);                // each 64 bits become two copies of word 0 or 1
+  n = B::join_words(n, n);  // from two such registers: the high words, the low
+};
+
+template <class B>
+concept rounds_doubles =
+    requires(register_of<float, B> a) { B::ceil_doubles(B::floats_to_doubles(a)); };
 
 // Stores past the cache, and prefetches.
 template <class B>

@@ -201,6 +201,8 @@ namespace detail::inline LANEWISE_ISA {
 template <class B>
 using floats = lanes<float, B>;
 template <class B>
+using doubles = lanes<double, B>;
+template <class B>
 using ints = lanes<std::int32_t, B>;
 
 template <class V>

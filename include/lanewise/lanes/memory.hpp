@@ -70,6 +70,29 @@ LANEWISE_INLINE void store_registers(std::byte* to,
   for_each_register<Count>([&](int i) { B::store(to, i, group.at[i]); });
 }
 
+// A back end of lanes/doubles.hpp. It moves a narrow type as half a block of B::unpaired.
+template <class B>
+concept holds_pairs = requires { typename B::unpaired; };
+
+// Calls load_whole(bytes) on a whole block that starts with this half.
+template <class S, holds_pairs B, class Load>
+LANEWISE_INLINE ints<B> load_half_block(const std::byte* from, const Load& load_whole) {
+  std::byte block[2 * sizeof(S) * B::width]{};
+  __builtin_memcpy(block, from, sizeof(block) / 2);
+  const ints<typename B::unpaired> whole = load_whole(block);
+  return per_register<ints<B>>([&](int i) { return B::pair_up(whole.raw.at[i / 2]).at[i % 2]; });
+}
+
+// Calls store_whole(bytes, lanes) on a whole block, and keeps its first half.
+template <class S, holds_pairs B, class Store>
+LANEWISE_INLINE void store_half_block(std::byte* to, const ints<B>& x, const Store& store_whole) {
+  std::byte block[2 * sizeof(S) * B::width];
+  store_whole(block, per_register<ints<typename B::unpaired>>([&](std::ptrdiff_t i) {
+                return B::unpair(x.raw.at[i % 2 * 2], x.raw.at[i % 2 * 2 + 1]);
+              }));
+  __builtin_memcpy(to, block, sizeof(block) / 2);
+}
+
 template <class S, class B>
 LANEWISE_INLINE stored_lanes<S, B> load(const std::byte* from) {
   if constexpr (B::width == 1) {
@@ -79,13 +102,23 @@ LANEWISE_INLINE stored_lanes<S, B> load(const std::byte* from) {
     } else {
       return read_element<std::conditional_t<std::floating_point<S>, S, carrier_of<S>>>(from);
     }
+  } else if constexpr (std::same_as<S, double>) {
+    return per_register<doubles<B>>([&](int i) { return B::from_words(B::load(from, i)); });
+  } else if constexpr (std::same_as<S, float>) {
+    return from_bits(load<std::int32_t, B>(from));
+  } else if constexpr (holds_pairs<B> && wide_integer<S>) {
+    const doubles<B> both = load<double, B>(from);
+    return {low_word(both), high_word(both)};
+  } else if constexpr (holds_pairs<B> && sizeof(S) == 4) {
+    return per_register<ints<B>>([&](int i) { return B::pair_up(B::load(from, i / 2)).at[i % 2]; });
+  } else if constexpr (holds_pairs<B>) {
+    return load_half_block<S, B>(
+        from, [](const std::byte* block) { return load<S, typename B::unpaired>(block); });
   } else if constexpr (wide_integer<S>) {
     const auto halves = each_register<B::registers>(
         [&](int i) { return B::unzip(B::load(from, 2 * i), B::load(from, 2 * i + 1)); });
     return {per_register<ints<B>>([&](int i) { return halves.at[i].at[0]; }),
             per_register<ints<B>>([&](int i) { return halves.at[i].at[1]; })};
-  } else if constexpr (std::same_as<S, float>) {
-    return from_bits(load<std::int32_t, B>(from));
   } else if constexpr (sizeof(S) == 4) {
     return per_register<ints<B>>([&](int i) { return B::load(from, i); });
   } else {
@@ -108,13 +141,27 @@ LANEWISE_INLINE void store(std::byte* to, const stored_lanes<S, B>& x,
       write_element(to, static_cast<carrier_of<S>>(
                             greater_of(lesser_of(x, limits.high), limits.low).raw.at[0]));
     }
+  } else if constexpr (std::same_as<S, double>) {
+    store_registers<B>(
+        to, each_register<B::registers>([&](int i) { return B::words_of(x.raw.at[i]); }), stream);
+  } else if constexpr (std::same_as<S, float>) {
+    store<std::int32_t, B>(to, bits_of(x), stream);
+  } else if constexpr (holds_pairs<B> && wide_integer<S>) {
+    store<double, B>(to, from_words(x.high, x.low), stream);
+  } else if constexpr (holds_pairs<B> && sizeof(S) == 4) {
+    const auto unpair = [&](std::ptrdiff_t i) {
+      return B::unpair(x.raw.at[2 * i], x.raw.at[2 * i + 1]);
+    };
+    store_registers<B>(to, each_register<2>(unpair), stream);
+  } else if constexpr (holds_pairs<B>) {
+    store_half_block<S>(to, x, [](std::byte* block, const auto& whole) {
+      store<S, typename B::unpaired>(block, whole);
+    });
   } else if constexpr (wide_integer<S>) {
     for_each_register<B::registers>([&](int i) {
       store_registers<B>(to + std::ptrdiff_t{2} * i * B::register_bytes,
                          B::zip(x.low.raw.at[i], x.high.raw.at[i]), stream);
     });
-  } else if constexpr (std::same_as<S, float>) {
-    store_registers<B>(to, bits_of(x).raw, stream);
   } else if constexpr (sizeof(S) == 4) {
     store_registers<B>(to, x.raw, stream);
   } else {
@@ -187,16 +234,42 @@ LANEWISE_INLINE void store_up_to(std::byte* to, std::int64_t count, const floats
 
 template <converts_float16 B>
 LANEWISE_INLINE floats<B> load_float16(const std::byte* from) {
-  return floats<B>{B::widen_float16(from)};
+  if constexpr (holds_pairs<B>) {
+    return from_bits(load_half_block<std::uint16_t, B>(from, [](const std::byte* block) {
+      return bits_of(load_float16<typename B::unpaired>(block));
+    }));
+  } else {
+    return floats<B>{B::widen_float16(from)};
+  }
 }
 
 template <converts_float16 B>
 LANEWISE_INLINE void store_float16(std::byte* to, const floats<B>& x, bool stream) {
-  if constexpr (requires { B::store_float16(to, x.raw, stream); }) {
+  if constexpr (holds_pairs<B>) {
+    store_half_block<std::uint16_t>(to, bits_of(x), [](std::byte* block, const auto& whole) {
+      store_float16(block, from_bits(whole), false);
+    });
+  } else if constexpr (requires { B::store_float16(to, x.raw, stream); }) {
     B::store_float16(to, x.raw, stream);
   } else {
     store_registers<B>(to, B::narrow_float16(x.raw), stream);
   }
+}
+
+// Floats to and from double lanes. These spare the shuffles that would pair them up in between.
+template <holds_pairs B>
+LANEWISE_INLINE doubles<B> load_floats_as_doubles(const std::byte* from) {
+  return per_register<doubles<B>>([&](std::ptrdiff_t i) -> typename B::f64 {
+    return B::floats_to_doubles(B::reinterpret(B::load_half(from + i * (B::register_bytes / 2))));
+  });
+}
+
+template <holds_pairs B>
+LANEWISE_INLINE void store_doubles_as_floats(std::byte* to, const doubles<B>& x) {
+  for_each_register<B::registers>([&](std::ptrdiff_t i) {
+    const auto narrowed = B::doubles_to_floats(x.raw.at[i]).data;
+    __builtin_memcpy(to + i * (B::register_bytes / 2), &narrowed, B::register_bytes / 2);
+  });
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "arm.hpp"
+#include "doubles.hpp"
 
 #if defined(LANEWISE_HAS_XSIMD) && defined(__ARM_NEON) && defined(__aarch64__)
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
@@ -18,7 +20,10 @@ struct neon64 : arm_backend {
   static constexpr bool has_quick_sqrt = true;
 
   // Compilers would finish one register before they start the next, which stalls an in-order core.
-  LANEWISE_INLINE static void keep_abreast(float_group& a) { tie_together(a); }
+  template <std::floating_point T>
+  LANEWISE_INLINE static void keep_abreast(register_group<register_of<T>, registers>& a) {
+    tie_together(a);
+  }
 
   // xsimd estimates these two.
   LANEWISE_INLINE static f32 div(f32 a, f32 b) {
@@ -50,6 +55,27 @@ struct neon64 : arm_backend {
       return vreinterpretq_s32_f16(vcvt_high_f16_f32(vcvt_f16_f32(a.at[2 * i]), a.at[2 * i + 1]));
     });
   }
+
+  using for_doubles = paired<neon64>;
+  LANEWISE_INLINE static i32 load_half(const std::byte* from) {
+    return vreinterpretq_s32_u8(
+        vcombine_u8(vld1_u8(reinterpret_cast<const std::uint8_t*>(from)), vdup_n_u8(0)));
+  }
+  LANEWISE_INLINE static float64x2_t floats_to_doubles(f32 a) {
+    return vcvt_f64_f32(vget_low_f32(a));
+  }
+  LANEWISE_INLINE static f32 doubles_to_floats(float64x2_t a) {
+    return fence(vcombine_f32(vcvt_f32_f64(a), vdup_n_f32(0)));
+  }
+  LANEWISE_INLINE static i32 doubles_to_ints(float64x2_t a) {
+    return vcombine_s32(vqmovn_s64(vcvtq_s64_f64(a)), vdup_n_s32(0));
+  }
+  LANEWISE_INLINE static float64x2_t ceil_doubles(float64x2_t a) { return vrndpq_f64(a); }
+  template <int Word>
+  LANEWISE_INLINE static i32 repeat_word(i32 a) {
+    return Word == 0 ? vtrn1q_s32(a, a) : vtrn2q_s32(a, a);
+  }
+  LANEWISE_INLINE static i32 join_words(i32 high, i32 low) { return vtrn1q_s32(low, high); }
 
   // Writes 16 bytes, picked from the 16 at `low` and the 16 at `high`.
   class byte_picker {
@@ -110,9 +136,9 @@ struct neon64 : arm_backend {
   }
 };
 
-static_assert(vector_backend<neon64> && converts_float16<neon64> && looks_up_bytes<neon64> &&
-              picks_bytes<neon64> && has_bounded<neon64> && has_capped<neon64> &&
-              has_limits<neon64> && keeps_abreast<neon64>);
+static_assert(vector_backend<neon64> && pairs_lanes<neon64> && rounds_doubles<neon64> &&
+              converts_float16<neon64> && looks_up_bytes<neon64> && picks_bytes<neon64> &&
+              has_bounded<neon64> && has_capped<neon64> && has_limits<neon64> && keeps_abreast<neon64>);
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 

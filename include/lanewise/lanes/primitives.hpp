@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "../core/config.hpp"
 #include "functions.hpp"
@@ -26,6 +27,23 @@ LANEWISE_INLINE ints<B> bits_of(const floats<B>& x) {
 template <class B>
 LANEWISE_INLINE floats<B> from_bits(const ints<B>& bits) {
   return lanewise::bit_cast<float>(bits);
+}
+
+// The upper and the lower 32 bits of a double, and the reverse.
+template <class B>
+LANEWISE_INLINE ints<B> high_word(const doubles<B>& x) {
+  return per_register<ints<B>>([&](int i) { return B::high_word(x.raw.at[i]); });
+}
+
+template <class B>
+LANEWISE_INLINE ints<B> low_word(const doubles<B>& x) {
+  return per_register<ints<B>>([&](int i) { return B::low_word(x.raw.at[i]); });
+}
+
+template <class B>
+LANEWISE_INLINE doubles<B> from_words(const ints<B>& high, const ints<B>& low) {
+  return per_register<doubles<B>>(
+      [&](int i) { return B::from_words(high.raw.at[i], low.raw.at[i]); });
 }
 
 template <class B>
@@ -89,8 +107,9 @@ LANEWISE_INLINE floats<B> exact_fma(const floats<B>& a, const floats<B>& b, cons
 }
 
 // c0 + x * (c1 + x * (c2 + ...))
-template <class B, class... Higher>
-LANEWISE_INLINE floats<B> polynomial(const floats<B>& x, float c0, Higher... higher) {
+template <class B, class T, class... Higher>
+LANEWISE_INLINE lanes<T, B> polynomial(const lanes<T, B>& x, std::type_identity_t<T> c0,
+                                       Higher... higher) {
   if constexpr (sizeof...(Higher) == 0) {
     return c0;
   } else {

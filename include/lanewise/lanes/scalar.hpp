@@ -62,6 +62,7 @@ struct scalar {
   template <class T>
   using register_of = T;
   using mask_register = bool;
+  using for_doubles = scalar;
   using i32 = std::int32_t;
   using u32 = std::uint32_t;
 
@@ -159,6 +160,15 @@ struct scalar {
 
   LANEWISE_INLINE static i32 reinterpret(float a) { return __builtin_bit_cast(i32, a); }
   LANEWISE_INLINE static float reinterpret(i32 a) { return __builtin_bit_cast(float, a); }
+  LANEWISE_INLINE static i32 high_word(double a) {
+    return static_cast<i32>(__builtin_bit_cast(std::int64_t, a) >> 32);
+  }
+  LANEWISE_INLINE static i32 low_word(double a) {
+    return static_cast<i32>(__builtin_bit_cast(std::int64_t, a));
+  }
+  LANEWISE_INLINE static double from_words(i32 high, i32 low) {
+    return __builtin_bit_cast(double, std::int64_t{high} << 32 | static_cast<u32>(low));
+  }
   template <class To, class From>
   LANEWISE_INLINE static To convert(From a) {
     if constexpr (std::integral<To>) {
@@ -199,7 +209,7 @@ struct scalar {
   LANEWISE_INLINE static bool opposite(bool a) { return !a; }
 
   template <class Rare, class Common>
-  LANEWISE_INLINE static float branch(bool is_rare, const Rare& rare, const Common& common) {
+  LANEWISE_INLINE static auto branch(bool is_rare, const Rare& rare, const Common& common) {
     if (is_rare) [[unlikely]] {
       return rare();
     }

@@ -1,6 +1,7 @@
 // SSE2: the x86-64 baseline, and the only back end without a fused multiply-add.
 #pragma once
 
+#include "doubles.hpp"
 #include "x86.hpp"
 
 #if defined(LANEWISE_HAS_XSIMD) && defined(__SSE2__)
@@ -86,12 +87,25 @@ struct sse2 : x86_backend<xsimd::sse2> {
              reinterpret(f32(_mm_shuffle_ps(reinterpret(a), reinterpret(b), 0xdd)))}};
   }
 
+  using for_doubles = paired<sse2>;
+  LANEWISE_INLINE static i32 load_half(const std::byte* from) { return _mm_loadu_si64(from); }
+  LANEWISE_INLINE static __m128d floats_to_doubles(f32 a) { return _mm_cvtps_pd(a); }
+  LANEWISE_INLINE static f32 doubles_to_floats(__m128d a) { return fence(_mm_cvtpd_ps(a)); }
+  LANEWISE_INLINE static i32 doubles_to_ints(__m128d a) { return _mm_cvttpd_epi32(a); }
+  template <int Word>
+  LANEWISE_INLINE static i32 repeat_word(i32 a) {
+    return _mm_shuffle_epi32(a, Word == 0 ? 0xa0 : 0xf5);
+  }
+  LANEWISE_INLINE static i32 join_words(i32 high, i32 low) {
+    return _mm_or_si128(_mm_slli_epi64(high, 32), _mm_srli_epi64(low, 32));
+  }
+
   LANEWISE_INLINE static void stream(std::byte* to, int index, i32 a) {
     _mm_stream_si128(reinterpret_cast<__m128i*>(to) + index, a);
   }
 };
 
-static_assert(vector_backend<sse2> && can_stream<sse2>);
+static_assert(vector_backend<sse2> && pairs_lanes<sse2> && can_stream<sse2>);
 static_assert(picks_bytes<sse2> == (LANEWISE_FLAG(__SSSE3__) == 1));
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -25,6 +25,7 @@
 
 #include "../core/config.hpp"
 #include "lanes.hpp"
+#include "scalar.hpp"
 
 LANEWISE_BEGIN_INTRINSICS
 namespace lanewise::detail::inline LANEWISE_ISA {
@@ -36,6 +37,7 @@ struct xsimd_backend {
   using f32 = register_of<float>;
   using i32 = register_of<std::int32_t>;
   using mask_register = xsimd::batch_bool<std::int32_t, Arch>;
+  using for_doubles = scalar;  // unless the ISA has vectors of them; see lanes/doubles.hpp
 
   // Four registers hide the latency of a polynomial, and narrow to one register of bytes.
   static constexpr int registers = 4;
@@ -53,16 +55,26 @@ struct xsimd_backend {
   template <class Stored>
   using packed = register_group<i32, static_cast<int>(sizeof(Stored))>;
 
-  // Hides where a value came from, so that no flag can contract or reorder the steps around it.
-  LANEWISE_INLINE static f32 fence(f32 x) {
-    auto raw = x.data;
 #ifdef __ARM_NEON
-    __asm__("" : "+w"(raw));
+#define LANEWISE_IN_REGISTER "+w"
 #else
-    __asm__("" : "+v"(raw));
+#define LANEWISE_IN_REGISTER "+v"
 #endif
+  // Hides where a value came from, so that no flag can contract or reorder the steps around it.
+  LANEWISE_INLINE static f32 fence(f32 x) { return fence<float>(x); }
+  template <class T>
+  LANEWISE_INLINE static register_of<T> fence(register_of<T> x) {
+    auto raw = x.data;
+    __asm__("" : LANEWISE_IN_REGISTER(raw));
     return raw;
   }
+
+  // Hides both values in one step, so that neither is known apart from the other.
+  template <class Register>
+  LANEWISE_INLINE static void tie(Register& a, Register& b) {
+    __asm__("" : LANEWISE_IN_REGISTER(a.data), LANEWISE_IN_REGISTER(b.data));
+  }
+#undef LANEWISE_IN_REGISTER
 
   LANEWISE_INLINE static f32 splat(float value) { return f32(value); }
   LANEWISE_INLINE static i32 splat(std::int32_t value) { return i32(value); }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include "../core/config.hpp"
 #include "../lanes/primitives.hpp"
@@ -116,6 +117,13 @@ struct recorder {
 
   static i32 reinterpret(f32 a) { return define<std::int32_t>("as_int($)", a); }
   static f32 reinterpret(i32 a) { return define<float>("as_float($)", a); }
+  static i32 high_word(f64 a) {
+    return define<std::int32_t>("as_int((uint)(as_ulong($) >> 32))", a);
+  }
+  static i32 low_word(f64 a) { return define<std::int32_t>("as_int((uint)as_ulong($))", a); }
+  static f64 from_words(i32 high, i32 low) {
+    return define<double>("as_double(upsample(as_uint($), as_uint($)))", high, low);
+  }
   template <class To, class From>
   static symbol<To> convert(symbol<From> a) {
     return define<To>("convert_" + std::string{type_name<To>} + "($)", a);
@@ -164,9 +172,10 @@ struct recorder {
   // Only the library's kernels branch, so the numbers on both sides are its own constants. That
   // keeps the coefficients out of the arguments even when a user's functor calls the op.
   template <class Rare, class Common>
-  static f32 branch(mask_register is_rare, const Rare& rare, const Common& common) {
+  static auto branch(mask_register is_rare, const Rare& rare, const Common& common) {
     recording& r = recording::current();
-    const f32 result = r.declare<float>();
+    const auto result =
+        r.declare<std::conditional_t<std::same_as<decltype(rare()), f64>, double, float>>();
     r.write("  if ($) {\n", is_rare);
     r.write("  $ = $;\n  } else {\n", result, r.with_literals(rare));
     r.write("  $ = $;\n  }\n", result, r.with_literals(common));

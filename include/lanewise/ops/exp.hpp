@@ -6,6 +6,7 @@
 
 #include "../core/config.hpp"
 #include "../lanes/patch.hpp"
+#include "double/exp.hpp"
 #include "op.hpp"
 
 namespace lanewise {
@@ -20,6 +21,12 @@ inline constexpr float ln2_low = 0x1.7f7d1cp-20f;
 template <class Core>
 struct exp_kernel {
   using rare_test = magnitude_above<0x42ae0000>;  // 87: up to here the result is normal
+  static constexpr std::int32_t trivial_bits = 0;
+
+  template <class B>
+  LANEWISE_INLINE static auto is_trivial(const floats<B>& x) {
+    return x < -104;
+  }
 
   template <class B>
   LANEWISE_INLINE static floats<B> evaluate(const floats<B>& x) {
@@ -42,8 +49,8 @@ struct exp_kernel {
   // Scales in two steps, of which only the second can round.
   template <class B>
   LANEWISE_INLINE static floats<B> rare(const floats<B>& x) {
-    // Masks of -infinity are common, and a product that underflows is slow on some chips.
-    const auto vanishes = x < -104;
+    // A product that underflows is slow on some chips.
+    const auto vanishes = is_trivial(x);
     const floats<B> limited = select(vanishes, 0, lesser_of(x, 89));
     const floats<B> z = shifted(limited);
     const floats<B> p = Core::near_zero(limited, z - integer_shifter);
@@ -60,12 +67,18 @@ struct exp_kernel {
 };
 
 struct exp_op : op<exp_op> {
+  // (exp(r) - 1 - r) / r^2, for |r| up to ln 2 / 2.
+  template <class B>
+  LANEWISE_INLINE static floats<B> beyond_linear(const floats<B>& r) {
+    return polynomial(r, 0x1.fffffap-2f, 0x1.555492p-3f, 0x1.555a26p-5f, 0x1.12397ep-7f,
+                      0x1.694c8ep-10f);
+  }
+
   template <class B>
   LANEWISE_INLINE static floats<B> near_zero(const floats<B>& x, const floats<B>& n) {
     const floats<B> high = fnma(n, ln2_high, x);
     const floats<B> r = fnma(n, ln2_low, high);
-    const floats<B> p = polynomial(r, 0x1.fffffap-2f, 0x1.555492p-3f, 0x1.555a26p-5f,
-                                   0x1.12397ep-7f, 0x1.694c8ep-10f);
+    const floats<B> p = beyond_linear(r);
     if constexpr (B::has_fma) {
       return lanewise::fma(lanewise::fma(p, r, 1), r, 1);
     } else {
@@ -80,8 +93,8 @@ struct exp_op : op<exp_op> {
   }
 
   template <class B>
-  LANEWISE_INLINE static lanes<double, B> evaluate(const lanes<double, B>& x) {
-    return platform_math("exp", [](double v) { return __builtin_exp(v); }, x);
+  LANEWISE_INLINE static doubles<B> evaluate(const doubles<B>& x) {
+    return patched<in_double::exp_kernel>(x);
   }
 };
 

@@ -6,6 +6,7 @@
 
 #include "../core/config.hpp"
 #include "../lanes/patch.hpp"
+#include "double/log.hpp"
 #include "exp.hpp"
 #include "op.hpp"
 
@@ -75,8 +76,8 @@ struct log_op : op<log_op> {
   }
 
   template <class B>
-  LANEWISE_INLINE static lanes<double, B> evaluate(const lanes<double, B>& x) {
-    return platform_math("log", [](double v) { return __builtin_log(v); }, x);
+  LANEWISE_INLINE static doubles<B> evaluate(const doubles<B>& x) {
+    return patched<in_double::log_kernel>(x);
   }
 };
 

@@ -6,6 +6,7 @@
 
 #include "../core/config.hpp"
 #include "../lanes/patch.hpp"
+#include "double/rsqrt.hpp"
 #include "op.hpp"
 
 namespace lanewise {
@@ -39,8 +40,8 @@ struct rsqrt_op : op<rsqrt_op> {
   }
 
   template <class B>
-  LANEWISE_INLINE static lanes<double, B> evaluate(const lanes<double, B>& x) {
-    return 1 / square_root(x);
+  LANEWISE_INLINE static doubles<B> evaluate(const doubles<B>& x) {
+    return patched<in_double::rsqrt_kernel>(x);
   }
 };
 

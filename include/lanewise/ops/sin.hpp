@@ -7,6 +7,7 @@
 #include "../core/config.hpp"
 #include "../lanes/patch.hpp"
 #include "angle.hpp"
+#include "double/sin.hpp"
 #include "op.hpp"
 
 namespace lanewise {
@@ -41,6 +42,12 @@ LANEWISE_INLINE floats<B> sine_of(const reduced_angle<B>& angle) {
 template <int Turns>
 struct sine_op : op<sine_op<Turns>> {
   using rare_test = magnitude_above<small_angle_bits>;
+  static constexpr std::int32_t trivial_bits = nan_bits;
+
+  template <class B>
+  LANEWISE_INLINE static auto is_trivial(const floats<B>& x) {
+    return rare_test::key(x) > infinity_bits - 1;
+  }
 
   template <class B>
   LANEWISE_INLINE static floats<B> common(const floats<B>& x) {
@@ -49,10 +56,26 @@ struct sine_op : op<sine_op<Turns>> {
 
   template <class B>
   LANEWISE_INLINE static floats<B> rare(const floats<B>& x) {
-    const ints<B> bits = bits_of(x);
-    const ints<B> result =
-        bits_of(sine_of(reduce_large_angle<Turns>(x))) ^ (bits & (Turns == 0 ? sign_bit : 0));
-    return from_bits(select((bits & INT32_MAX) < infinity_bits, result, nan_bits));
+    return from_bits(select(is_trivial(x), nan_bits,
+                            bits_of(sine_of(reduce_large_angle<Turns>(x))) ^ sign_of(x)));
+  }
+
+  // Both reductions, and then the polynomials once.
+  template <class B, class Mask>
+  LANEWISE_INLINE static floats<B> mixed(const floats<B>& x, const Mask& is_rare) {
+    const reduced_angle<B> large = reduce_large_angle<Turns>(x);
+    const reduced_angle<B> small = reduce_small_angle<Turns>(x);
+    const ints<B> half_turns = shift_right_unsigned(sign_of(x), 30);
+    const floats<B> y = sine_of<B>({select(is_rare, large.value, small.value),
+                                    select(is_rare, large.excess, small.excess),
+                                    select(is_rare, large.quadrant + half_turns, small.quadrant)});
+    return from_bits(select(is_trivial(x), nan_bits, bits_of(y)));
+  }
+
+  // What the result for |x| lacks.
+  template <class B>
+  LANEWISE_INLINE static ints<B> sign_of(const floats<B>& x) {
+    return bits_of(x) & (Turns == 0 ? sign_bit : 0);
   }
 
   template <class B>
@@ -61,10 +84,8 @@ struct sine_op : op<sine_op<Turns>> {
   }
 
   template <class B>
-  LANEWISE_INLINE static lanes<double, B> evaluate(const lanes<double, B>& x) {
-    return platform_math(
-        Turns == 0 ? "sin" : "cos",
-        [](double v) { return Turns == 0 ? __builtin_sin(v) : __builtin_cos(v); }, x);
+  LANEWISE_INLINE static doubles<B> evaluate(const doubles<B>& x) {
+    return patched<in_double::sine_kernel<Turns, B::has_fma>>(x);
   }
 };
 
