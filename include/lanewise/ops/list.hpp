@@ -40,6 +40,7 @@
 #include "minimum.hpp"
 #include "mul.hpp"
 #include "neg.hpp"
+#include "pow.hpp"
 #include "reciprocal.hpp"
 #include "relu.hpp"
 #include "round.hpp"
@@ -113,5 +114,6 @@
   OP(less, lanewise::less) \
   OP(less_equal, lanewise::less_equal) \
   OP(greater, lanewise::greater) \
-  OP(greater_equal, lanewise::greater_equal)
+  OP(greater_equal, lanewise::greater_equal) \
+  OP(pow, lanewise::pow)
 // clang-format on
