@@ -19,11 +19,21 @@ float_ops = static_library('float_ops', 'ours/float_ops.cpp',
 executable('lanewise-accuracy', 'accuracy/main.cpp', 'accuracy/sweep.cpp',
   link_with: float_ops, dependencies: threads_dep, kwargs: bench_settings)
 
+mpfr_dep = dependency('mpfr', required: false, include_type: 'system')
+if mpfr_dep.found()
+  executable('lanewise-sampled', 'accuracy/sampled.cpp',
+    dependencies: [lanewise_dep, mpfr_dep, threads_dep], kwargs: bench_settings)
+endif
+
 # A group of benchmarks is a file here. They run in this order.
 bench_sources = files(
   'maths.cpp',
   'sizes.cpp',
   'formats.cpp',
+  'float8.cpp',
+  'doubles.cpp',
+  'pow.cpp',
+  'rare_inputs.cpp',
   'slices.cpp',
   'fusion.cpp',
   'models.cpp',
@@ -60,6 +70,11 @@ if sleef_dep.found() and host_machine.cpu_family() in ['x86_64', 'aarch64', 'arm
   bench_sources += files('peers/sleef.cpp')
   bench_deps += sleef_dep
   bench_peers += 'SLEEF ' + sleef_dep.version()
+endif
+
+sleef_has_doubles = sleef_dep.found() and host_machine.cpu_family() in ['x86_64', 'aarch64']
+if sleef_has_doubles
+  bench_sources += files('peers/sleef_doubles.cpp')
 endif
 
 if not get_option('scalar_only')
@@ -110,6 +125,7 @@ build_info.set_quoted('BENCH_FLAGS', ' '.join(['-O3'] + user_args + bench_args))
 build_info.set_quoted('BENCH_PEERS', ', '.join(bench_peers))
 build_info.set10('BENCH_HAVE_ARMNN', bench_armnn.found())
 build_info.set10('BENCH_HAVE_EIGEN', eigen_dep.found())
+build_info.set10('BENCH_HAVE_SLEEF', sleef_has_doubles)
 bench_sources += configure_file(output: 'build_info.hpp', configuration: build_info)
 
 executable('lanewise-bench', bench_sources,
