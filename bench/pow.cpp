@@ -2,7 +2,7 @@
 #include "build_info.hpp"
 #include "harness/buffer.hpp"
 #include "harness/contest.hpp"
-#include "support/powers.hpp"
+#include "ours/require.hpp"
 #include "support/ulp.hpp"
 
 #if BENCH_HAVE_SLEEF
@@ -14,6 +14,8 @@
 namespace bench {
 namespace {
 
+namespace lw = lanewise;
+
 contest power() {
   constexpr std::size_t elements = 4096;
   const auto x = uniform<float>(elements, 0.001f, 10);
@@ -21,7 +23,8 @@ contest power() {
   const buffer<float> out(elements);
   contest c{"float32, " + with_commas(elements) + " elements", elements, out.bytes()};
   c.add("lanewise", role::ours, [=] {
-     support::powers(x.data(), y.data(), out.data(), elements);
+     require(lw::apply(lw::pow, lw::view(x.data(), {elements}), lw::view(y.data(), {elements}),
+                       lw::view(out.data(), {elements})));
    }).check = [=] {
     return holds_throughout(elements, [&](std::size_t i) {
       return support::ulp_distance(out[i], std::pow(double{x[i]}, double{y[i]})) <= 1;

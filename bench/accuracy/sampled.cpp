@@ -1,7 +1,7 @@
 // lanewise-sampled: checks the ops whose inputs are too many to try, against MPFR.
 #include "harness/arguments.hpp"
+#include "ours/require.hpp"
 #include "support/hard_inputs.hpp"
-#include "support/powers.hpp"
 
 #include <lanewise/lanewise.hpp>
 
@@ -91,10 +91,6 @@ struct findings {
   }
 };
 
-void require(const lw::status& s) {
-  if (!s.ok()) throw std::runtime_error(s.message());
-}
-
 using check = std::function<findings(support::random&)>;
 
 template <class Op>
@@ -122,12 +118,11 @@ int exact_rsqrt(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
 }
 
 findings check_pow(support::random& rng) {
-  constexpr std::size_t count = batch_size / 64 * 64 + 64;
-  std::vector<float> x(count);
-  std::vector<float> y(count);
-  std::vector<float> results(count);
-  for (std::size_t i = 0; i < count; ++i) std::tie(x[i], y[i]) = support::hard_power(rng);
-  support::powers(x.data(), y.data(), results.data(), count);
+  std::vector<float> x(batch_size);
+  std::vector<float> y(batch_size);
+  std::vector<float> results(batch_size);
+  for (std::size_t i = 0; i < batch_size; ++i) std::tie(x[i], y[i]) = support::hard_power(rng);
+  require(lw::apply(lw::pow, lw::view(x), lw::view(y), lw::view(results)));
   findings found;
   for (std::size_t i = 0; i < batch_size; ++i) {
     real exact{40, x[i]};

@@ -1,8 +1,8 @@
 // pow on floats. bench/accuracy/sampled.cpp checks the same regions against MPFR, at length.
 #include "support/catch.hpp"
+#include "support/check_error.hpp"
 #include "support/hard_inputs.hpp"
 #include "support/make_job.hpp"
-#include "support/powers.hpp"
 #include "support/ulp.hpp"
 
 #include <cmath>
@@ -21,13 +21,8 @@ struct pairs {
   }
 
   [[nodiscard]] std::vector<float> powers() const {
-    const std::size_t padded = (x.size() + 63) / 64 * 64;
-    pairs whole = *this;
-    whole.x.resize(padded);
-    whole.y.resize(padded);
-    std::vector<float> results(padded);
-    support::powers(whole.x.data(), whole.y.data(), results.data(), padded);
-    results.resize(x.size());
+    std::vector<float> results(x.size());
+    require_ok(lw::apply(lw::pow, lw::view(x), lw::view(y), lw::view(results)));
     return results;
   }
 };
