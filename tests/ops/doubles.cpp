@@ -84,6 +84,10 @@ struct operation {
       case 8: return bit(a < b, 1) + bit(a <= b, 2) + bit(a == b, 4) + bit(a != b || a > 9, 8);
       case 9: return lw::select((small & 1) == 0, a, lw::convert<double>(small * 3));
       case 10: return lw::convert<double>(lw::select(a < b, lw::convert<float>(a) * 3, 1));
+      case 11: return lw::floor(a);
+      case 12: return lw::round(a);
+      case 13: return lw::minimum(a, b);
+      case 14: return lw::maximum(a, b);
       default: return lw::pow(a, b);
     }
     // clang-format on
@@ -99,6 +103,8 @@ T rounded(T x) {
 std::vector<double> results_of(double a, double b) {
   const int small = std::abs(a) < 1e9 ? static_cast<int>(a) : 0;
   const int comparisons = (a < b) + 2 * (a <= b) + 4 * (a == b) + 8 * (a != b || a > 9);
+  const bool is_unordered = std::isunordered(a, b);
+  const bool a_is_lower = a < b || (a == b && std::signbit(a));
   return {rounded(a + b) - b,
           rounded(-a * b) - 1,
           a / b,
@@ -110,17 +116,25 @@ std::vector<double> results_of(double a, double b) {
           static_cast<double>(comparisons),
           small % 2 == 0 ? a : static_cast<int>(static_cast<unsigned>(small) * 3),
           a < b ? static_cast<float>(a) * 3 : 1,
+          std::floor(a),
+          std::nearbyint(a),
+          is_unordered ? a + b
+          : a_is_lower ? a
+                       : b,
+          is_unordered ? a + b
+          : a_is_lower ? b
+                       : a,
           std::pow(a, b)};
 }
 
 TEST_CASE("a functor computes on double lanes as on numbers, and may mix in other types", "[ops]") {
   random rng{8};
-  std::vector<double> inputs{0.3, -0.3, 0x1p52 - 0.5, 0.5 - 0x1p52, 2.5};
+  std::vector<double> inputs{0.3, -0.3, 0x1p52 - 0.5, 0.5 - 0x1p52, 2.5, 0.0, -0.0, -0.5};
   while (inputs.size() < 301) {
     inputs.push_back(rng.one_in(3) ? any_double(rng) : signed_double(rng, -3, 54));
   }
-  for (const double operand : {0.3, -0.0, -7.0, HUGE_VAL, std::nan("")}) {
-    for (int which = 0; which < 12; ++which) {
+  for (const double operand : {0.3, 0.0, -0.0, -7.0, HUGE_VAL, std::nan("")}) {
+    for (int which = 0; which < 16; ++which) {
       const std::vector<double> results = converted<double>(inputs, operation{which, operand});
       for (std::size_t i = 0; i < inputs.size(); ++i) {
         const double wanted = results_of(inputs[i], operand)[static_cast<std::size_t>(which)];

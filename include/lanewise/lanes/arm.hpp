@@ -29,8 +29,8 @@ struct arm_backend
   LANEWISE_INLINE static f32 greater_of(f32 a, f32 b) { return select(less(a, b), b, a); }
   using xsimd_backend::greater_of;
   using xsimd_backend::lesser_of;
-  LANEWISE_INLINE static f32 at_most(f32 a, float bound) { return vminq_f32(a, splat(bound)); }
-  LANEWISE_INLINE static f32 at_least(f32 a, float bound) { return vmaxq_f32(a, splat(bound)); }
+  LANEWISE_INLINE static f32 minimum(f32 a, f32 b) { return vminq_f32(a, b); }
+  LANEWISE_INLINE static f32 maximum(f32 a, f32 b) { return vmaxq_f32(a, b); }
 
   LANEWISE_INLINE static f32 bounded(f32 a, float bound) {
     return select(equal(a, a), vmaxq_f32(vminq_f32(a, splat(bound)), splat(-bound)), splat(0.0f));

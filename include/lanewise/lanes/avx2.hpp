@@ -21,6 +21,11 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
   LANEWISE_INLINE static f32 fma(f32 a, f32 b, f32 c) { return fence(_mm256_fmadd_ps(a, b, c)); }
   LANEWISE_INLINE static f32 fnma(f32 a, f32 b, f32 c) { return fence(_mm256_fnmadd_ps(a, b, c)); }
   LANEWISE_INLINE static f32 ceil(f32 a) { return _mm256_ceil_ps(a); }
+  LANEWISE_INLINE static f32 floor(f32 a) { return _mm256_floor_ps(a); }
+  LANEWISE_INLINE static f32 nearest(f32 a) { return _mm256_round_ps(a, to_nearest); }
+  LANEWISE_INLINE static f64 ceil(f64 a) { return _mm256_ceil_pd(a); }
+  LANEWISE_INLINE static f64 floor(f64 a) { return _mm256_floor_pd(a); }
+  LANEWISE_INLINE static f64 nearest(f64 a) { return _mm256_round_pd(a, to_nearest); }
   LANEWISE_INLINE static f32 rsqrt_estimate(f32 a) { return fence(_mm256_rsqrt_ps(a)); }
 
   LANEWISE_INLINE static f32 bounded(f32 a, float bound) {
@@ -95,7 +100,6 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
   LANEWISE_INLINE static i32 doubles_to_ints(__m256d a) {
     return _mm256_castsi128_si256(_mm256_cvttpd_epi32(a));
   }
-  LANEWISE_INLINE static __m256d ceil_doubles(__m256d a) { return _mm256_ceil_pd(a); }
   template <int Word>
   LANEWISE_INLINE static i32 repeat_word(i32 a) {
     return _mm256_shuffle_epi32(a, Word == 0 ? 0xa0 : 0xf5);
@@ -138,8 +142,9 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
   }
 };
 
-static_assert(vector_backend<avx2> && pairs_lanes<avx2> && rounds_doubles<avx2> &&
-              can_stream<avx2> && looks_up_bytes<avx2> && picks_bytes<avx2> && has_bounded<avx2>);
+static_assert(vector_backend<avx2> && pairs_lanes<avx2> && rounds_every_way<avx2> &&
+              rounds_every_way<avx2, double> && can_stream<avx2> && looks_up_bytes<avx2> &&
+              picks_bytes<avx2> && has_bounded<avx2>);
 static_assert(converts_float16<avx2> == (LANEWISE_FLAG(__F16C__) == 1));
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -24,6 +24,11 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
   LANEWISE_INLINE static f32 fma(f32 a, f32 b, f32 c) { return fence(_mm512_fmadd_ps(a, b, c)); }
   LANEWISE_INLINE static f32 fnma(f32 a, f32 b, f32 c) { return fence(_mm512_fnmadd_ps(a, b, c)); }
   LANEWISE_INLINE static f32 ceil(f32 a) { return _mm512_ceil_ps(a); }
+  LANEWISE_INLINE static f32 floor(f32 a) { return _mm512_floor_ps(a); }
+  LANEWISE_INLINE static f32 nearest(f32 a) { return _mm512_roundscale_ps(a, to_nearest); }
+  LANEWISE_INLINE static f64 ceil(f64 a) { return _mm512_ceil_pd(a); }
+  LANEWISE_INLINE static f64 floor(f64 a) { return _mm512_floor_pd(a); }
+  LANEWISE_INLINE static f64 nearest(f64 a) { return _mm512_roundscale_pd(a, to_nearest); }
   LANEWISE_INLINE static f32 rsqrt_estimate(f32 a) { return fence(_mm512_rsqrt14_ps(a)); }
   LANEWISE_INLINE static f32 scale_by(f32 a, f32 n) { return fence(_mm512_scalef_ps(a, n)); }
   LANEWISE_INLINE static f32 exponent_of(f32 a) { return fence(_mm512_getexp_ps(a)); }
@@ -114,7 +119,6 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
   LANEWISE_INLINE static i32 doubles_to_ints(__m512d a) {
     return _mm512_castsi256_si512(_mm512_cvttpd_epi32(a));
   }
-  LANEWISE_INLINE static __m512d ceil_doubles(__m512d a) { return _mm512_ceil_pd(a); }
   template <int Word>
   LANEWISE_INLINE static i32 repeat_word(i32 a) {
     return _mm512_shuffle_epi32(a, Word == 0 ? _MM_PERM_CCAA : _MM_PERM_DDBB);
@@ -179,9 +183,10 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
   }
 };
 
-static_assert(vector_backend<avx512> && pairs_lanes<avx512> && rounds_doubles<avx512> &&
-              can_stream<avx512> && moves_first_bytes<avx512> && converts_float16<avx512> &&
-              looks_up_bytes<avx512> && picks_bytes<avx512> && has_bounded<avx512>);
+static_assert(vector_backend<avx512> && pairs_lanes<avx512> && rounds_every_way<avx512> &&
+              rounds_every_way<avx512, double> && can_stream<avx512> && moves_first_bytes<avx512> &&
+              converts_float16<avx512> && looks_up_bytes<avx512> && picks_bytes<avx512> &&
+              has_bounded<avx512>);
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 LANEWISE_END_INTRINSICS

@@ -134,9 +134,13 @@ concept pairs_lanes = requires(register_of<float, B> a, register_of<std::int32_t
   n = B::join_words(n, n);  // from two such registers: the high words, the low
 };
 
-template <class B>
-concept rounds_doubles =
-    requires(register_of<float, B> a) { B::ceil_doubles(B::floats_to_doubles(a)); };
+// Has an instruction for each way to round to an integer. `nearest` takes ties to even.
+template <class B, class T = float>
+concept rounds_every_way = requires(register_of<T, B> a) { B::nearest(B::floor(B::ceil(a))); };
+
+// Has an instruction each for lw::minimum and lw::maximum, with their NaN and their zeros.
+template <class B, class T = float>
+concept has_extremes = requires(register_of<T, B> a) { B::minimum(B::maximum(a, a), a); };
 
 // Stores past the cache, and prefetches.
 template <class B>
@@ -169,14 +173,11 @@ concept looks_up_bytes = requires { B::with_byte_table(nullptr, 0); };
 template <class B>
 concept picks_bytes = requires { typename B::byte_picker; };
 
-// Has its own forms of `bounded`, of `capped`, and of `at_most` and `at_least`;
-// see lanes/primitives.hpp.
+// Has its own forms of `bounded` and of `capped`; see lanes/primitives.hpp.
 template <class B, class T = float>
 concept has_bounded = requires(register_of<T, B> a) { B::bounded(a, 1.0f); };
 template <class B>
 concept has_capped = requires(register_of<float, B> a) { B::capped(a, 1.0f); };
-template <class B>
-concept has_limits = requires(register_of<float, B> a) { B::at_least(B::at_most(a, 1.0f), 1.0f); };
 
 // Makes the compiler finish a step on all registers of a group before it starts the next.
 template <class B, class Group = group_of<float, B>>

@@ -56,8 +56,8 @@ struct paired : B {
   }
 
   LANEWISE_INLINE static f64 ceil(f64 a) {
-    if constexpr (rounds_doubles<B>) {
-      return B::ceil_doubles(a);
+    if constexpr (rounds_every_way<B, double>) {
+      return B::ceil(a);
     } else {
       const i32 sign = words_of(a) & sign_words();
       const f64 shifter = from_words(words_of(splat(0x1p52)) | sign);

@@ -15,6 +15,8 @@
 namespace lanewise::detail::inline LANEWISE_ISA {
 
 struct neon64 : arm_backend {
+  using f64 = register_of<double>;
+
   static constexpr const char* name = "neon64";
   static constexpr bool estimates_subnormals = true;
   static constexpr bool has_quick_sqrt = true;
@@ -37,6 +39,15 @@ struct neon64 : arm_backend {
     return result;
   }
   LANEWISE_INLINE static f32 ceil(f32 a) { return vrndpq_f32(a); }
+  LANEWISE_INLINE static f32 floor(f32 a) { return vrndmq_f32(a); }
+  LANEWISE_INLINE static f32 nearest(f32 a) { return vrndnq_f32(a); }
+  LANEWISE_INLINE static f64 ceil(f64 a) { return vrndpq_f64(a); }
+  LANEWISE_INLINE static f64 floor(f64 a) { return vrndmq_f64(a); }
+  LANEWISE_INLINE static f64 nearest(f64 a) { return vrndnq_f64(a); }
+  LANEWISE_INLINE static f64 minimum(f64 a, f64 b) { return vminq_f64(a, b); }
+  LANEWISE_INLINE static f64 maximum(f64 a, f64 b) { return vmaxq_f64(a, b); }
+  using arm_backend::maximum;
+  using arm_backend::minimum;
   LANEWISE_INLINE static f32 capped(f32 a, float cap) { return vminnmq_f32(a, splat(cap)); }
 
   LANEWISE_INLINE static bool any_above(const int_group& keys, std::int32_t limit) {
@@ -70,7 +81,6 @@ struct neon64 : arm_backend {
   LANEWISE_INLINE static i32 doubles_to_ints(float64x2_t a) {
     return vcombine_s32(vqmovn_s64(vcvtq_s64_f64(a)), vdup_n_s32(0));
   }
-  LANEWISE_INLINE static float64x2_t ceil_doubles(float64x2_t a) { return vrndpq_f64(a); }
   template <int Word>
   LANEWISE_INLINE static i32 repeat_word(i32 a) {
     return Word == 0 ? vtrn1q_s32(a, a) : vtrn2q_s32(a, a);
@@ -136,9 +146,11 @@ struct neon64 : arm_backend {
   }
 };
 
-static_assert(vector_backend<neon64> && pairs_lanes<neon64> && rounds_doubles<neon64> &&
-              converts_float16<neon64> && looks_up_bytes<neon64> && picks_bytes<neon64> &&
-              has_bounded<neon64> && has_capped<neon64> && has_limits<neon64> && keeps_abreast<neon64>);
+static_assert(vector_backend<neon64> && pairs_lanes<neon64> && rounds_every_way<neon64> &&
+              rounds_every_way<neon64, double> && converts_float16<neon64> &&
+              looks_up_bytes<neon64> && picks_bytes<neon64> && has_bounded<neon64> &&
+              has_capped<neon64> && has_extremes<neon64> && has_extremes<neon64, double> &&
+              keeps_abreast<neon64>);
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 

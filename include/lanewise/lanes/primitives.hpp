@@ -143,8 +143,8 @@ LANEWISE_INLINE lanes<T, B> bounded(const lanes<T, B>& x, float bound) {
 // lesser_of and greater_of for a bound that is a number other than 0. NaN stays NaN.
 template <class B>
 LANEWISE_INLINE floats<B> at_most(const floats<B>& x, float bound) {
-  if constexpr (has_limits<B>) {
-    return per_register<floats<B>>([&](int i) { return B::at_most(x.raw.at[i], bound); });
+  if constexpr (has_extremes<B>) {
+    return per_register<floats<B>>([&](int i) { return B::minimum(x.raw.at[i], B::splat(bound)); });
   } else {
     return lesser_of(x, bound);
   }
@@ -152,8 +152,8 @@ LANEWISE_INLINE floats<B> at_most(const floats<B>& x, float bound) {
 
 template <class B>
 LANEWISE_INLINE floats<B> at_least(const floats<B>& x, float bound) {
-  if constexpr (has_limits<B>) {
-    return per_register<floats<B>>([&](int i) { return B::at_least(x.raw.at[i], bound); });
+  if constexpr (has_extremes<B>) {
+    return per_register<floats<B>>([&](int i) { return B::maximum(x.raw.at[i], B::splat(bound)); });
   } else {
     return greater_of(x, bound);
   }

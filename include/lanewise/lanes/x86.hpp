@@ -18,6 +18,9 @@ template <class Arch>
 struct x86_backend : xsimd_backend<Arch> {
   using base = xsimd_backend<Arch>;
   using typename base::f32;
+  using f64 = xsimd::batch<double, Arch>;
+
+  static constexpr int to_nearest = _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC;
 
   // The instructions themselves: under -ffast-math their intrinsics become estimates, and the
   // operands of a minimum may be swapped.

@@ -8,9 +8,13 @@ namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 struct floor_op : op<floor_op>, keeps_integers {
-  template <class V>
-  LANEWISE_INLINE static V evaluate(const V& x) {
-    return -round_up(-x);
+  template <class T, class B>
+  LANEWISE_INLINE static lanes<T, B> evaluate(const lanes<T, B>& x) {
+    if constexpr (rounds_every_way<B, T>) {
+      return per_register<lanes<T, B>>([&](int i) { return B::floor(x.raw.at[i]); });
+    } else {
+      return -round_up(-x);
+    }
   }
 
   template <int Limbs, class B>

@@ -10,9 +10,11 @@ namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 struct minimum_op : op<minimum_op, 2>, keeps_integers {
-  template <class V>
-  LANEWISE_INLINE static V evaluate(const V& a, const V& b) {
-    if constexpr (std::same_as<typename V::value_type, float>) {
+  template <class T, class B>
+  LANEWISE_INLINE static lanes<T, B> evaluate(const lanes<T, B>& a, const lanes<T, B>& b) {
+    if constexpr (has_extremes<B, T>) {
+      return per_register<lanes<T, B>>([&](int i) { return B::minimum(a.raw.at[i], b.raw.at[i]); });
+    } else if constexpr (std::same_as<T, float>) {
       // The two orders differ only on a NaN and on zeros, and a NaN or a sign survives an OR.
       return from_bits(bits_of(lesser_of(a, b)) | bits_of(lesser_of(b, a)));
     } else {

@@ -2,15 +2,20 @@
 #pragma once
 
 #include "../core/config.hpp"
+#include "maximum.hpp"
 #include "op.hpp"
 
 namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 struct relu_op : op<relu_op>, keeps_integers {
-  template <class V>
-  LANEWISE_INLINE static V evaluate(const V& x) {
-    return select(x <= 0, 0, x);
+  template <class T, class B>
+  LANEWISE_INLINE static lanes<T, B> evaluate(const lanes<T, B>& x) {
+    if constexpr (has_extremes<B, T>) {
+      return maximum_op::evaluate<T, B>(x, 0);
+    } else {
+      return select(x <= 0, 0, x);
+    }
   }
 
   template <int Limbs, class B>

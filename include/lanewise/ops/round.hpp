@@ -10,13 +10,17 @@ namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 struct round_op : op<round_op>, keeps_integers {
-  template <class V>
-  LANEWISE_INLINE static V evaluate(const V& x) {
-    // From here on every value is an integer, so adding this rounds a smaller one.
-    constexpr double whole = std::same_as<typename V::value_type, float> ? 0x1p23 : 0x1p52;
-    const V size = absolute(x);
-    const V rounded = (size + whole) - whole;
-    return select(size > 0 && size < whole, select(x < 0, -rounded, rounded), x);
+  template <class T, class B>
+  LANEWISE_INLINE static lanes<T, B> evaluate(const lanes<T, B>& x) {
+    if constexpr (rounds_every_way<B, T>) {
+      return per_register<lanes<T, B>>([&](int i) { return B::nearest(x.raw.at[i]); });
+    } else {
+      // From here on every value is an integer, so adding this rounds a smaller one.
+      constexpr double whole = std::same_as<T, float> ? 0x1p23 : 0x1p52;
+      const lanes<T, B> size = absolute(x);
+      const lanes<T, B> rounded = (size + whole) - whole;
+      return select(size > 0 && size < whole, select(x < 0, -rounded, rounded), x);
+    }
   }
 
   template <int Limbs, class B>
