@@ -104,21 +104,27 @@ inline status check_layouts(const call& c) noexcept {
   return {};
 }
 
-// For a call that is not empty. `starts` has the address of each tensor's element whose indices are
-// all 0. Inputs may overlap each other, and an output may be the very same view as an input.
+// For a call that is not empty, in which output `out` starts `distance` bytes after an earlier
+// tensor. Inputs may overlap each other, and an output may be the very same view as an input.
+inline status check_overlap(const call& c, int earlier, int out, std::int64_t distance) noexcept {
+  const tensor& other = c.tensors[earlier];
+  const tensor& written = c.tensors[out];
+  if (distance == 0 && earlier < c.inputs && other.element_size == written.element_size &&
+      same_places(*other.where, *written.where)) {
+    return {};
+  }
+  const overlap found = find_overlap(*other.where, other.element_size, *written.where,
+                                     written.element_size, distance);
+  if (found == overlap::none) return {};
+  return refuse_overlap(found, c.name(earlier), c.name(out), distance);
+}
+
+// `starts` has the address of each tensor's element whose indices are all 0.
 inline status check_overlaps(const call& c, std::byte* const* starts) noexcept {
   for (int out = c.inputs; out < c.count(); ++out) {
-    const tensor& written = c.tensors[out];
     for (int i = 0; i < out; ++i) {
-      const tensor& other = c.tensors[i];
-      const std::int64_t distance = distance_between(starts[i], starts[out]);
-      if (distance == 0 && i < c.inputs && other.element_size == written.element_size &&
-          same_places(*other.where, *written.where)) {
-        continue;
-      }
-      const overlap found = find_overlap(*other.where, other.element_size, *written.where,
-                                         written.element_size, distance);
-      if (found != overlap::none) return refuse_overlap(found, c.name(i), c.name(out), distance);
+      const status s = check_overlap(c, i, out, distance_between(starts[i], starts[out]));
+      if (!s.ok()) return s;
     }
   }
   return {};

@@ -40,12 +40,18 @@ struct exact_ints {
     return result;
   }
 
+  // An op's parameter. OpenCL keeps those apart from constants, so that no value needs a build.
   LANEWISE_INLINE static exact_ints from(const whole_number& n) {
-    return exact_ints<max_limbs, B>::from_limbs([&](int i) {
-             return static_cast<std::int32_t>(
-                 (i < 2 ? n.low : static_cast<std::uint64_t>(n.high)) >> (i % 2 * 32));
-           })
-        .template resized<Limbs>();
+    const auto limb_at = [&](int i) {
+      const auto bits = static_cast<std::int32_t>(
+          (i < 2 ? n.low : static_cast<std::uint64_t>(n.high)) >> (i % 2 * 32));
+      if constexpr (requires { B::parameter(bits); }) {
+        return limb_type{typename limb_type::group{{B::parameter(bits)}}};
+      } else {
+        return bits;
+      }
+    };
+    return exact_ints<max_limbs, B>::from_limbs(limb_at).template resized<Limbs>();
   }
 
   // Its sign bit is the value's.

@@ -2,14 +2,20 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
+#include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include "../codecs/format.hpp"
 #include "../core/config.hpp"
 #include "../core/status.hpp"
 #include "../engine/call.hpp"
-#include "../engine/kernel.hpp"
+#include "../engine/lower.hpp"
+#include "../engine/misuse.hpp"
+#include "../engine/typed_call.hpp"
 #include "../runtime/profile_sink.hpp"
+#include "../views/outputs.hpp"
 #include "../views/tensor_view.hpp"
 #include "context.hpp"
 #include "round_trip.hpp"
@@ -20,54 +26,128 @@
 namespace lanewise {
 namespace detail::inline LANEWISE_ISA::cl {
 
-template <class In, class Op, class Out>
-source source_of(const In& in, const Op& op, const Out& out, const call& c) {
-  recording r;
-  if constexpr (plain_integer<In> && plain_integer<Out> && exact_on_integers<Op>) {
-    record_exact<typename In::storage, typename Out::storage>(Op::on_integers);
-  } else {
-    record_encode(out, record_op(op, record_decode<real_of<In, Out>>(in)));
-  }
-  return {r, c.in, c.out};
+// Builds the program of a valid call if need be, and runs it on host memory.
+inline status run_call(connection& device, const source& code, const call& c,
+                       std::byte* const* starts) {
+  const status s = check_device(device.device, code, c);
+  if (!s.ok() || c.result().elements == 0) return s;
+  const task work{device, code, c, reporter{{nullptr, {}, 0}}};
+  run_events events;
+  return work.error().ok() ? round_trip{work, c, starts}.run(events) : work.error();
 }
 
-inline status run_call(connection& device, const source& code, const call& c) {
-  const status s = check_device(device.device, code, c.in, c.out);
-  if (!s.ok() || c.elements() == 0) return s;
-  const task work{device, code, c.in, c.out, reporter{{nullptr, {}, 0}}};
-  run_events events;
-  return work.error().ok() ? round_trip{work}.run(c.in_data, c.out_data, events) : work.error();
+// A view as find_misuse should see it. On OpenCL, a format needs no scalar forms.
+template <class View>
+struct with_any_format {
+  using element_type = typename View::element_type;
+  using format_type =
+      plain<std::conditional_t<facts_of<typename View::format_type>.has_double, double, float>>;
+};
+
+// Says whether the formats can be recorded.
+template <class... In, class... Out>
+consteval bool report_formats(type_list<In...>, type_list<Out...>) {
+  constexpr bool take_lanes = ((per_axis_format<In> || decodes_lanes<In, recorder>) && ...) &&
+                              ((per_axis_format<Out> || encodes_lanes<Out, recorder>) && ...);
+  static_assert(take_lanes,
+                "lanewise: on OpenCL, a format needs its decode() or encode() over lanes");
+  return take_lanes;
+}
+
+template <class Op, class Inputs, class Outputs>
+struct typed_device_call;
+
+template <class Op, class... T, class... In, class... U, class... Out>
+struct typed_device_call<Op, type_list<tensor_view<T, In>...>, type_list<tensor_view<U, Out>...>> {
+  static status run(connection& device, const Op& op, const tensor_view<T, In>&... in,
+                    const tensor_view<U, Out>&... out) {
+    const tensor tensors[] = {tensor_of(in)..., tensor_of(out)...};
+    std::byte* const starts[] = {start_of(in)..., start_of(out)...};
+    const call c{tensors, sizeof...(In), sizeof...(Out)};
+    status s = device.error;
+    if (s.ok()) s = check_call(c, starts, {});
+    if (s.ok()) s = check_scales(c);
+    if constexpr (report_formats(type_list<In...>{}, type_list<Out...>{})) {
+      if (!s.ok()) return s;
+      recording r;
+      with_values(op, [&]<class V>(std::type_identity<V>) {
+        int index = 0;
+        // Braces keep the order of evaluation.
+        const std::tuple values{record_decode<V>(in.format(), {c, index++})...};
+        const auto results = std::apply([&](const auto&... x) { return record_op(op, x...); }, values);
+        auto result = results.begin();
+        (record_encode(out.format(), {c, index++}, *result++), ...);
+      });
+      s = run_call(device, elementwise_source(device.device, r, c), c, starts);
+    }
+    return s;
+  }
+
+ private:
+  // The CPU's choice of method.
+  template <class Use>
+  static void with_values([[maybe_unused]] const Op& op, const Use& use) {
+    using on_cpu = typed_call<scalar, Op, type_list<tensor_view<T, In>...>,
+                              type_list<tensor_view<U, Out>...>>;
+    using reals = traced<typename on_cpu::reals::value_type>;
+    if constexpr (on_cpu::may_need_reals) {
+      if (on_cpu::needs_reals(op)) return use(std::type_identity<reals>{});
+    }
+    if constexpr (on_cpu::is_exact) {
+      use(std::type_identity<traced_ints<on_cpu::how.limbs>>{});
+    } else {
+      use(std::type_identity<reals>{});
+    }
+  }
+};
+
+template <class Op, class U, class Out, class... T, class... In>
+status apply_to(connection& device, const Op& op, const tensor_view<U, Out>& out,
+                const tensor_view<T, In>&... in) {
+  using Result = with_any_format<tensor_view<U, Out>>;
+  if constexpr (report<find_misuse<recorder, Op, false, Result, Result,
+                                   with_any_format<tensor_view<T, In>>...>()>()) {
+    return typed_device_call<Op, type_list<tensor_view<T, In>...>,
+                             type_list<tensor_view<U, Out>>>::run(device, op, in..., out);
+  }
+  return {};
+}
+
+template <class Op, class First, class Second, class... T, class... In>
+status apply_to(connection& device, const Op& op, const output_pair<First, Second>& out,
+                const tensor_view<T, In>&... in) {
+  if constexpr (report<find_misuse<recorder, Op, true, with_any_format<First>,
+                                   with_any_format<Second>,
+                                   with_any_format<tensor_view<T, In>>...>()>()) {
+    return typed_device_call<Op, type_list<tensor_view<T, In>...>, type_list<First, Second>>::run(
+        device, op, in..., out.first, out.second);
+  }
+  return {};
+}
+
+// Returns use(last, others...).
+template <class Use, class... All>
+status with_last_first(const Use& use, const All&... all) {
+  const auto tied = std::tie(all...);
+  return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+    return use(std::get<sizeof...(Index)>(tied), std::get<Index>(tied)...);
+  }(std::make_index_sequence<sizeof...(All) - 1>{});
 }
 
 }  // namespace detail::inline LANEWISE_ISA::cl
 
 namespace opencl::inline LANEWISE_ISA {
 
-// Uploads, runs, downloads and waits. A format of the user's own needs its forms over lanes.
-template <class Op, class T, class In, class U, class Out>
-status apply(const context& device, const Op& op, const tensor_view<T, In>& in,
-             const tensor_view<U, Out>& out) {
-  using detail::cl::recorder;
-  constexpr bool takes_lanes = detail::functor_on<Op, lanes<detail::real_of<In, Out>, recorder>>;
-  constexpr bool formats_take_lanes =
-      (detail::per_axis_format<In> || detail::decodes_lanes<In, recorder>) &&
-      (detail::per_axis_format<Out> || detail::encodes_lanes<Out, recorder>);
-  static_assert(!std::is_const_v<U>, "lanewise: the output view is const");
-  static_assert(takes_lanes,
-                "lanewise: a functor must take and return lanes: write [](auto v) { ... }");
-  static_assert(formats_take_lanes,
-                "lanewise: on OpenCL, a format needs its decode() or encode() over lanes");
-  status s = device.status();
-  if constexpr (!std::is_const_v<U> && takes_lanes && formats_take_lanes) {
-    const detail::call call{in, out, {}};
-    if (s.ok()) s = call.check();
-    if (s.ok()) s = detail::check_format(in, "input");
-    if (s.ok()) s = detail::check_format(out, "output");
-    if (!s.ok()) return s;
-    s = detail::cl::run_call(*detail::cl::context_access::of(device),
-                             detail::cl::source_of(in.format(), op, out.format(), call), call);
-  }
-  return s;
+// apply(device, op, in..., out), with the views of lw::apply. It uploads, runs, downloads and
+// waits. A format of the user's own needs its forms over lanes.
+template <class Op, detail::destination... Views>
+  requires(sizeof...(Views) >= 2 && sizeof...(Views) <= max_inputs + 1)
+status apply(const context& device, const Op& op, const Views&... views) {
+  return detail::cl::with_last_first(
+      [&](const auto&... reordered) {
+        return detail::cl::apply_to(*detail::cl::context_access::of(device), op, reordered...);
+      },
+      views...);
 }
 
 }  // namespace opencl::inline LANEWISE_ISA

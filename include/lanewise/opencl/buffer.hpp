@@ -6,7 +6,9 @@
 
 #include "../core/config.hpp"
 #include "../core/status.hpp"
+#include "../engine/call.hpp"
 #include "../runtime/job.hpp"
+#include "../runtime/list_of.hpp"
 #include "api.hpp"
 
 namespace lanewise {
@@ -34,15 +36,19 @@ struct allocation {
   [[nodiscard]] bool meets(const allocation& other) const {
     return root == other.root && start < other.start + other.size && other.start < start + size;
   }
+};
 
-  // The driver's own memory and sub-buffers always are.
-  [[nodiscard]] bool is_vector_aligned() const { return start % 16 == 0; }
+// Where an operand is on the device.
+struct place {
+  cl_mem memory;
+  std::int64_t first_byte;  // of the element whose indices are all 0
+  bool is_aligned = true;   // the memory starts at a multiple of 16 bytes, as the driver's own does
 };
 
 // `forbidden` is the access flag that rules the tensor's use out.
 inline status inspect(const opencl::buffer& given, const job_tensor& tensor, cl_context context,
                       cl_mem_flags forbidden, allocation& found) {
-  const char* const side = tensor.side;
+  const char* const side = tensor.name;
   if (given.memory == nullptr) return {errc::null_data, "the {} buffer is null", side};
   properties<cl_mem> info{clGetMemObjectInfo, "clGetMemObjectInfo", given.memory};
   const auto type = info.value<cl_mem_object_type>(CL_MEM_TYPE);
@@ -74,8 +80,8 @@ inline status inspect(const opencl::buffer& given, const job_tensor& tensor, cl_
   }
   if (const status s = tensor.check_size(size - given.offset); !s.ok()) return s;
   // Offset and address are tested apart, since a device may work on a copy of the host's memory.
-  for (const std::uint64_t place : {std::uint64_t{given.offset}, found.start}) {
-    if (const auto excess = place % static_cast<std::uint64_t>(tensor.element_size)) {
+  for (const std::uint64_t start : {std::uint64_t{given.offset}, found.start}) {
+    if (const auto excess = start % static_cast<std::uint64_t>(tensor.element_size)) {
       return {errc::misaligned, "the {} buffer is misaligned: {} bytes past a multiple of {}", side,
               excess, tensor.element_size};
     }
@@ -83,19 +89,38 @@ inline status inspect(const opencl::buffer& given, const job_tensor& tensor, cl_
   return {};
 }
 
-// For a job that is not empty.
-inline status check_buffers(const job& work, cl_context context, const opencl::buffer& in,
-                            const opencl::buffer& out, allocation& from, allocation& to) {
-  status s = inspect(in, work.in, context, CL_MEM_WRITE_ONLY, from);
-  if (s.ok()) s = inspect(out, work.out, context, CL_MEM_READ_ONLY, to);
-  if (!s.ok() || !from.meets(to)) return s;
-  if (in.memory != out.memory) {
-    return {errc::overlap,
-            "the input and the output are two cl_mem objects that overlap, which OpenCL leaves "
-            "undefined: pass one of them twice, with offsets"};
+// All that can be wrong with the buffers of a job, of which there are as many as it has tensors. If
+// nothing is, `places` gets an entry for each. An empty tensor needs no buffer.
+inline status check_buffers(const job& work, cl_context context, list_of<opencl::buffer> in,
+                            list_of<opencl::buffer> out, place* places) {
+  allocation found[max_tensors]{};
+  for (int i = 0; i < work.count(); ++i) {
+    const job_tensor& tensor = work.tensors[i];
+    const bool is_input = i < work.inputs;
+    const opencl::buffer& given = is_input ? in[i] : out[i - work.inputs];
+    places[i] = {nullptr, 0};
+    if (tensor.where.elements == 0) continue;
+    const status s =
+        inspect(given, tensor, context, is_input ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY, found[i]);
+    if (!s.ok()) return s;
+    places[i] = {given.memory, static_cast<std::int64_t>(given.offset) + tensor.first_byte(),
+                 found[i].start % 16 == 0};
   }
-  return work.check_overlap(static_cast<std::int64_t>(out.offset) -
-                            static_cast<std::int64_t>(in.offset));
+  for (int written = work.inputs; written < work.count(); ++written) {
+    for (int i = 0; i < written; ++i) {
+      if (!found[i].meets(found[written])) continue;
+      if (places[i].memory != places[written].memory) {
+        return {errc::overlap,
+                "the {} and the {} are two cl_mem objects that overlap, which OpenCL leaves "
+                "undefined: pass one of them twice, with offsets",
+                work.tensors[i].name, work.tensors[written].name};
+      }
+      const status s = check_overlap(job::lowered{work}, i, written,
+                                     places[written].first_byte - places[i].first_byte);
+      if (!s.ok()) return s;
+    }
+  }
+  return {};
 }
 
 }  // namespace detail::inline LANEWISE_ISA::cl

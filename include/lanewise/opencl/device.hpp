@@ -29,6 +29,7 @@ struct device_info {
   std::size_t max_group_size = 0;  // work-items along a group's first dimension
   bool has_fma = false;            // in hardware, for float32
   std::string why_unusable{};      // empty unless it lacks something that every kernel needs
+  std::uint64_t local_memory_bytes = 0;
 
   // One sentence for each promise that is weaker on this device than on the CPU.
   [[nodiscard]] std::vector<std::string> weaker_promises() const {
@@ -41,8 +42,8 @@ struct device_info {
     std::string arithmetic;
     if (!rounds_divide_and_sqrt) {
       arithmetic =
-          "the device does not round divide and sqrt correctly: sqrt and a functor's / may be off "
-          "by 3 ULP, and so may the quotient that is rounded to a quantized output";
+          "the device does not round divide and sqrt correctly: sqrt may be off by 3 ULP, and a "
+          "quotient takes extra steps to get the CPU's bits";
     }
     if (!has_fma) {
       arithmetic += arithmetic.empty() ? "the device" : "; and it";
@@ -102,6 +103,7 @@ inline status describe(cl_device_id id, opencl::device_info& info) {
   info.max_argument_bytes = device.value<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE);
   const auto group_sizes = device.list<std::size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
   info.max_group_size = group_sizes.empty() ? 1 : group_sizes.front();
+  info.local_memory_bytes = device.value<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
   info.has_fma = (single & CL_FP_FMA) != 0;
   info.why_unusable = why_unusable(device, info.max_argument_bytes);
 

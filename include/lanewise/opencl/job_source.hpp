@@ -2,116 +2,149 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
+#include <tuple>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
-#include "../codecs/bfloat16.hpp"
 #include "../core/config.hpp"
-#include "../core/status.hpp"
+#include "../engine/method.hpp"
 #include "../runtime/data_type.hpp"
+#include "../runtime/functor.hpp"
 #include "../runtime/job.hpp"
 #include "../runtime/typed_op.hpp"
+#include "device.hpp"
 #include "recording.hpp"
 #include "source.hpp"
 #include "stages.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 
-// A user's functor, to follow a job's own steps. A form that it does not have is null.
-struct extra_op {
-  const void* op = nullptr;
-  traced<float> (*on_floats)(const void*, const traced<float>&) = nullptr;
-  traced<double> (*on_doubles)(const void*, const traced<double>&) = nullptr;
-  const sign_rule* on_integers = nullptr;
-
-  extra_op() = default;
-
+// A typed op or a user's lambda that follows a job's chain, with its type erased. It borrows it.
+class recordable_functor {
+ public:
   template <class Op>
-  explicit extra_op(const Op* functor) : op{functor} {
-    static_assert(functor_on<Op, traced<float>>,
-                  "lanewise: a functor must take and return lanes: write [](auto v) { ... }");
-    if constexpr (functor_on<Op, traced<float>>) on_floats = &call<Op, float>;
-    if constexpr (functor_on<Op, traced<double>>) on_doubles = &call<Op, double>;
-    if constexpr (exact_on_integers<Op>) on_integers = &Op::on_integers;
-  }
+  explicit recordable_functor(const Op* op)
+      : facts_{facts_of_functor<traced<float>, traced<double>>(*op)},
+        forms_{&record<Op, traced<float>>, &record<Op, traced<double>>, &record<Op, traced_ints<1>>,
+               &record<Op, traced_ints<2>>, &record<Op, traced_ints<max_limbs>>} {}
 
-  // Changes the method of a job that was made with identity in this op's place.
-  status join(job& work) const {
-    if (op == nullptr) return {};
-    if (work.in.type == data_type::boolean) {
-      return {errc::unsupported, "a functor is not supported on booleans"};
-    }
-    if (work.how == method::doubles && on_doubles == nullptr) {
-      return {errc::unsupported, "the functor does not take float64 lanes"};
-    }
-    if (work.how == method::integers && on_integers == nullptr) work.how = method::floats;
-    if (work.how == method::integers) work.rule = work.rule.then(*on_integers);
-    return {};
-  }
+  [[nodiscard]] const functor_facts& facts() const { return facts_; }
 
-  traced<float> operator()(const traced<float>& x) const { return op ? on_floats(op, x) : x; }
-  traced<double> operator()(const traced<double>& x) const { return op ? on_doubles(op, x) : x; }
+  // The job has checked that the functor takes these values.
+  template <class V>
+  std::vector<V> operator()(std::span<const V> in) const {
+    return std::get<form<V>>(forms_)(facts_.op, in);
+  }
 
  private:
-  template <class Op, class Real>
-  static traced<Real> call(const void* functor, const traced<Real>& x) {
-    return record_op(*static_cast<const Op*>(functor), x);
+  template <class V>
+  using form = std::vector<V> (*)(const void*, std::span<const V>);
+
+  // Tries one input, then two, and so on.
+  template <class Op, class V, std::size_t... Index>
+  static std::vector<V> record([[maybe_unused]] const void* op,
+                               [[maybe_unused]] std::span<const V> in) {
+    using Lanes = std::conditional_t<any_lanes<V>, V, traced<float>>;
+    constexpr std::size_t count = sizeof...(Index);
+    if constexpr (count <= max_inputs && (any_lanes<V> || integer_op<Op>)) {
+      if constexpr (count != 0) {
+        if constexpr (outputs_for<Op, Lanes>(std::index_sequence<Index...>{}) != 0) {
+          if (in.size() == count) return record_op(*static_cast<const Op*>(op), in[Index]...);
+        }
+      }
+      return record<Op, V, Index..., count>(op, in);
+    } else {
+      return {};
+    }
   }
+
+  functor_facts facts_;
+  std::tuple<form<traced<float>>, form<traced<double>>, form<traced_ints<1>>, form<traced_ints<2>>,
+             form<traced_ints<max_limbs>>>
+      forms_;
 };
 
-// Calls use(format) with the typed interface's format for a tensor of numbers.
-template <class Use>
+// Calls use(format) with the typed interface's format for a tensor that has values V.
+template <class V, class Use>
 void with_typed_format(const job_tensor& tensor, const Use& use) {
   visit_type(tensor.type, [&]<class T>(std::type_identity<T>) {
-    if constexpr (narrow_integer<T>) {
+    if constexpr (any_lanes<V> && narrow_integer<T>) {
       if (tensor.scaled == scheme::per_axis) return use(quantized_per_axis<T>{tensor.channels});
       if (tensor.scaled == scheme::per_tensor) return use(quantized<T>{tensor.whole});
     }
-    if constexpr (!std::same_as<T, bool>) use(plain<T>{});
+    if constexpr (any_lanes<V>) {
+      use(plain<T>{});
+    } else if constexpr (std::integral<T>) {
+      if constexpr (integer_bits_of<plain<T>> <= 32 * std::extent_v<decltype(V::limb)>)
+        use(plain<T>{});
+    }
   });
 }
 
-template <class Real>
-void record_steps(const job& work, const extra_op& last) {
-  traced<Real> x = unset<Real>();
-  with_typed_format(work.in, [&](const auto& format) { x = record_decode<Real>(format); });
-  for (int i = 0; i < work.step_count; ++i) {
-    x = visit_op(work.steps[i], [&](const auto& op) { return record_op(op, x); });
-  }
-  x = last(x);
-  with_typed_format(work.out, [&](const auto& format) { record_encode(format, x); });
+template <class V>
+V record_input(const job& work, int index) {
+  std::optional<V> x;
+  with_typed_format<V>(work.tensors[index], [&](const auto& format) {
+    x.emplace(record_decode<V>(format, {job::lowered{work}, index}));
+  });
+  return x.value();
 }
 
-inline void record_integers(const job& work) {
-  visit_type(work.in.type, [&]<class In>(std::type_identity<In>) {
-    visit_type(work.out.type, [&]<class Out>(std::type_identity<Out>) {
-      if constexpr (plain_integer<plain<In>> && plain_integer<plain<Out>>) {
-        record_exact<In, Out>(work.rule);
+template <class V>
+void record_output(const job& work, int index, const V& y) {
+  with_typed_format<V>(work.tensors[index], [&](const auto& format) {
+    record_encode(format, {job::lowered{work}, index}, y);
+  });
+}
+
+// The results of the job's chain, and then of its functor if it has one.
+template <class V>
+std::vector<V> record_results(const job& work, const recordable_functor* functor) {
+  std::vector<V> values{record_input<V>(work, 0)};
+  for (const chain_link& link : std::span{work.links, work.links + work.link_count}) {
+    link.visit([&]<class Op>([[maybe_unused]] const Op& op) {
+      if constexpr (any_lanes<V> || integer_op<Op>) {
+        if constexpr (Op::inputs == 2) {
+          values = record_op(op, values[0], record_input<V>(work, link.right));
+        } else {
+          values = record_op(op, values[0]);
+        }
       }
     });
-  });
+  }
+  if (functor == nullptr) return values;
+  for (int i = work.chained_inputs; i < work.inputs; ++i)
+    values.push_back(record_input<V>(work, i));
+  return (*functor)(std::span<const V>{values});
 }
 
-inline source source_of(const job& work, const extra_op& last) {
+// Calls use(std::type_identity<V>{}) for the values of a method that computes.
+template <class Use>
+void with_values(const method& how, const Use& use) {
+  if (how.kind == arithmetic::floats) return use(std::type_identity<traced<float>>{});
+  if (how.kind == arithmetic::doubles) return use(std::type_identity<traced<double>>{});
+  if (how.limbs == 1) return use(std::type_identity<traced_ints<1>>{});
+  if (how.limbs == 2) return use(std::type_identity<traced_ints<2>>{});
+  use(std::type_identity<traced_ints<max_limbs>>{});
+}
+
+inline source source_of(const opencl::device_info& device, const job& work,
+                 const recordable_functor* functor) {
   recording r;
-  switch (work.how) {
-    case method::copy:
-      record_copy();
-      break;
-    case method::logical:
-      statement(work.rule.flip ? "  return x == 0;\n" : "  return x != 0;\n");
-      break;
-    case method::integers:
-      record_integers(work);
-      break;
-    case method::floats:
-      record_steps<float>(work, last);
-      break;
-    case method::doubles:
-      record_steps<double>(work, last);
-      break;
+  if (work.how.kind == arithmetic::none) {
+    record_copy(work.tensors[0].element_size);
+  } else {
+    with_values(work.how, [&]<class V>(std::type_identity<V>) {
+      int index = work.inputs;
+      for (const V& y : record_results<V>(work, functor)) record_output(work, index++, y);
+    });
   }
-  return {r, work.in.as_operand(), work.out.as_operand()};
+  return elementwise_source(device, r, job::lowered{work});
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA::cl

@@ -1,4 +1,4 @@
-// A built program with its two kernels, which threads can share.
+// A built program with its kernels, which threads can share.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +7,6 @@
 #include <mutex>
 #include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "../core/config.hpp"
@@ -23,17 +22,6 @@ struct build_target {
   cl_device_id device;
   std::string options;
   std::size_t max_group_size;
-};
-
-struct kernel_arguments {
-  cl_mem in;
-  cl_mem out;
-  cl_mem channels;
-  std::span<const std::uint32_t> numbers;
-
-  [[nodiscard]] std::size_t bytes() const {
-    return 3 * sizeof(cl_ulong) + sizeof(walk) + numbers.size_bytes();
-  }
 };
 
 class program {
@@ -72,36 +60,35 @@ class program {
     return code == CL_SUCCESS ? bytes : std::string{};
   }
 
-  status enqueue(cl_command_queue queue, const launch& what, const kernel_arguments& arguments,
-                 std::span<const cl_event> wait, cl_event* done) const {
-    const entry_point& entry = what.wide ? wide_ : narrow_;
-    const std::size_t per_group = entry.group_size * entry.repeats;
-    const std::size_t total = (what.items.items + per_group - 1) / per_group * entry.group_size;
-    const std::pair<std::size_t, const void*> values[] = {
-        {sizeof(cl_mem), static_cast<const void*>(&arguments.in)},
-        {sizeof(cl_mem), static_cast<const void*>(&arguments.out)},
-        {sizeof(cl_mem), static_cast<const void*>(&arguments.channels)},
-        {sizeof(walk), &what.items},
-        {arguments.numbers.size_bytes(), arguments.numbers.data()}};
+  // Every kernel takes the memories first, then the numbers, then its launch's own arguments.
+  status enqueue(cl_command_queue queue, const launch& what, std::span<const cl_mem> memories,
+                 std::span<const std::uint32_t> numbers, std::span<const cl_event> wait,
+                 cl_event* done) const {
+    const entry_point& entry = entries_[static_cast<std::size_t>(what.kernel)];
+    const std::size_t per_group =
+        what.repeats == 0 ? 1 : entry.group_size * static_cast<std::size_t>(what.repeats);
+    const std::size_t groups = (static_cast<std::size_t>(what.items) + per_group - 1) / per_group;
+    const std::size_t total = groups * entry.group_size;
 
     const std::lock_guard lock{guard_};  // a kernel holds its arguments until it is enqueued
     cl_uint index = 0;
-    for (const auto& [size, value] : values) {
-      const cl_int code = clSetKernelArg(entry.kernel.get(), index++, size, value);
-      if (code != CL_SUCCESS) return check(code, "clSetKernelArg");
-    }
+    cl_int code = CL_SUCCESS;
+    const auto set = [&](std::size_t size, const void* value) {
+      if (code == CL_SUCCESS) code = clSetKernelArg(entry.kernel.get(), index++, size, value);
+    };
+    for (const cl_mem& memory : memories) set(sizeof(cl_mem), static_cast<const void*>(&memory));
+    set(numbers.size_bytes(), numbers.data());
+    for (const argument& a : what.arguments) set(a.words().size_bytes(), a.words().data());
+    if (code != CL_SUCCESS) return check(code, "clSetKernelArg");
     return check(clEnqueueNDRangeKernel(queue, entry.kernel.get(), 1, nullptr, &total,
                                         &entry.group_size, count_of(wait), first_of(wait), done),
                  "clEnqueueNDRangeKernel");
   }
 
  private:
-  static constexpr std::size_t preferred_group_size = 256;
-
   struct entry_point {
     owned<cl_kernel> kernel;
     std::size_t group_size = 0;
-    std::size_t repeats = 0;
   };
 
   status build(const build_target& target, const source& from) {
@@ -112,21 +99,22 @@ class program {
               error_name(code), lasting(log(target.device))};
     }
     status s = check(code, "clBuildProgram");
-    if (s.ok()) s = find(target, from.wide, wide_);
-    if (s.ok()) s = find(target, from.narrow, narrow_);
+    entries_.clear();
+    for (const char* name : from.kernels) {
+      if (s.ok()) s = find(target, name, entries_.emplace_back());
+    }
     return s;
   }
 
-  status find(const build_target& target, const kernel_shape& shape, entry_point& entry) const {
+  status find(const build_target& target, const char* name, entry_point& entry) const {
     cl_int code = CL_SUCCESS;
-    entry.kernel.reset(clCreateKernel(handle_.get(), shape.name, &code));
+    entry.kernel.reset(clCreateKernel(handle_.get(), name, &code));
     if (code != CL_SUCCESS) return check(code, "clCreateKernel");
     std::size_t limit = 0;
     code = clGetKernelWorkGroupInfo(entry.kernel.get(), target.device, CL_KERNEL_WORK_GROUP_SIZE,
                                     sizeof(limit), &limit, nullptr);
     entry.group_size =
         std::clamp<std::size_t>(std::min(limit, target.max_group_size), 1, preferred_group_size);
-    entry.repeats = static_cast<std::size_t>(shape.repeats);
     return check(code, "clGetKernelWorkGroupInfo");
   }
 
@@ -139,8 +127,7 @@ class program {
   }
 
   owned<cl_program> handle_;
-  entry_point wide_;
-  entry_point narrow_;
+  std::vector<entry_point> entries_;
   mutable std::mutex guard_;
 };
 

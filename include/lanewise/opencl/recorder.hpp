@@ -41,6 +41,11 @@ struct recorder {
     return recording::current().number(value);
   }
 
+  // A number of the user's, which stays an argument even among the library's constants.
+  static i32 parameter(std::int32_t value) {
+    return recording::current().with_literals([&] { return splat(value); }, false);
+  }
+
   // Floating point. The program turns contraction off.
 
   template <std::floating_point T>
@@ -57,7 +62,7 @@ struct recorder {
   }
   template <class T>
   static symbol<T> div(symbol<T> a, symbol<T> b) {
-    return define<T>("$ / $", a, b);
+    return define<T>(std::same_as<T, float> ? "divide($, $)" : "$ / $", a, b);
   }
   template <class T>
   static symbol<T> fma(symbol<T> a, symbol<T> b, symbol<T> c) {

@@ -1,4 +1,4 @@
-// The OpenCL C statements of one function, as the recorder back end writes them.
+// The OpenCL C functions and tables of one program, as the recorder back end writes them.
 #pragma once
 
 #include <algorithm>
@@ -30,6 +30,10 @@ inline constexpr std::string_view type_name = std::same_as<T, float>    ? "float
                                               : std::same_as<T, bool>   ? "bool"
                                                                         : "int";
 
+inline std::string unsigned_type(std::int64_t size) {
+  return size == 1 ? "uchar" : size == 2 ? "ushort" : size == 4 ? "uint" : "ulong";
+}
+
 inline std::string hexadecimal(std::uint64_t bits) {
   char digits[16];
   return {digits, std::to_chars(digits, digits + sizeof(digits), bits, 16).ptr};
@@ -38,9 +42,9 @@ inline std::string hexadecimal(std::uint64_t bits) {
 // A back end's functions are static, so they write to the thread's newest recording.
 class recording {
  public:
-  std::string tables;                  // definitions at program scope
-  std::string statements;              // the function's body
-  std::vector<std::uint32_t> numbers;  // what the body reads from n->at
+  std::string definitions;             // tables, and the functions that have been ended
+  std::string statements;              // the body of the function under way
+  std::vector<std::uint32_t> numbers;  // what the functions read from n->at
   bool uses_double = false;
 
   recording() : outer_{std::exchange(newest(), this)} {}
@@ -51,6 +55,12 @@ class recording {
   static recording& current() { return *newest(); }
 
   [[nodiscard]] bool has_steps() const { return variables_ != 0; }
+
+  void end_function(std::string_view signature) {
+    definitions += "INLINE ";
+    definitions += signature;
+    definitions += " {\n" + std::exchange(statements, {}) + "}\n";
+  }
 
   // Each `$` in the pattern stands for the next operand.
   template <class... Operands>
@@ -90,8 +100,8 @@ class recording {
   }
 
   template <class Steps>
-  auto with_literals(const Steps& steps) {
-    const bool before = std::exchange(literals_, true);
+  auto with_literals(const Steps& steps, bool literals = true) {
+    const bool before = std::exchange(literals_, literals);
     const auto result = steps();
     literals_ = before;
     return result;
@@ -105,11 +115,11 @@ class recording {
     std::string name = "table" + std::to_string(index);
     if (index == known_tables_.size()) {
       known_tables_.push_back(entries.data());
-      tables += "__constant uint " + name + "[] = {";
+      definitions += "__constant uint " + name + "[] = {";
       for (const std::int32_t entry : entries) {
-        tables += "0x" + hexadecimal(static_cast<std::uint32_t>(entry)) + "u,";
+        definitions += "0x" + hexadecimal(static_cast<std::uint32_t>(entry)) + "u,";
       }
-      tables += "};\n";
+      definitions += "};\n";
     }
     return name;
   }

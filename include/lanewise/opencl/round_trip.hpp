@@ -1,96 +1,122 @@
 // Runs a task on host memory: upload, run, download.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <new>
+#include <numeric>
+#include <vector>
 
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
 #include "../core/status.hpp"
+#include "../engine/call.hpp"
 #include "../engine/plan.hpp"
-#include "../engine/run.hpp"
+#include "../engine/walk.hpp"
 #include "../lanes/native.hpp"
 #include "api.hpp"
 #include "task.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 
-// The same walk, with one side's elements laid end to end.
-inline plan packed(plan p, std::int64_t offsets::* side, std::int64_t size) {
-  p.origin.*side = 0;
-  for (int i = 0; i < p.rank; size *= p.axes[i++].extent) p.axes[i].step.*side = size;
-  return p;
+// A layout with the same order of axes and the same directions, but no gaps.
+inline layout packed(const layout& where) {
+  std::vector<int> order(static_cast<std::size_t>(where.extents.rank()));
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](int axis) { return magnitude(where.steps[axis]); });
+  strides steps = where.steps;
+  std::int64_t next = 1;
+  for (const int axis : order) {
+    steps[axis] = steps[axis] < 0 ? -next : next;
+    next *= where.extents[axis];
+  }
+  return {where.extents, steps};
 }
 
 class round_trip {
  public:
-  explicit round_trip(const task& work)
-      : work_{work},
-        host_{work.order()},
-        on_device_{packed(host_, &offsets::out, host_.out_size)} {}
+  // `starts` has the address of each tensor's element whose indices are all 0.
+  round_trip(const task& work, const call& host, std::byte* const* starts)
+      : work_{work}, host_{host}, starts_{starts}, buffers_{work.device()} {}
 
-  // The pointers address the elements whose indices are all 0.
-  status run(const std::byte* in, std::byte* out, run_events& events) {
-    status s = upload(in);
-    if (s.ok()) s = create_buffer(work_.device(), CL_MEM_WRITE_ONLY, out_bytes(), nullptr, out_);
-    if (s.ok()) s = work_.enqueue(on_device_, in_.get(), out_.get(), true, {}, &events);
-    if (s.ok()) s = download(out, events.last.get());
+  status run(run_events& events) {
+    layouts_.reserve(max_tensors);  // the tensors point into it
+    status s;
+    for (int i = 0; i < host_.count() && s.ok(); ++i) {
+      tensors_[i] = host_.tensors[i];
+      if (tensors_[i].where->elements == 0) continue;
+      s = i < host_.inputs ? upload(i) : add_packed(i, nullptr);
+    }
+    if (s.ok()) s = work_.enqueue({tensors_, host_.inputs, host_.outputs}, places_, {}, &events);
+    for (int i = host_.inputs; i < host_.count() && s.ok(); ++i) s = download(i, events.last.get());
     return s;
   }
 
  private:
-  [[nodiscard]] std::int64_t out_bytes() const { return host_.elements * host_.out_size; }
+  // An input goes up as it lies, unless most of that is gaps.
+  status upload(int index) {
+    const tensor& t = host_.tensors[index];
+    const std::int64_t span = span_of(*t.where);
+    if (span / 2 <= t.where->elements && static_cast<std::uint64_t>(span * t.element_size) <=
+                                             work_.device().device.max_buffer_bytes) {
+      return buffers_.add(*t.where, t.element_size, starts_[index], places_[index]);
+    }
+    if (const status s = allocate(t); !s.ok()) return s;
+    const layout dense = packed(*t.where);
+    std::byte* const staged = staging_.get() - offsets_of(dense).low * t.element_size;
+    copy_on_host(*t.where, starts_[index], dense, staged, t.element_size);
+    return add_packed(index, staged);
+  }
 
-  // The input goes up as it lies, unless most of that is gaps.
-  status upload(const std::byte* in) {
-    std::int64_t lowest = host_.origin.in;
-    std::int64_t span = host_.in_size;
-    for (int i = 0; i < host_.rank; ++i) {
-      const std::int64_t reach = host_.axes[i].step.in * (host_.axes[i].extent - 1);
-      lowest += lesser<std::int64_t>(reach, 0);
-      span += magnitude(reach);
-    }
-    const std::int64_t bytes = host_.elements * host_.in_size;
-    if (span / 2 <= bytes &&
-        static_cast<std::uint64_t>(span) <= work_.device().device.max_buffer_bytes) {
-      on_device_.origin.in -= lowest;
-      return create_buffer(work_.device(), CL_MEM_READ_ONLY, span, in + lowest, in_);
-    }
-    if (const status s = allocate(bytes); !s.ok()) return s;
-    plan gather = packed(host_, &offsets::out, host_.in_size);
-    gather.out_size = host_.in_size;
-    run_copy<native>(gather, in, staging_.get(), {});
-    on_device_ = packed(on_device_, &offsets::in, host_.in_size);
-    return create_buffer(work_.device(), CL_MEM_READ_ONLY, bytes, staging_.get(), in_);
+  status add_packed(int index, const std::byte* content) {
+    tensor& t = tensors_[index];
+    t.where = &layouts_.emplace_back(packed(*t.where));
+    return buffers_.add(*t.where, t.element_size, content, places_[index]);
   }
 
   // The gaps of an output may be another thread's, so they are never written back.
-  status download(std::byte* out, cl_event done) {
-    const bool dense = host_.is_dense(&offsets::out, host_.out_size);
-    if (const status s = dense ? status{} : allocate(out_bytes()); !s.ok()) return s;
+  status download(int index, cl_event done) {
+    const tensor& t = host_.tensors[index];
+    const place& from = places_[index];
+    const bool has_gaps = span_of(*t.where) != t.where->elements;
+    if (const status s = has_gaps ? allocate(t) : status{}; !s.ok()) return s;
     const cl_int code = clEnqueueReadBuffer(
-        work_.device().queue.get(), out_.get(), CL_TRUE, 0, static_cast<std::size_t>(out_bytes()),
-        dense ? out + host_.origin.out : staging_.get(), 1, &done, nullptr);
-    if (code != CL_SUCCESS || dense) return check(code, "clEnqueueReadBuffer");
-    plan scatter = packed(host_, &offsets::in, host_.out_size);
-    scatter.in_size = host_.out_size;
-    run_copy<native>(scatter, staging_.get(), out, {});
-    return {};
+        work_.device().queue.get(), from.memory, CL_TRUE, 0, bytes_of(t),
+        has_gaps ? staging_.get() : starts_[index] - from.first_byte, 1, &done, nullptr);
+    if (code == CL_SUCCESS && has_gaps) {
+      copy_on_host(*tensors_[index].where, staging_.get() + from.first_byte, *t.where,
+                   starts_[index], t.element_size);
+    }
+    return check(code, "clEnqueueReadBuffer");
   }
 
-  status allocate(std::int64_t bytes) {
-    staging_.reset(new (std::nothrow) std::byte[static_cast<std::size_t>(bytes)]);
+  static void copy_on_host(const layout& in, std::byte* from, const layout& out, std::byte* to,
+                           std::int64_t size) {
+    const tensor both[] = {{&in, size, {}, {}, {}}, {&out, size, {}, {}, {}}};
+    std::byte* const starts[] = {from, to};
+    run_copy<native>(plan{call{both, 1, 1}}, starts, {0, out.elements});
+  }
+
+  static std::size_t bytes_of(const tensor& t) {
+    return static_cast<std::size_t>(t.where->elements * t.element_size);
+  }
+
+  status allocate(const tensor& t) {
+    staging_.reset(new (std::nothrow) std::byte[bytes_of(t)]);
     if (staging_) return {};
-    return {errc::out_of_memory, "there is no host memory to pack {} bytes in", bytes};
+    return {errc::out_of_memory, "there is no host memory to pack {} bytes in", bytes_of(t)};
   }
 
   const task& work_;
-  const plan& host_;
-  plan on_device_;
-  owned<cl_mem> in_;
-  owned<cl_mem> out_;
+  const call& host_;
+  std::byte* const* starts_;
+  // The call as it is on the device.
+  tensor tensors_[max_tensors]{};
+  place places_[max_tensors]{};
+  std::vector<layout> layouts_;
+  own_buffers buffers_;
   std::unique_ptr<std::byte[]> staging_;
 };
 

@@ -1,74 +1,134 @@
-// A whole program: a recorded function inside the two kernels that call it.
+// A whole program: recorded functions inside the kernels that call them.
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "../core/config.hpp"
+#include "../core/shape.hpp"
+#include "../engine/call.hpp"
+#include "../engine/method.hpp"
 #include "../engine/plan.hpp"
+#include "device.hpp"
 #include "kernel_text.hpp"
+#include "launch.hpp"
 #include "recording.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 
-struct kernel_shape {
-  const char* name;
-  std::int64_t width;    // elements in an item
-  std::int64_t repeats;  // items for a work-item
-};
-
 struct source {
   std::string text;  // the same for all shapes, strides and numbers
   std::vector<std::uint32_t> numbers;
-  kernel_shape wide{};
-  kernel_shape narrow{"narrow", 1, 4};
+  std::vector<const char*> kernels;  // their names; a launch gives an index
+  kernel_shapes shapes{};
+  std::size_t argument_bytes = 0;  // of the kernel that takes most
   bool uses_double = false;
 
-  source() = default;
+  void define(const std::string& macro, const std::string& value) {
+    text += "#define " + macro + ' ' + value + '\n';
+  }
+  void define(const std::string& macro, std::int64_t value) {
+    define(macro, std::to_string(value));
+  }
 
-  source(const recording& r, const operand& in, const operand& out)
-      : numbers{r.numbers}, uses_double{r.uses_double} {
-    const bool computes = r.has_steps();
-    // A byte has 256 values, and each work-group computes them once.
-    const bool tabled =
-        computes && in.element_size == 1 && in.channels == nullptr && out.channels == nullptr;
-    const std::int64_t width = 16 / (std::max)(in.element_size, out.element_size);
-    // A work-item needs about 16 bytes in flight, and twice that to compute short elements.
-    const std::int64_t in_flight = computes && out.element_size < 4 ? 32 : 16;
-    wide = {"wide", width, lesser<std::int64_t>(in_flight / (width * in.element_size), 4)};
+  // Writes all that comes before the kernels, for the operands of a plan. Beside their memories,
+  // origins and numbers, the kernels take `walks` walks and a few more words.
+  void start(const opencl::device_info& device, const recording& r, const plan& p, int walks) {
+    numbers = r.numbers;
     if (numbers.empty()) numbers.push_back(0);
+    uses_double = r.uses_double;
+
+    // A walk has as many axes as the device has room for. Launches loop over any further ones.
+    const std::size_t fixed =
+        16 * static_cast<std::size_t>(p.count) + (4 * numbers.size() + 7) / 8 * 8 + most_word_bytes;
+    for (shapes.axes = max_rank;; --shapes.axes) {
+      argument_bytes = fixed + static_cast<std::size_t>(walks) * walk_bytes(p.count, shapes.axes);
+      if (argument_bytes <= device.max_argument_bytes || shapes.axes == 2) break;
+    }
 
     if (uses_double) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
-    define("IN_SIZE", in.element_size);
-    define("OUT_SIZE", out.element_size);
-    define("TABLED", tabled ? 1 : 0);
-    text += "typedef " + unsigned_type(in.element_size) + " in_bits;\n";
-    text += "typedef " + unsigned_type(out.element_size) + " out_bits;\n";
+    define_operands(p);
+    define("AXES", shapes.axes);
+    define("WIDTH", shapes.width);
     text += "typedef struct { uint at[" + std::to_string(numbers.size()) + "]; } numbers;\n";
     text += prelude_text;
-    text += r.tables;
-    text +=
-        "INLINE out_bits transform(in_bits x, const numbers* n, __global const uint2* channels,\n"
-        "                          offsets at) {\n";
-    text += r.statements + "}\n";
-    for (const kernel_shape& shape : {wide, narrow}) {
-      text += std::string{"#define NAME "} + shape.name + '\n';
-      define("WIDTH", shape.width);
-      define("REPEATS", shape.repeats);
-      text += kernel_text;
-    }
+    text += device.rounds_divide_and_sqrt ? exact_divide_text : mended_divide_text;
+    text += r.definitions;
   }
 
  private:
-  static std::string unsigned_type(std::int64_t size) {
-    return size == 1 ? "uchar" : size == 2 ? "ushort" : size == 4 ? "uint" : "ulong";
-  }
+  static constexpr std::size_t most_word_bytes = 32;
 
-  void define(const std::string& macro, std::int64_t value) {
-    text += "#define " + macro + ' ' + std::to_string(value) + '\n';
+  void define_operands(const plan& p) {
+    std::string each[2];
+    std::string memories;
+    std::string starts;
+    for (int i = 0; i < p.count; ++i) {
+      const std::string index = std::to_string(i);
+      each[p.is_output(i) ? 1 : 0] +=
+          " FOR_OPERAND(" + index + ", " + std::to_string(p.operands[i].size) + ", STATEMENT)";
+      memories += (i == 0 ? "__global uchar* memory" : ", __global uchar* memory") + index;
+      starts += (i == 0 ? "memory" : ", memory") + index;
+    }
+    define("OPERANDS", p.count);
+    define("INPUTS", p.inputs);
+    define("EACH_INPUT(STATEMENT)", each[0]);
+    define("EACH_OUTPUT(STATEMENT)", each[1]);
+    define("MEMORIES", memories);
+    define("STARTS", "((places){{" + starts + "}})");
   }
 };
+
+// The largest element among a range of a plan's operands.
+inline std::int64_t largest_size(const plan& p, int first, int end) {
+  std::int64_t size = 1;
+  for (int i = first; i < end; ++i) size = (std::max)(size, p.operands[i].size);
+  return size;
+}
+
+// The program of a call that maps elements to elements, by the function that has been recorded.
+inline source elementwise_source(const opencl::device_info& device, recording& r, const call& c) {
+  const plan p{c};
+  const bool computes = r.has_steps();
+  r.end_function("void transform(uint2* e, const numbers* n)");
+  const std::int64_t in_size = largest_size(p, 0, p.inputs);
+  const std::int64_t out_size = largest_size(p, p.inputs, p.tensors);
+
+  source s;
+  kernel_shapes& shapes = s.shapes;
+  shapes.width = 16 / largest_size(p, 0, p.count);
+  // A work-item needs about 16 bytes in flight, and twice that to compute short elements.
+  const std::int64_t in_flight = computes && out_size < 4 ? 32 : 16;
+  shapes.repeats = lesser<std::int64_t>(in_flight / (shapes.width * in_size), 4);
+  // The tiles of all inputs take at most 25 KiB, and the full profile promises 32.
+  const std::int64_t staged = p.inputs * in_size;
+  if (device.local_memory_bytes >= 32768) {
+    shapes.side = staged == 1 ? 128 : staged <= 4 ? 64 : staged <= 24 ? 32 : 16;
+  }
+  s.start(device, r, p, 1);
+
+  s.define("TABLED", computes && prefers_table(p.count, in_size, out_size, false) ? 1 : 0);
+  s.text += "typedef " + unsigned_type(out_size) + " table_entry;\n";
+  s.text += compute_text;
+  s.kernels = {"wide", "narrow"};
+  for (const int kernel : {wide_kernel, narrow_kernel}) {
+    s.define("NAME", s.kernels[static_cast<std::size_t>(kernel)]);
+    s.define("COUNT", kernel == wide_kernel ? shapes.width : 1);
+    s.define("REPEATS", kernel == wide_kernel ? shapes.repeats : narrow_repeats);
+    s.text += row_kernel_text;
+  }
+  if (shapes.side != 0) {
+    s.kernels.push_back("tiled");
+    s.define("SIDE", shapes.side);
+    s.define("LARGEST_INPUT", in_size);
+    const std::int64_t items = shapes.side * shapes.side / shapes.width;
+    s.define("LOADS", std::clamp<std::int64_t>(items / preferred_group_size, 1, 4));
+    s.text += tiled_kernel_text;
+  }
+  return s;
+}
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA::cl

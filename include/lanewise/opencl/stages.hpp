@@ -1,5 +1,6 @@
-// Records decode, op and encode, one at a time, so that run-time types need no product of
-// instantiations. The function that they make up takes the stored bits `x` and returns stored bits.
+// Records decoders, ops and encoders one at a time, so that run-time types need no product of
+// instantiations. The function that they make up has an array `e` with the stored bits of one
+// element of each operand: it reads those of the inputs, and sets those of the outputs.
 #pragma once
 
 #include <concepts>
@@ -7,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "../codecs/exact_integer.hpp"
 #include "../codecs/float16.hpp"
@@ -15,20 +17,19 @@
 #include "../codecs/per_axis.hpp"
 #include "../codecs/quantized.hpp"
 #include "../core/config.hpp"
+#include "../engine/call.hpp"
+#include "../lanes/exact_ints.hpp"
 #include "../lanes/memory.hpp"
 #include "../ops/op.hpp"
 #include "recorder.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 
+// Below, V is the type of the values that an op sees: traced floats or doubles, or traced_ints.
 template <class T>
 using traced = lanes<T, recorder>;
-
-// To be assigned to. Default lanes would record a 0.
-template <class T>
-traced<T> unset() {
-  return traced<T>{typename traced<T>::group{}};
-}
+template <int Limbs>
+using traced_ints = exact_ints<Limbs, recorder>;
 
 template <class T, class... Operands>
 traced<T> expression(std::string_view pattern, const traced<Operands>&... operands) {
@@ -40,107 +41,137 @@ void statement(std::string_view pattern, const traced<Operands>&... operands) {
   recording::current().write(pattern, operands.raw.at[0]...);
 }
 
+template <class Steps>
+auto with_literals(const Steps& steps) {
+  return recording::current().with_literals(steps);
+}
+
+inline std::string bits_of_operand(int index) { return "e[" + std::to_string(index) + ']'; }
+
+// A tensor of a call, as the operands of its plan.
+struct tensor_operands {
+  int elements;
+  int scales;  // if it is quantized per axis; the zero points are the next
+
+  tensor_operands(const call& c, int index) : elements{index}, scales{c.count()} {
+    for (int i = 0; i < index; ++i) scales += c.tensors[i].channels != nullptr ? 2 : 0;
+  }
+};
+
 // OpenCL's name for carrier_of<S>.
 template <class S>
 std::string carrier_name() {
-  if (sizeof(S) == 4) return "int";
-  return std::string{std::is_signed_v<S> ? "" : "u"} + (sizeof(S) == 2 ? "short" : "char");
+  return unsigned_type(sizeof(S)).substr(std::is_signed_v<carrier_of<S>> ? 1 : 0);
 }
 
 // As load and store in lanes/memory.hpp.
 
 template <class S>
-stored_lanes<S, recorder> record_load() {
-  if constexpr (std::floating_point<S>) {
-    return expression<S>("as_" + std::string{type_name<S>} + "(x)");
+stored_lanes<S, recorder> record_load(int operand) {
+  const std::string bits = bits_of_operand(operand);
+  if constexpr (std::same_as<S, double>) {
+    return expression<S>("as_double(upsample(" + bits + ".y, " + bits + ".x))");
+  } else if constexpr (std::same_as<S, float>) {
+    return expression<S>("as_float(" + bits + ".x)");
   } else if constexpr (wide_integer<S>) {
-    return {expression<std::int32_t>("as_int((uint)x)"),
-            expression<std::int32_t>("as_int((uint)(x >> 32))")};
+    return {expression<std::int32_t>("as_int(" + bits + ".x)"),
+            expression<std::int32_t>("as_int(" + bits + ".y)")};
   } else {
-    return expression<std::int32_t>("as_" + carrier_name<S>() + "(x)");
+    return expression<std::int32_t>("as_" + carrier_name<S>() + "((" + unsigned_type(sizeof(S)) +
+                                    ')' + bits + ".x)");
   }
+}
+
+template <class... Operands>
+void record_bits(int operand, const std::string& low_and_high, const traced<Operands>&... values) {
+  statement("  " + bits_of_operand(operand) + " = (uint2)(" + low_and_high + ");\n", values...);
 }
 
 template <class S>
-void record_store(const stored_lanes<S, recorder>& y) {
-  if constexpr (std::floating_point<S>) {
-    statement(sizeof(S) == 8 ? "  return as_ulong($);\n" : "  return as_uint($);\n", y);
+void record_store(int operand, const stored_lanes<S, recorder>& y) {
+  if constexpr (std::same_as<S, double>) {
+    record_bits(operand, "(uint)as_ulong($), (uint)(as_ulong($) >> 32)", y, y);
   } else if constexpr (wide_integer<S>) {
-    statement("  return upsample(as_uint($), as_uint($));\n", y.high, y.low);
+    record_bits(operand, "as_uint($), as_uint($)", y.low, y.high);
+  } else if constexpr (sizeof(S) == 4) {
+    record_bits(operand, "as_uint($), 0u", y);
   } else {
-    statement("  return (out_bits)convert_" + carrier_name<S>() + "_sat($);\n", y);
+    record_bits(
+        operand,
+        "(uint)(" + unsigned_type(sizeof(S)) + ")convert_" + carrier_name<S>() + "_sat($), 0u", y);
   }
 }
 
-// Calls use(format) with the user's numbers taken out of a built-in format as arguments, and the
-// format's own constants left in the text.
+// Returns use(format). A built-in format's scale and zero point become arguments, while its own
+// constants go into the text.
 template <class Format, class Use>
-void with_format(const Format& format, const std::string& side, const Use& use) {
+auto with_format(const Format& format, const tensor_operands& of, const Use& use) {
   using S = typename Format::storage;
   const auto use_built_in = [&](const auto& built_in) {
-    recording::current().with_literals([&] {
-      use(built_in);
-      return true;
-    });
+    return with_literals([&] { return use(built_in); });
   };
   if constexpr (per_axis_format<Format>) {
-    const std::string entry = "channels[at." + side + "_channel]";
-    use_built_in(quantized_lanes<S, recorder>{expression<float>("as_float(" + entry + ".x)"),
-                                              expression<std::int32_t>("as_int(" + entry + ".y)"),
-                                              format.channels.rounding});
+    return use_built_in(quantized_lanes<S, recorder>{record_load<float>(of.scales),
+                                                     record_load<std::int32_t>(of.scales + 1),
+                                                     format.channels.rounding});
   } else if constexpr (requires { requires std::same_as<Format, quantized<S>>; }) {
-    use_built_in(quantized_lanes<S, recorder>{format.scale, format.zero_point, format.rounding});
-  } else if constexpr (std::same_as<Format, plain<S>>) {
-    use_built_in(format);
+    return use_built_in(
+        quantized_lanes<S, recorder>{format.scale, format.zero_point, format.rounding});
+  } else if constexpr (plain_format<Format>) {
+    return use_built_in(format);
   } else {
-    use(format);
+    return use(format);
   }
 }
 
-template <class Real, class Format>
-traced<Real> record_decode(const Format& format) {
-  if constexpr (std::same_as<Format, plain<float16>>) {
-    return convert<Real>(expression<float>("from_half(x)"));
+template <class V, class Format>
+V record_decode(const Format& format, const tensor_operands& of) {
+  using S = typename Format::storage;
+  if constexpr (!any_lanes<V>) {
+    return with_literals([&] { return decode_exactly<V, S>(record_load<S>(of.elements)); });
+  } else if constexpr (std::same_as<Format, plain<float16>>) {
+    return convert<typename V::value_type>(
+        expression<float>("from_half((ushort)" + bits_of_operand(of.elements) + ".x)"));
   } else {
-    traced<Real> x = unset<Real>();
-    with_format(format, "in", [&](const auto& f) {
-      x = decode_lanes<Real>(f, record_load<typename Format::storage>());
+    return with_format(format, of, [&](const auto& f) -> V {
+      return decode_lanes<typename V::value_type>(f, record_load<S>(of.elements));
     });
-    return x;
   }
 }
 
-template <class Format, class Real>
-void record_encode(const Format& format, const traced<Real>& y) {
-  if constexpr (!std::same_as<Format, plain<float16>>) {
-    with_format(format, "out",
-                [&](const auto& f) { record_store<typename Format::storage>(encode_lanes(f, y)); });
-  } else if constexpr (std::same_as<Real, double>) {
-    record_encode(format, recording::current().with_literals([&] { return narrow_to_odd(y); }));
+template <class Format, class V>
+void record_encode(const Format& format, const tensor_operands& of, const V& y) {
+  using S = typename Format::storage;
+  if constexpr (!any_lanes<V>) {
+    record_store<S>(of.elements, with_literals([&] { return encode_exactly<S>(y); }));
+  } else if constexpr (!std::same_as<Format, plain<float16>>) {
+    record_store<S>(of.elements,
+                    with_format(format, of, [&](const auto& f) { return encode_lanes(f, y); }));
+  } else if constexpr (std::same_as<V, traced<double>>) {
+    record_encode(format, of, with_literals([&] { return narrow_to_odd(y); }));
   } else {
-    statement("  return to_half($);\n", y);
+    record_bits(of.elements, "(uint)to_half($), 0u", y);
   }
 }
 
-// An op without members has no numbers but the library's.
-template <class Op, class Real>
-traced<Real> record_op(const Op& op, const traced<Real>& x) {
-  if constexpr (library_op<Op> && std::is_empty_v<Op>) {
-    return recording::current().with_literals(
-        [&] { return traced<Real>{as_values<traced<Real>>(op(x))}; });
+// The op's one result, or its two. The user's numbers in it become arguments. An op without members
+// has none of those, and an integer op marks its own; see exact_ints::from.
+template <class Op, class V, class... More>
+std::vector<V> record_op(const Op& op, const V& x, const More&... more) {
+  if constexpr (!any_lanes<V>) {
+    return {with_literals([&]() -> V { return as_values<V>(op.evaluate(x, more...)); })};
+  } else if constexpr (library_op<Op> && std::is_empty_v<Op>) {
+    return {with_literals([&]() -> V { return as_values<V>(op(x, more...)); })};
+  } else if constexpr (functor_on<Op, V, V, More...>) {
+    return {V{as_values<V>(op(x, more...))}};
   } else {
-    return as_values<traced<Real>>(op(x));
+    const auto both = op(x, more...);
+    return {V{as_values<V>(both.first)}, V{as_values<V>(both.second)}};
   }
 }
 
-template <class In, class Out>
-void record_exact(sign_rule rule) {
-  recording::current().with_literals([&] {
-    record_store<Out>(transform_exactly<In, Out, recorder>(rule, record_load<In>()));
-    return true;
-  });
+inline void record_copy(std::int64_t size) {
+  record_bits(1, size == 8 ? "e[0]" : "(uint)(" + unsigned_type(size) + ")e[0].x, 0u");
 }
-
-inline void record_copy() { statement("  return x;\n"); }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA::cl

@@ -1,11 +1,9 @@
-// A program, its arguments and a plan: all that is needed to run, whichever interface made them.
+// A built program with its numbers and per-axis scales: all that a call needs on the device but its
+// tensors, whichever interface made it.
 #pragma once
 
-#include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -14,9 +12,11 @@
 #include "../core/layout.hpp"
 #include "../core/quantization.hpp"
 #include "../core/status.hpp"
+#include "../engine/call.hpp"
 #include "../engine/plan.hpp"
 #include "../runtime/profile_sink.hpp"
 #include "api.hpp"
+#include "buffer.hpp"
 #include "context.hpp"
 #include "launch.hpp"
 #include "program.hpp"
@@ -25,78 +25,102 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 
-// The bytes from the lowest element of a side that is not empty to the end of its highest.
-inline std::int64_t span_bytes(const operand& side) {
-  const offset_range reach = offsets_of(*side.where);
-  return (reach.high - reach.low + 1) * side.element_size;
+// The elements from the lowest of a layout to its highest, gaps included.
+inline std::int64_t span_of(const layout& where) {
+  if (where.elements == 0) return 0;
+  const offset_range reach = offsets_of(where);
+  return reach.high - reach.low + 1;
 }
 
-inline status check_device(const opencl::device_info& device, const source& code, const operand& in,
-                           const operand& out) {
+// What a device may lack for a call that is valid.
+inline status check_device(const opencl::device_info& device, const source& code, const call& c) {
   if (code.uses_double && !device.has_double) {
     return {errc::unsupported, "{} cannot compute in float64: it lacks cl_khr_fp64",
             lasting(device.name)};
   }
-  if (const std::size_t bytes = kernel_arguments{{}, {}, {}, code.numbers}.bytes();
-      bytes > device.max_argument_bytes) {
+  if (code.argument_bytes > device.max_argument_bytes) {
     return {errc::unsupported,
             "the op's {} numbers make {} bytes of kernel arguments, above the device's limit of {}",
-            code.numbers.size(), bytes, device.max_argument_bytes};
+            code.numbers.size(), code.argument_bytes, device.max_argument_bytes};
   }
-  const std::int64_t elements = out.where->elements;
-  if (elements == 0) return {};
-  const std::int64_t read = lesser(span_bytes(in) / in.element_size, elements) * in.element_size;
-  const std::int64_t written = elements * out.element_size;
-  const auto largest = static_cast<std::uint64_t>((std::max)(read, written));
-  if (largest <= device.max_buffer_bytes) return {};
-  return {errc::unsupported, "the {} needs a buffer of {} bytes, above the device's limit of {}",
-          read > written ? "input" : "output", largest, device.max_buffer_bytes};
+  for (int i = c.count() - 1; i >= 0 && c.result().elements != 0; --i) {
+    const tensor& t = c.tensors[i];
+    const auto bytes =
+        static_cast<std::uint64_t>(lesser(span_of(*t.where), t.where->elements) * t.element_size);
+    if (bytes <= device.max_buffer_bytes) continue;
+    return {errc::unsupported, "the {} needs a buffer of {} bytes, above the device's limit of {}",
+            c.name(i), bytes, device.max_buffer_bytes};
+  }
+  return {};
 }
 
-inline status create_buffer(const connection& device, cl_mem_flags flags, std::int64_t bytes,
-                            const void* content, owned<cl_mem>& result) {
-  if (content != nullptr) flags |= CL_MEM_COPY_HOST_PTR;
-  cl_int code = CL_SUCCESS;
-  result.reset(clCreateBuffer(device.context.get(), flags, static_cast<std::size_t>(bytes),
-                              const_cast<void*>(content), &code));
-  return check(code, "clCreateBuffer");
-}
+// Buffers of our own, which last as long as this object or the commands that use them.
+class own_buffers {
+ public:
+  explicit own_buffers(const connection& device) : context_{device.context.get()} {}
+
+  // Room for a layout as it lies, gaps included. If `start` is not null, it addresses the host's
+  // element whose indices are all 0, and the buffer gets a copy.
+  status add(const layout& where, std::int64_t size, const std::byte* start, place& result) {
+    const std::int64_t below = -offsets_of(where).low * size;
+    const cl_mem_flags flags =
+        start != nullptr ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
+    cl_int code = CL_SUCCESS;
+    buffers_.emplace_back(
+        clCreateBuffer(context_, flags, static_cast<std::size_t>(span_of(where) * size),
+                       start != nullptr ? const_cast<std::byte*>(start - below) : nullptr, &code));
+    result = {buffers_.back().get(), below};
+    return check(code, "clCreateBuffer");
+  }
+
+ private:
+  cl_context context_;
+  std::vector<owned<cl_mem>> buffers_;
+};
 
 class task {
  public:
-  // The operands are not empty, and have passed check_device. Nothing is borrowed but the device.
-  task(connection& device, const source& code, const operand& in, const operand& out,
-       const reporter& to)
-      : device_{device}, numbers_{code.numbers}, width_{code.wide.width}, order_{in, out} {
+  // The call has results, and has passed check_device. Nothing is borrowed but the device.
+  task(connection& device, const source& code, const call& c, const reporter& to)
+      : device_{device}, numbers_{code.numbers}, shapes_{code.shapes}, buffers_{device} {
     error_ = device.programs.get(code, to, program_);
-    if (error_.ok() && (in.channels != nullptr || out.channels != nullptr)) {
-      error_ = upload_channels(in, out);
-    }
+    if (error_.ok()) error_ = upload_other_operands(c);
   }
 
   [[nodiscard]] const status& error() const { return error_; }
   [[nodiscard]] const connection& device() const { return device_; }
 
-  // It counts from the elements whose indices are all 0.
-  [[nodiscard]] const plan& order() const { return order_; }
-
-  // `p` is order(), changed to count from the starts of the buffers. If `events` is not null, it
+  // The call may differ from the constructor's in its tensors' strides. If `events` is not null, it
   // gets those of the run.
-  status enqueue(const plan& p, cl_mem in, cl_mem out, bool vector_aligned,
+  status enqueue(const call& c, const place* tensors, std::span<const cl_event> wait,
+                 run_events* events) const {
+    plan p{c};
+    cl_mem memories[max_operands];
+    operand_set aligned = 0;
+    for (int i = 0; i < p.count; ++i) {
+      const place& at = i < p.tensors ? tensors[i] : others_[i - p.tensors];
+      memories[i] = at.memory;
+      p.operands[i].origin += at.first_byte;
+      aligned |= operand_set{at.is_aligned} << i;
+    }
+    return enqueue(launch_list{p, shapes_, aligned}.all(), {memories, memories + p.count}, wait,
+                   events);
+  }
+
+ private:
+  // Each launch waits for the one before, so that the last event stands for all on any queue.
+  status enqueue(const std::vector<launch>& launches, std::span<const cl_mem> memories,
                  std::span<const cl_event> wait, run_events* events) const {
-    const launch_list launches{p, vector_aligned ? width_ : 1};
-    const bool wants_events = events != nullptr || launches.all().size() > 1;
+    const bool wants_events = events != nullptr || launches.size() > 1;
     run_events made;
     cl_event previous = nullptr;
-    for (const launch& next : launches.all()) {
+    for (const launch& next : launches) {
       cl_event done = nullptr;
-      const status s =
-          program_->enqueue(device_.queue.get(), next, {in, out, channels_.get(), numbers_}, wait,
-                            wants_events ? &done : nullptr);
+      const status s = program_->enqueue(device_.queue.get(), next, memories, numbers_, wait,
+                                         wants_events ? &done : nullptr);
       if (!s.ok()) return s;
       if (!made.first) made.first = std::move(made.last);
       made.last.reset(done);
-      // Each launch waits for the one before, so that the last event stands for all on any queue.
       previous = done;
       wait = {&previous, 1};
     }
@@ -104,37 +128,32 @@ class task {
     return {};
   }
 
- private:
-  // One table of scales and zero points: the input's channels, then the output's.
-  status upload_channels(operand in, operand out) {
-    std::vector<std::uint32_t> table;
-    const auto add = [&](operand& side, channel_map& packed) {
-      if (side.channels == nullptr) return;
-      for (std::int64_t i = 0; i < channel_count(*side.channels, side.where->extents); ++i) {
-        const quantization q = side.channels->at(i);
-        table.push_back(std::bit_cast<std::uint32_t>(q.scale));
-        table.push_back(static_cast<std::uint32_t>(q.zero_point));
+  // The operands after the tensors, which are scales and zero points, go up once and as they lie.
+  status upload_other_operands(const call& c) {
+    std::byte* starts[max_operands];
+    add_channel_starts(c, starts);
+    status s;
+    for (int i = 0, next = 0; i < c.count(); ++i) {
+      const channel_map* const map = c.tensors[i].channels;
+      if (map == nullptr) continue;
+      const layout& of = *c.tensors[i].where;
+      const std::int64_t count = of.elements == 0 ? 0 : channel_count(*map, of.extents);
+      for (const std::int64_t step : {map->step, map->zero_points == nullptr ? 0 : map->step}) {
+        if (s.ok() && count != 0)
+          s = buffers_.add({shape{count}, strides{step}}, 4, starts[c.count() + next], others_[next]);
+        ++next;
       }
-      packed = *side.channels;
-      packed.step = 1;
-      side.channels = &packed;
-    };
-    channel_map packed[2];
-    add(in, packed[0]);
-    const auto first_of_output = static_cast<std::int64_t>(table.size() / 2);
-    add(out, packed[1]);
-    order_ = plan{in, out};
-    order_.origin.out_channel += first_of_output;
-    return create_buffer(device_, CL_MEM_READ_ONLY, 4 * std::ssize(table), table.data(), channels_);
+    }
+    return s;
   }
 
   connection& device_;
   status error_;
   const program* program_ = nullptr;
   std::vector<std::uint32_t> numbers_;
-  std::int64_t width_;
-  plan order_;
-  owned<cl_mem> channels_;
+  kernel_shapes shapes_;
+  own_buffers buffers_;
+  place others_[max_operands - max_tensors]{};
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA::cl
