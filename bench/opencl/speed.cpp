@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <exception>
+#include <initializer_list>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -33,45 +34,91 @@ constexpr int batches = 7;
 struct bench_case {
   std::string name;
   lw::descriptor what;
-  lw::tensor_info in;
+  std::vector<lw::tensor_info> in;
   lw::tensor_info out;
-  float lowest = 0.01f;  // float inputs are uniform from here to 8
+  float lowest = -8;  // float inputs are uniform from here to 8
 
+  // Of the first input, only what a slice leaves counts.
   [[nodiscard]] std::size_t bytes() const {
-    return static_cast<std::size_t>(out.shape.elements()) * (size_of(in.type) + size_of(out.type));
+    std::size_t sum = static_cast<std::size_t>(out.shape.elements()) * size_of(out.type);
+    for (const lw::tensor_info& t : in) {
+      const lw::shape& read = what.range_slice() != nullptr ? out.shape : t.shape;
+      sum += static_cast<std::size_t>(read.elements()) * size_of(t.type);
+    }
+    return sum;
   }
 };
 
-std::vector<bench_case> all_cases(std::size_t bytes) {
+void add_unary(std::vector<bench_case>& cases, std::size_t bytes) {
   using enum unary_op;
-  std::vector<bench_case> cases;
   for (const data_type type : {data_type::float32, data_type::float16, data_type::int8}) {
     lw::tensor_info row{type, {bytes / size_of(type)}};
     if (type == data_type::int8) row.format = lw::quantization{0.05f, -3};
     const std::string suffix = std::string{" "} + name_of(type);
-    for (const unary_op op : {abs, neg, exp, log, sqrt, rsqrt, sin}) {
-      cases.push_back({name_of(op) + suffix, op, row, row});
+    for (const unary_op op : {abs, neg, exp, log, sqrt, rsqrt, sin, log1p, log2, log10}) {
+      cases.push_back({name_of(op) + suffix, op, {row}, row, 0.01f});
     }
-    if (type != data_type::int8) cases.push_back({"signed-log" + suffix, log, row, row, -8});
+    for (const lw::unary_descriptor& op :
+         std::initializer_list<lw::unary_descriptor>{relu,
+                                                     {leaky_relu, 0.01},
+                                                     tanh,
+                                                     sigmoid,
+                                                     erf,
+                                                     expm1,
+                                                     exp2,
+                                                     silu,
+                                                     gelu,
+                                                     gelu_tanh,
+                                                     softplus,
+                                                     {elu, 1},
+                                                     hard_sigmoid,
+                                                     hard_swish}) {
+      cases.push_back({name_of(op.op) + suffix, op, {row}, row});
+    }
+    cases.push_back({"signed-log" + suffix, log, {row}, row});
   }
+}
 
+// On [32768, 4096], and transposes of [8192, 8192], unless --mib says less.
+void add_matrices(std::vector<bench_case>& cases, std::size_t bytes) {
+  using lw::binary_op;
+  for (const data_type type : {data_type::float32, data_type::float16}) {
+    const auto add = [&](const char* name, const lw::descriptor& what,
+                         const std::vector<lw::tensor_info>& in, const lw::tensor_info& out) {
+      cases.push_back({std::string{name} + ' ' + name_of(type), what, in, out});
+    };
+    const lw::tensor_info matrix{type, {bytes >> 15, 4096}};
+    const lw::tensor_info row{type, {4096}};
+    const lw::tensor_info column{type, {bytes >> 15, 1}};
+    add("add", binary_op::add, {matrix, matrix}, matrix);
+    add("bias-add", binary_op::add, {matrix, row}, matrix);
+    add("scale-rows", binary_op::mul, {matrix, column}, matrix);
+    add("swiglu", lw::descriptor{unary_op::silu}.then(binary_op::mul), {matrix, matrix}, matrix);
+    add("pow", binary_op::pow, {matrix, matrix}, matrix);
+    cases.back().lowest = 0.01f;
+    const lw::shape square{bytes >> 17, 8192};
+    add("transpose", {}, {{type, square, {}, {1, square[0]}}}, {type, square});
+  }
+}
+
+void add_slices(std::vector<bench_case>& cases, std::size_t bytes) {
   const auto add_slice = [&](const std::string& name, const lw::descriptor& what, data_type from,
                              data_type to, const lw::shape& whole) {
     lw::shape part;
     must(lw::output_shape(what, whole, part));
-    cases.push_back({name + ' ' + name_of(from), what, {from, whole}, {to, part}});
+    cases.push_back({name + ' ' + name_of(from), what, {{from, whole}}, {to, part}});
   };
   const lw::shape packed{bytes >> 24, 1024, 3072};
   const lw::descriptor third = lw::range_slice_descriptor{lw::all, lw::all, {1024, 2048}};
   for (const data_type type : {data_type::float32, data_type::float16, data_type::uint8}) {
     add_slice("third", third, type, type, packed);
   }
-  add_slice("third-exp-half", third.then(exp), data_type::float32, data_type::float16, packed);
+  add_slice("third-exp-half", third.then(unary_op::exp), data_type::float32, data_type::float16,
+            packed);
   add_slice("odd-third", lw::range_slice_descriptor{lw::all, lw::all, {1023, 2047}},
             data_type::uint8, data_type::uint8, packed);
   add_slice("rgb", lw::range_slice_descriptor{lw::all, {0, 3}}, data_type::uint8, data_type::uint8,
             {bytes / 4, 4});
-  return cases;
 }
 
 class rig {
@@ -79,6 +126,7 @@ class rig {
   explicit rig(std::size_t bytes) : bytes_{bytes} {
     must(device_.status());
     in_ = allocate(device_, bytes);
+    others_ = allocate(device_, bytes);
     out_ = allocate(device_, bytes);
   }
 
@@ -93,9 +141,11 @@ class rig {
   }
 
   double time_case(const bench_case& c) {
-    fill(c.in.type, c.lowest);
+    fill(c.in[0].type, c.lowest);
     const lw::opencl::workload w{device_, c.what, c.in, c.out};
-    return time([&] { must(w.enqueue(in_.get(), out_.get())); });
+    std::vector<lw::opencl::buffer> in(c.in.size(), others_.get());
+    in[0] = in_.get();
+    return time([&] { must(w.enqueue(in, out_.get())); });
   }
 
  private:
@@ -111,7 +161,7 @@ class rig {
     return elapsed.count() / runs_per_batch;
   }
 
-  // Repeats a random row over the whole input. Bytes take all their values.
+  // Repeats a random row over all inputs. Bytes take all their values.
   void fill(data_type type, float lowest) {
     if (std::pair{type, lowest} == content_) return;
     content_ = {type, lowest};
@@ -123,16 +173,18 @@ class rig {
     for (float& x : row) x = low + range * static_cast<float>(rng.bits() >> 8) * 0x1p-24f;
     upload(device_, out_, row.data(), 4 * row.size());
     const lw::shape shape{bytes_ / size_of(type) / row.size(), row.size()};
-    must(lw::opencl::workload{device_,
-                              unary_op::identity,
-                              {data_type::float32, shape, {}, {0, 1}},
-                              {is_byte ? data_type::uint8 : type, shape}}
-             .enqueue(out_.get(), in_.get()));
+    const lw::opencl::workload repeat{device_,
+                                      unary_op::identity,
+                                      {data_type::float32, shape, {}, {0, 1}},
+                                      {is_byte ? data_type::uint8 : type, shape}};
+    must(repeat.enqueue(out_.get(), in_.get()));
+    must(repeat.enqueue(out_.get(), others_.get()));
   }
 
   lw::opencl::context device_;
   std::size_t bytes_;
   device_memory in_;
+  device_memory others_;  // the inputs after the first
   device_memory out_;
   std::pair<data_type, float> content_{data_type::boolean, 0};
 };
@@ -163,7 +215,10 @@ int run(arguments words) {
   const std::size_t bytes = std::size_t{mib} << 20;
   const bool serves = words.flag("--serve");
   const std::vector<std::string>& wanted = words.names();
-  std::vector<bench_case> cases = all_cases(bytes);
+  std::vector<bench_case> cases;
+  add_unary(cases, bytes);
+  add_matrices(cases, bytes);
+  add_slices(cases, bytes);
   std::erase_if(cases, [&](const bench_case& c) {
     return !wanted.empty() && std::ranges::none_of(wanted, [&](const std::string& word) {
       return c.name.find(word) != std::string::npos;

@@ -3,6 +3,7 @@
 
 import argparse
 import functools
+import itertools
 import statistics
 import subprocess
 import sys
@@ -10,17 +11,34 @@ import time
 from typing import Callable, Iterator
 
 import torch
+from torch.nn import functional
 
 # These and the inputs are as in speed.cpp.
 RUNS_PER_BATCH = 20
 BATCHES = 7
 BYTES = 1 << 30
-OPS = ["abs", "neg", "exp", "log", "sqrt", "rsqrt", "sin"]
+OPS = ["abs", "neg", "exp", "log", "sqrt", "rsqrt", "sin", "log1p", "log2", "log10"]
+ACTIVATIONS: dict[str, Callable[[torch.Tensor], torch.Tensor]] = {
+    "relu": torch.relu,
+    "leaky_relu": functional.leaky_relu,
+    "tanh": torch.tanh,
+    "sigmoid": torch.sigmoid,
+    "erf": torch.erf,
+    "expm1": torch.expm1,
+    "exp2": torch.exp2,
+    "silu": functional.silu,
+    "gelu": functional.gelu,
+    "gelu_tanh": functools.partial(functional.gelu, approximate="tanh"),
+    "softplus": functional.softplus,
+    "elu": functional.elu,
+    "hard_sigmoid": functional.hardsigmoid,
+    "hard_swish": functional.hardswish,
+}
 
 Run = Callable[[], object]
 
 
-def inputs(dtype: str, lowest: float = 0.01) -> torch.Tensor:
+def inputs(dtype: str, lowest: float = -8) -> torch.Tensor:
     x = torch.empty(BYTES, dtype=torch.uint8, device="cuda").view(getattr(torch, dtype))
     return x.random_() if dtype == "uint8" else x.uniform_(lowest, 8)
 
@@ -33,17 +51,38 @@ def copy_of(x: torch.Tensor) -> Run:
     return functools.partial(torch.empty(x.shape, dtype=x.dtype, device="cuda").copy_, x)
 
 
+def unary_cases(dtype: str) -> Iterator[tuple[str, Run]]:
+    x = inputs(dtype, 0.01)
+    for op in OPS:
+        yield op, functools.partial(getattr(torch, op), x)
+    x = inputs(dtype)
+    for op, function in ACTIVATIONS.items():
+        yield op, functools.partial(function, x)
+    yield "signed-log", functools.partial(torch.log, x)
+
+
+def matrix_cases(dtype: str) -> Iterator[tuple[str, Run]]:
+    def matrix(lowest: float = -8) -> torch.Tensor:
+        return inputs(dtype, lowest)[:32768 * 4096].view(32768, 4096)
+
+    x, y = matrix(), matrix()
+    row, column = y[0].clone(), y[:, :1].clone()
+    yield "add", lambda: x + y
+    yield "bias-add", lambda: x + row
+    yield "scale-rows", lambda: x * column
+    yield "swiglu", lambda: functional.silu(x) * y
+    yield "pow", functools.partial(torch.pow, matrix(0.01), matrix(0.01))
+    yield "transpose", copy_of(x[:16384].view(8192, 8192).T)
+
+
 def cases() -> Iterator[tuple[str, Run]]:
-    """The name of each of our cases, with PyTorch's calls. No output is allocated in a run."""
+    """The name of each of our cases, with PyTorch's calls, whose outputs come from its pool."""
     yield "copy", copy_of(inputs("uint8"))
     for dtype in ["float32", "float16"]:
-        x = inputs(dtype)
-        y = torch.empty_like(x)
-        for op in OPS:
-            yield f"{op} {dtype}", functools.partial(getattr(torch, op), x, out=y)
-        yield f"signed-log {dtype}", functools.partial(torch.log, inputs(dtype, -8), out=y)
+        for name, run in itertools.chain(unary_cases(dtype), matrix_cases(dtype)):
+            yield f"{name} {dtype}", run
     # PyTorch has no quantized form of these ops on a GPU, so they stand beside its copy.
-    for op in OPS:
+    for op in ["abs", "exp", "gelu"]:
         yield f"{op} int8", copy_of(inputs("uint8"))
     for dtype in ["float32", "float16", "uint8"]:
         yield f"third {dtype}", copy_of(packed(dtype)[..., 1024:2048])
@@ -69,7 +108,9 @@ def time_torch(run: Run) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="the path of lanewise-opencl-bench")
-    command = [parser.parse_args().program, "--serve"]
+    parser.add_argument("words", nargs="*", help="time only the cases whose names hold one")
+    arguments = parser.parse_args()
+    command = [arguments.program, "--serve"]
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as ours:
         assert ours.stdin is not None and ours.stdout is not None
@@ -79,6 +120,8 @@ def main() -> None:
         print(f"{device}, PyTorch {torch.__version__}; GB/s read plus written")
         print(f"{'case':24} {'lanewise':>9} {'PyTorch':>9} {'ratio':>6}")
         for name, run in cases():
+            if arguments.words and not any(word in name for word in arguments.words):
+                continue
             pairs = []
             for _ in range(BATCHES):
                 print(name, file=ours.stdin, flush=True)

@@ -1,7 +1,13 @@
 // Devices that lack something: which are refused, and what the others report.
 #include "fixture.hpp"
 
+#include "support/random.hpp"
+#include "support/ulp.hpp"
+
+#include <bit>
+#include <cmath>
 #include <cstring>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -78,6 +84,75 @@ TEST_CASE("a missing hardware fma is reported", "[devices]") {
   const auto weaker = lesser.device().weaker_promises();
   REQUIRE(weaker.size() == 1);
   CHECK(weaker[0].starts_with("the device has no hardware fma"));
+}
+
+// OpenCL allows a divider to be off by 2.5 ULP, so this one is made to err by up to 3.
+TEST_CASE("quotients and quantized outputs keep their bits on a rough divider", "[devices]") {
+  const ocl::device_info real = device().device();
+  spy::scoped_mischief mischief;
+  mischief.alter<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, [](cl_device_fp_config* c) {
+    *c &= ~cl_device_fp_config{CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT};
+  });
+  mischief.edit_source = [](std::string& text) {
+    const std::string exact = "return a / b;";
+    text.replace(text.find(exact), exact.size(),
+                 "const float q = a / b;"
+                 "return isnormal(q) ? as_float(as_int(q) + (as_int(a) >> 1 & 3) * "
+                 "(as_int(a) & 1 ? 1 : -1)) : q;");
+  };
+  const ocl::context rough{real};
+
+  support::random rng{21};
+  constexpr std::size_t count = 1 << 15;
+  std::vector<float> a{0, -0.0f, 1, INFINITY, 0, NAN, 0x1p127f};
+  std::vector<float> b{1, 2, 0, -3, 0, 1, 0.25f};
+  while (a.size() < count) {
+    const bool is_tiny = real.keeps_subnormals && rng.one_in(2);
+    a.push_back(is_tiny ? rng.with_exponent(-127, -120) : rng.with_exponent(-60, 60));
+    b.push_back(is_tiny ? rng.with_exponent(-2, 8) : rng.with_exponent(-60, 60));
+  }
+  std::vector<float> q(count);
+  require_ok(ocl::apply(rough, lw::div, lw::view(a), lw::view(b), lw::view(q)));
+  for (std::size_t i = 0; i < count; ++i) {
+    if (!support::same_value(q[i], a[i] / b[i])) FAIL(std::hexfloat << a[i] << " / " << b[i]);
+  }
+
+  // The floats around each tie.
+  const lw::quantization scaled{0.37f, -3};
+  for (std::size_t i = 0; i < count; ++i) {
+    const float tie = (static_cast<float>(rng.between(-30000, 30000)) + 0.5f) * scaled.scale;
+    a[i] = std::bit_cast<float>(std::bit_cast<int>(tie) + static_cast<int>(rng.between(-2, 2)));
+  }
+  const auto y = executed<std::int16_t>({rough,
+                                         unary_op::identity,
+                                         {data_type::float32, {count}},
+                                         {data_type::int16, {count}, scaled}},
+                                        a, count);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (y[i] != std::lround(a[i] / scaled.scale) - 3) FAIL(std::hexfloat << a[i]);
+  }
+}
+
+TEST_CASE("a transpose needs neither large groups nor local memory", "[devices]") {
+  const ocl::device_info real = device().device();
+  spy::scoped_mischief mischief;
+  bool has_memory = true;
+  SECTION("groups of 7") {
+    mischief.alter<std::size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES, [](std::size_t* n) { *n = 7; });
+  }
+  SECTION("4 KiB of local memory") {
+    has_memory = false;
+    mischief.alter<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE, [](cl_ulong* bytes) { *bytes = 4096; });
+  }
+  std::vector<float> x(std::size_t{70} * 70);
+  std::iota(x.begin(), x.end(), 0.0f);
+  const ocl::workload w{ocl::context{real},
+                        lw::descriptor{},
+                        {data_type::float32, {70, 70}, {}, {1, 70}},
+                        {data_type::float32, {70, 70}}};
+  const auto y = executed<float>(w, x, x.size());
+  CHECK((spy::last_kernel() == "tiled") == has_memory);
+  for (std::size_t i = 0; i < x.size(); ++i) REQUIRE(y[i] == x[i % 70 * 70 + i / 70]);
 }
 
 TEST_CASE("a group stays within the device's limit for one dimension", "[devices]") {

@@ -62,9 +62,6 @@ TEST_CASE("a wrong description has the CPU's error", "[errors]") {
 }
 
 TEST_CASE("a functor is refused where it cannot run", "[errors]") {
-  const lw::tensor_info booleans{data_type::boolean, {8}};
-  check_error(ocl::workload{device(), lw::neg, booleans, booleans}.status(), errc::unsupported,
-              {"booleans"});
   const auto only_float = []<class B>(lw::lanes<float, B> v) { return v; };
   check_error(ocl::workload{device(), only_float, eight, {data_type::float64, {8}}}.status(),
               errc::unsupported, {"functor", "float64"});
@@ -161,7 +158,9 @@ TEST_CASE("a failed build gives its log, and is tried again", "[errors]") {
     const ocl::context fresh{device().device()};
     {
       spy::scoped_mischief mischief;
-      mischief.source_instead = "kernel void f(global int* p) { *p = never_declared; }";
+      mischief.edit_source = [](std::string& text) {
+        text = "kernel void f(global int* p) { *p = never_declared; }";
+      };
       failed = ocl::workload{fresh, unary_op::neg, eight, eight}.status();
     }
     require_ok(ocl::workload{fresh, unary_op::neg, eight, eight}.status());

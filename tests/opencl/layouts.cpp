@@ -62,6 +62,14 @@ TEST_CASE("rows whose ends are not whole vectors", "[layouts][oclgrind]") {
   }
 }
 
+TEST_CASE("transposes, in whole tiles and ragged ones", "[layouts][oclgrind]") {
+  for (const support::job& j : jobs(route::enqueue)) {
+    support::verify(j, {{{144, 48}, {1, 144}}, dense({144, 48})});
+    support::verify(j, {{{37, 2, 131}, {-2, 75, 151}}, {{37, 2, 131}, {270, -133, 1}}});
+    CHECK(spy::last_kernel() == "tiled");
+  }
+}
+
 TEST_CASE("scales follow their channels, on both sides", "[layouts][oclgrind]") {
   support::random rng{12};
   for (int i = 0; i < 24; ++i) {
@@ -110,29 +118,21 @@ TEST_CASE("slices that other libraries have got wrong", "[layouts]") {
   CHECK(run(lw::range_slice_descriptor{{-1, INT64_MAX, -1}}, 0).empty());
 }
 
-// The kernel's arithmetic, on the host.
-std::vector<std::pair<std::int64_t, std::int64_t>> places_of(
-    const lw::detail::cl::launch_list& list, std::int64_t width) {
-  std::vector<std::pair<std::int64_t, std::int64_t>> places;
-  for (const auto& [wide, w] : list.all()) {
-    for (std::uint64_t number = 0; number < w.items; ++number) {
-      lw::detail::offsets at = w.origin;
-      std::uint64_t item = number;
-      at.add(w.item_step, static_cast<std::int64_t>(item));
-      for (const auto& carry : std::span{w.carries, w.carry_count}) {
-        item = ((item * carry.multiplier >> 32) + item) >> carry.shift;
-        at.add(carry.step, static_cast<std::int64_t>(item));
-      }
-      for (int k = 0; k < (wide ? width : 1); ++k, at.add(w.element_step, 1)) {
-        places.emplace_back(at.in, at.out);
-      }
+TEST_CASE("a divider is exact below 2^31", "[layouts]") {
+  support::random rng{15};
+  for (int i = 0; i < 2000; ++i) {
+    const std::int64_t extent = rng.between(1, std::int64_t{1} << rng.between(0, 30));
+    const auto by = lw::detail::cl::divider::by(extent);
+    const std::int64_t multiple = INT32_MAX / extent * extent;
+    for (const std::int64_t n : {extent - 1, extent, multiple - 1, multiple}) {
+      REQUIRE(((n * by.multiplier >> 32) + n) >> by.shift == n / extent);
     }
   }
-  std::ranges::sort(places);
-  return places;
 }
 
 TEST_CASE("launches that are split for their size visit each element once", "[layouts]") {
+  namespace cl = lw::detail::cl;
+  using pairs = std::vector<std::pair<std::int64_t, std::int64_t>>;
   support::random rng{13};
   for (int i = 0; i < 200; ++i) {
     const indices shape = support::random_shape(rng, 500);
@@ -141,14 +141,26 @@ TEST_CASE("launches that are split for their size visit each element once", "[la
     const lw::detail::layout from{shape, in.strides};
     const lw::detail::layout to{shape, out.strides};
     if (to.elements == 0) continue;
-    const std::int64_t limit = rng.between(1, 40);
-    const lw::detail::cl::launch_list list{{{&from, 1, nullptr}, {&to, 1, nullptr}}, 2, limit};
-    REQUIRE(std::ranges::all_of(list.all(), [&](auto& l) { return l.items.items <= limit; }));
-    std::vector<std::pair<std::int64_t, std::int64_t>> wanted;
+    const lw::detail::tensor tensors[] = {{&from, 1, {}, {}, {}}, {&to, 1, {}, {}, {}}};
+    const std::int64_t most_items = rng.between(1, 40);
+    const int most_axes = static_cast<int>(rng.between(2, 4));
+    const cl::item_shape item{rng.between(1, 4), rng.between(1, 4)};
+    pairs visited;
+    cl::each_piece(lw::detail::plan{{tensors, 1, 1}}, item, most_items, most_axes,
+                   [&](const lw::detail::plan& p) {
+                     REQUIRE((item.count(p) <= most_items && item.rank(p) <= most_axes));
+                     for (std::int64_t n = 0; n < p.elements; ++n) {
+                       lw::detail::share one{n, 1};
+                       const lw::detail::box b = take_box(p, one);
+                       visited.emplace_back(b.offset(p, 0), b.offset(p, 1));
+                     }
+                   });
+    pairs wanted;
     std::ranges::transform(in.offsets(), out.offsets(), std::back_inserter(wanted),
                            [](std::int64_t a, std::int64_t b) { return std::pair{a, b}; });
     std::ranges::sort(wanted);
-    REQUIRE((places_of(list, 2) == wanted));
+    std::ranges::sort(visited);
+    REQUIRE((visited == wanted));
   }
 }
 

@@ -25,13 +25,21 @@ inline std::atomic<int> source_builds{0};
 inline std::atomic<int> binary_builds{0};
 inline std::atomic<int> flushes{0};
 inline std::atomic<std::size_t> last_group_size{0};
+inline std::atomic<cl_kernel> last_enqueued{nullptr};
+
+// Its context must still be alive.
+inline std::string last_kernel() {
+  char name[32] = {};
+  clGetKernelInfo(last_enqueued, CL_KERNEL_FUNCTION_NAME, sizeof(name), name, nullptr);
+  return name;
+}
 
 // Tests set these while only one thread runs.
 struct mischief {
   int failing_call = -1;  // counts down
   cl_int failure = CL_OUT_OF_RESOURCES;
   std::string failed_function;
-  std::string source_instead;
+  std::function<void(std::string&)> edit_source;
   std::string build_options;  // as last seen
   std::function<void(cl_device_id, cl_device_info, void*)> alter_device;
 };
@@ -79,14 +87,21 @@ struct watched<Name, Real> {
         return active->failure;
       }
     }
-    [[maybe_unused]] const char* text = active != nullptr ? active->source_instead.c_str() : "";
+    std::string source;
+    [[maybe_unused]] const char* text = nullptr;
     if constexpr (name == "clCreateProgramWithSource") {
       ++source_builds;
-      if (*text != '\0') std::get<2>(all) = &text;
+      source = *std::get<2>(all);
+      if (active != nullptr && active->edit_source) active->edit_source(source);
+      text = source.c_str();
+      std::get<2>(all) = &text;
     }
     if constexpr (name == "clCreateProgramWithBinary") ++binary_builds;
     if constexpr (name == "clFlush") ++flushes;
-    if constexpr (name == "clEnqueueNDRangeKernel") last_group_size = *std::get<5>(all);
+    if constexpr (name == "clEnqueueNDRangeKernel") {
+      last_enqueued = std::get<1>(all);
+      last_group_size = *std::get<5>(all);
+    }
     if constexpr (name == "clBuildProgram") {
       if (active != nullptr) active->build_options = std::get<3>(all);
     }

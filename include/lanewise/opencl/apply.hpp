@@ -6,6 +6,7 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "../codecs/format.hpp"
 #include "../core/config.hpp"
@@ -71,11 +72,9 @@ struct typed_device_call<Op, type_list<tensor_view<T, In>...>, type_list<tensor_
       if (!s.ok()) return s;
       recording r;
       with_values(op, [&]<class V>(std::type_identity<V>) {
-        int index = 0;
-        // Braces keep the order of evaluation.
-        const std::tuple values{record_decode<V>(in.format(), {c, index++})...};
-        const auto results = std::apply([&](const auto&... x) { return record_op(op, x...); }, values);
+        const std::vector<V> results = record_op_on<V>(op, c, in.format()...);
         auto result = results.begin();
+        int index = c.inputs;
         (record_encode(out.format(), {c, index++}, *result++), ...);
       });
       s = run_call(device, elementwise_source(device.device, r, c), c, starts);
@@ -87,8 +86,8 @@ struct typed_device_call<Op, type_list<tensor_view<T, In>...>, type_list<tensor_
   // The CPU's choice of method.
   template <class Use>
   static void with_values([[maybe_unused]] const Op& op, const Use& use) {
-    using on_cpu = typed_call<scalar, Op, type_list<tensor_view<T, In>...>,
-                              type_list<tensor_view<U, Out>...>>;
+    using on_cpu =
+        typed_call<scalar, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view<U, Out>...>>;
     using reals = traced<typename on_cpu::reals::value_type>;
     if constexpr (on_cpu::may_need_reals) {
       if (on_cpu::needs_reals(op)) return use(std::type_identity<reals>{});
@@ -116,9 +115,9 @@ status apply_to(connection& device, const Op& op, const tensor_view<U, Out>& out
 template <class Op, class First, class Second, class... T, class... In>
 status apply_to(connection& device, const Op& op, const output_pair<First, Second>& out,
                 const tensor_view<T, In>&... in) {
-  if constexpr (report<find_misuse<recorder, Op, true, with_any_format<First>,
-                                   with_any_format<Second>,
-                                   with_any_format<tensor_view<T, In>>...>()>()) {
+  if constexpr (report<
+                    find_misuse<recorder, Op, true, with_any_format<First>, with_any_format<Second>,
+                                with_any_format<tensor_view<T, In>>...>()>()) {
     return typed_device_call<Op, type_list<tensor_view<T, In>...>, type_list<First, Second>>::run(
         device, op, in..., out.first, out.second);
   }

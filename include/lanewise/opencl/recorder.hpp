@@ -31,6 +31,7 @@ struct recorder {
 
   template <class T>
   using register_of = symbol<T>;
+  using for_doubles = recorder;
   using mask_register = symbol<bool>;
   using i32 = symbol<std::int32_t>;
   using f32 = symbol<float>;

@@ -4,10 +4,12 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "../codecs/exact_integer.hpp"
@@ -114,7 +116,7 @@ auto with_format(const Format& format, const tensor_operands& of, const Use& use
     return use_built_in(quantized_lanes<S, recorder>{record_load<float>(of.scales),
                                                      record_load<std::int32_t>(of.scales + 1),
                                                      format.channels.rounding});
-  } else if constexpr (requires { requires std::same_as<Format, quantized<S>>; }) {
+  } else if constexpr (quantized_format<Format>) {
     return use_built_in(
         quantized_lanes<S, recorder>{format.scale, format.zero_point, format.rounding});
   } else if constexpr (plain_format<Format>) {
@@ -168,6 +170,16 @@ std::vector<V> record_op(const Op& op, const V& x, const More&... more) {
     const auto both = op(x, more...);
     return {V{as_values<V>(both.first)}, V{as_values<V>(both.second)}};
   }
+}
+
+// The op's results on all inputs of a call, which have these formats.
+template <class V, class Op, class... In>
+std::vector<V> record_op_on(const Op& op, const call& c, const In&... formats) {
+  std::vector<V> x;
+  (x.push_back(record_decode<V>(formats, {c, static_cast<int>(x.size())})), ...);
+  return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+    return record_op(op, x[Index]...);
+  }(std::index_sequence_for<In...>{});
 }
 
 inline void record_copy(std::int64_t size) {
