@@ -68,7 +68,7 @@ void print_row(const float_op& op, const findings& found) {
   const std::string worst_input =
       found.worst_ulp > 0.0 ? hex_and_decimal(std::bit_cast<float>(found.worst_input)) : "";
   std::ostringstream row;
-  row << std::left << std::fixed << std::setw(13) << op.spec.name << std::setw(12) << found.inputs
+  row << std::left << std::fixed << std::setw(15) << op.spec.name << std::setw(12) << found.inputs
       << std::setprecision(1) << std::setw(7) << op.spec.max_ulp << std::setprecision(4)
       << std::setw(10) << found.worst_ulp << ' ' << std::setw(36) << worst_input
       << (found.failures == 0 ? "ok    " : "FAILED");
@@ -93,7 +93,7 @@ int run(arguments args) {
 
   std::cout << "back end " << backend_name() << ", stride " << options.stride << ", threads "
             << options.threads << (options.skip_subnormals ? ", subnormals left out" : "") << "\n\n"
-            << "op           inputs      bound  worst ULP  at                                  "
+            << "op             inputs      bound  worst ULP  at                                  "
                "        digest\n"
             << std::flush;
   bool all_hold = true;

@@ -1,5 +1,6 @@
 #include "accuracy/sweep.hpp"
 
+#include "accuracy/screen.hpp"
 #include "harness/edge_inputs.hpp"
 #include "support/ulp.hpp"
 
@@ -7,6 +8,8 @@
 #include <atomic>
 #include <bit>
 #include <cmath>
+#include <functional>
+#include <numeric>
 #include <thread>
 
 namespace bench {
@@ -18,7 +21,7 @@ constexpr std::uint64_t block_size = 1024;  // inputs, results and references al
 std::uint32_t bits(float x) { return std::bit_cast<std::uint32_t>(x); }
 
 // Two rounds of multiply and fold, so that no small change to a result can cancel another.
-std::uint64_t hash(float input, float result) {
+constexpr auto hash = [](float input, float result) {
   constexpr std::uint32_t canonical_nan = 0x7fc0'0000;
   constexpr std::uint64_t golden_ratio = 0x9e37'79b9'7f4a'7c15;
   std::uint64_t h = std::uint64_t{bits(input)} << 32U;
@@ -26,7 +29,7 @@ std::uint64_t hash(float input, float result) {
   h = (h ^ (h >> 32U)) * golden_ratio;
   h = (h ^ (h >> 29U)) * golden_ratio;
   return h ^ (h >> 32U);
-}
+};
 
 // f(-x) / f(x) for sin and cos, whose reference is slow at large arguments; else 0.
 double symmetry(std::string_view name) {
@@ -54,38 +57,70 @@ class checker {
     const auto& spec = ops_.front().spec;
     inputs_.resize(magnitudes.size());
     results_.resize(magnitudes.size());
-    exact_.resize(magnitudes.size());
+    estimates_.resize(magnitudes.size());
+    doubts_.resize(magnitudes.size());
     for (const std::uint32_t sign : {0U, sign_bit}) {
-      const double mirror = sign == 0 ? 0.0 : symmetry(spec.name);
-      for (std::size_t i = 0; i < magnitudes.size(); ++i) {
-        inputs_[i] = std::bit_cast<float>(magnitudes[i] | sign);
-        exact_[i] =
-            mirror != 0.0 ? mirror * exact_[i] : spec.reference(static_cast<double>(inputs_[i]));
-      }
-      for (std::size_t k = 0; k < ops_.size(); ++k) found_[k].merge(judge(ops_[k]));
+      std::ranges::transform(magnitudes, inputs_.begin(),
+                             [=](std::uint32_t m) { return std::bit_cast<float>(m | sign); });
+      estimate(spec, sign == 0 ? 0.0 : symmetry(spec.name));
+      for (std::size_t k = 0; k < ops_.size(); ++k) judge(ops_[k], found_[k]);
     }
   }
 
   [[nodiscard]] const std::vector<findings>& found() const { return found_; }
 
  private:
-  findings judge(const float_op& op) {
+  void estimate(const support::op_spec& spec, double mirror) {
+    // A whole block is evenly spaced, as it lies within one binade. The ops that must be correctly
+    // rounded have steps, and sin and cos may have many periods in a block.
+    const bool is_smooth = options_.stride == 1 && spec.max_ulp > support::correctly_rounded &&
+                           symmetry(spec.name) == 0.0;
+    if (mirror != 0.0) {
+      for (double& y : estimates_) y *= mirror;
+    } else if (!is_smooth || !interpolate(spec.reference, inputs_, estimates_)) {
+      std::ranges::transform(inputs_, estimates_.begin(), spec.reference);
+    }
+  }
+
+  // Marks the results that could fail or be the worst so far, and says whether there are any.
+  bool find_doubts(const support::op_spec& spec, double worst_ulp) {
+    const double ulp = std::clamp(worst_ulp, support::correctly_rounded, spec.max_ulp);
+    const bool has_special_input = inputs_.front() == 0.0F || std::isinf(inputs_.front());
+    if (options_.stride > 1 || options_.skip_subnormals || spec.sign_only || has_special_input) {
+      std::ranges::fill(doubts_, 1U);
+      return true;
+    }
+    unsigned any = 0;
+    for (std::size_t i = 0; i < doubts_.size(); ++i) {
+      doubts_[i] = unsigned{!is_beyond_doubt(results_[i], estimates_[i], ulp - estimate_margin)};
+      any |= doubts_[i];
+    }
+    return any != 0;
+  }
+
+  void judge(const float_op& op, findings& found) {
     op.kernel(inputs_.data(), results_.data(), inputs_.size());
-    findings block;
+    found.inputs += inputs_.size();
+    found.digest += std::transform_reduce(inputs_.begin(), inputs_.end(), results_.begin(),
+                                          std::uint64_t{0}, std::plus{}, hash);
+    if (!find_doubts(op.spec, found.worst_ulp)) return;
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      if (doubts_[i] == 0) continue;
       const float input = inputs_[i];
       const float result = results_[i];
-      if (options_.skip_subnormals && support::involves_subnormal(input, exact_[i])) continue;
-      ++block.inputs;
-      block.digest += hash(input, result);
-      const double ulp = support::ulp_distance(result, exact_[i]);
-      if (ulp != support::unbounded_error) block.note_error(ulp, bits(input));
-      if (!holds(op.spec, input, result, exact_[i])) {
-        ++block.failures;
-        block.first_failure = std::min(block.first_failure, bits(input));
+      const double exact = op.spec.reference(static_cast<double>(input));
+      if (options_.skip_subnormals && support::involves_subnormal(input, exact)) {
+        --found.inputs;
+        found.digest -= hash(input, result);
+        continue;
+      }
+      const double ulp = support::ulp_distance(result, exact);
+      if (ulp != support::unbounded_error) found.note_error(ulp, bits(input));
+      if (!holds(op.spec, input, result, exact)) {
+        ++found.failures;
+        found.first_failure = std::min(found.first_failure, bits(input));
       }
     }
-    return block;
   }
 
   std::span<const float_op> ops_;
@@ -93,7 +128,8 @@ class checker {
   std::vector<findings> found_;
   std::vector<float> inputs_;
   std::vector<float> results_;
-  std::vector<double> exact_;
+  std::vector<double> estimates_;
+  std::vector<unsigned> doubts_;
 };
 
 // Blocks are handed out one at a time, because their cost varies tenfold along the number line.
