@@ -101,8 +101,8 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
   static constexpr int inputs = sizeof...(In);
   static constexpr int tensors = inputs + sizeof...(Out);
   static constexpr int operands = pipeline_on<values>::operands;
-  static constexpr std::int64_t sizes[] = {sizeof(typename In::storage)...,
-                                           sizeof(typename Out::storage)...};
+  static constexpr std::int64_t sizes[sizeof...(In) + sizeof...(Out)] = {
+      sizeof(typename In::storage)..., sizeof(typename Out::storage)...};
   static constexpr std::int64_t element_bytes = (sizeof(typename In::storage) + ...) +
                                                 (sizeof(typename Out::storage) + ...) +
                                                 4 * (operands - tensors);

@@ -62,7 +62,7 @@ constexpr int bits_into_last(const chain<F, G>& op, int bits) {
 }
 
 template <class Op>
-inline constexpr bool has_parameters = Op::parameter_count != 0;
+inline constexpr bool has_parameters = requires { requires Op::parameter_count != 0; };
 template <class F, class G>
 inline constexpr bool has_parameters<chain<F, G>> = has_parameters<F> || has_parameters<G>;
 
