@@ -1,4 +1,4 @@
-// The typed interface: views, slices, ops, apply, copy and fill.
+// The typed interface: views, slices, ops, apply, copy, fill and reductions.
 #pragma once
 
 #include "core/hide_macros.hpp"
@@ -8,6 +8,8 @@
 #include "engine/fill.hpp"
 #include "ops/chain.hpp"
 #include "ops/list.hpp"
+#include "reductions/reduce.hpp"
+#include "reductions/rows.hpp"
 #include "version.hpp"
 #include "views/print.hpp"
 #include "views/slice.hpp"

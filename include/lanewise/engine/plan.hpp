@@ -16,6 +16,9 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 // quantized per axis: its scales (float) and its zero points (int32), broadcast like any other.
 inline constexpr int max_operands = 3 * max_tensors;
 
+// A set of axes, with one bit for each.
+using axis_set = std::uint32_t;
+
 // The first output is written in rising order of address, over as few axes as the layouts allow.
 // An operand that is broadcast along an axis has a step of 0 there.
 struct plan {
@@ -34,19 +37,11 @@ struct plan {
   std::int64_t extents[max_rank];  // innermost first: the columns, then the rows
   operand operands[max_operands];
 
+  plan() = default;  // for a caller that fills it in
+
   // The call has passed check_layouts.
-  explicit plan(const call& c) noexcept
-      : rank{0},
-        inputs{c.inputs},
-        tensors{c.count()},
-        count{tensors},
-        elements{c.result().elements} {
-    for (int i = 0; i < tensors; ++i) {
-      start(i, c.tensors[i].element_size);
-      if (c.tensors[i].channels == nullptr) continue;
-      start(count++, 4);
-      start(count++, 4);
-    }
+  explicit plan(const call& c) noexcept : elements{c.result().elements} {
+    start(c);
     const layout& out = c.result();
     int order[max_rank];
     int kept = 0;
@@ -57,7 +52,24 @@ struct plan {
         order[at] = order[at - 1];
       order[at] = axis;
     }
-    for (int i = 0; i < kept; ++i) append(c, order[i]);
+    for (int i = 0; i < kept; ++i)
+      append(c, order[i], out.extents[order[i]], out.steps[order[i]] < 0);
+    finish();
+  }
+
+  // Walks some axes of a shape that all tensors broadcast to, in row-major order.
+  plan(const call& c, const shape& whole, axis_set axes) noexcept : elements{1} {
+    start(c);
+    for (int axis = whole.rank() - 1; axis >= 0; --axis) {
+      if ((axes >> axis & 1U) == 0 || whole[axis] == 1) continue;
+      append(c, axis, whole[axis], false);
+      elements *= whole[axis];
+    }
+    finish();
+  }
+
+  // Adds axes of extent 1, up to the least rank.
+  LANEWISE_FOLDS void finish() noexcept {
     for (; rank < 2; ++rank) {
       extents[rank] = 1;
       for (int i = 0; i < count; ++i)
@@ -79,16 +91,25 @@ struct plan {
   }
 
  private:
-  LANEWISE_FOLDS void start(int index, std::int64_t size) noexcept {
-    operands[index].size = size;
-    operands[index].origin = 0;
+  LANEWISE_FOLDS void start(const call& c) noexcept {
+    rank = 0;
+    inputs = c.inputs;
+    count = tensors = c.count();
+    const auto set = [&](int index, std::int64_t size) {
+      operands[index].size = size;
+      operands[index].origin = 0;
+    };
+    for (int i = 0; i < tensors; ++i) {
+      set(i, c.tensors[i].element_size);
+      if (c.tensors[i].channels == nullptr) continue;
+      set(count++, 4);
+      set(count++, 4);
+    }
   }
 
   // Adds an axis of the output, or merges it into the one before if every operand continues there.
-  void append(const call& c, int axis) noexcept {
+  void append(const call& c, int axis, std::int64_t extent, bool backwards) noexcept {
     const layout& out = c.result();
-    const std::int64_t extent = out.extents[axis];
-    const bool backwards = out.steps[axis] < 0;
     bool continues = rank > 0;
     const auto set = [&](int index, std::int64_t step) {
       operand& o = operands[index];

@@ -52,6 +52,10 @@ template <class Format, class B, class S = typename Format::storage>
 concept spreads_in_registers =
     (std::floating_point<S> || std::same_as<S, std::int32_t>) && decodes_lanes<Format, B>;
 
+// One of the library's own formats for exact_ints that are too wide for any element type.
+template <class Format, class V>
+concept writes_limbs = !any_lanes<V> && requires(std::byte* to, V x) { Format::write(to, x); };
+
 // The current row of an operand whose elements are S.
 template <class S, bool MayBeConstant>
 class operand_row {
@@ -162,7 +166,7 @@ struct port {
     std::byte* const to = row.address(column);
     if constexpr (any_mask<Result> && std::same_as<Format, plain<bool>>) {
       store<bool, B>(to, as_values<ints<B>>(result), stream);
-    } else if constexpr (std::same_as<Format, limb_format<V>>) {
+    } else if constexpr (writes_limbs<Format, V>) {
       Format::write(to, as_values<V>(result));
     } else if constexpr (!any_lanes<V>) {
       store<storage, B>(to, encode_exactly<storage>(as_values<V>(result)), stream);

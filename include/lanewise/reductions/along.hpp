@@ -1,0 +1,210 @@
+// The kernels that fold each row of a tile. V is lanes of float, double or std::int32_t.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+
+#include "../core/config.hpp"
+#include "../core/layout.hpp"
+#include "../lanes/halving.hpp"
+#include "fold.hpp"
+#include "order.hpp"
+#include "tile.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+// The accumulators of one chunk; see order.hpp. Unless `Unrolled`, they stay in memory, which
+// leaves the registers to a long term, and compiles it once.
+template <class V, bool Unrolled>
+class chunk_sum {
+ public:
+  using T = typename V::value_type;
+
+  LANEWISE_INLINE explicit chunk_sum(T negative_zero) {
+    each<true>([&](int i) LANEWISE_INLINE_LAMBDA { strips_[i] = negative_zero; });
+  }
+
+  // Adds 64 terms. block(j) gives those from j on.
+  template <bool IsShort = Unrolled, class Block>
+  LANEWISE_INLINE void add(const Block& block) {
+    each<IsShort>([&](int i) LANEWISE_INLINE_LAMBDA { strips_[i] += block(i * width); });
+  }
+
+  LANEWISE_INLINE T total() {
+    if constexpr (count == 4) {
+      strips_[0] = (strips_[0] + strips_[2]) + (strips_[1] + strips_[3]);
+    } else if constexpr (count == 2) {
+      strips_[0] += strips_[1];
+    } else {
+      for (int half = count / 2; half != 0; half /= 2) {
+        for (int i = 0; i < half; ++i) strips_[i] += strips_[i + half];
+      }
+    }
+    constexpr joiner<join::sum> plus;
+    return halved(halved_to_register(strips_[0], plus), plus);
+  }
+
+ private:
+  static constexpr int width = V::backend::width;
+  static constexpr int count = accumulators / width;
+
+  template <bool WrittenOut, class Visit>
+  LANEWISE_INLINE static void each(const Visit& visit) {
+    if constexpr (WrittenOut && count <= 4) {
+      for_each_register<count>(visit);
+    } else {
+#pragma GCC unroll 1
+      for (int i = 0; i < count; ++i) visit(i);
+    }
+  }
+
+  V strips_[std::size_t{count}];
+};
+
+// Sums the terms of each row, which a reader gives:
+//   read<U>(column)     the terms from there on, as V or as Reader::unit
+//   keep(column, x)     sees each term after every one that it overlaps has been read
+//   next_row()
+//
+// The terms after the last whole 64 are first put among -0s. Their last unit ends with the row, and
+// so may overlap the one before.
+template <class V, class Reader>
+LANEWISE_INLINE void sum_rows(Reader reader, std::int64_t columns, std::int64_t rows,
+                              std::byte* totals) {
+  using T = typename V::value_type;
+  using U = typename Reader::unit;
+  constexpr std::int64_t unit = U::backend::width;
+  const T negative_zero = special_value<T>(true, false);
+  const std::int64_t body = columns & -accumulators;
+  const std::int64_t last = columns < unit ? 0 : columns - unit;
+  alignas(64) std::byte ends[std::size_t{3 * accumulators} * sizeof(T)];
+  std::byte* const rest = ends + accumulators * sizeof(T);
+  for (std::int64_t i = 0; i < accumulators && body != columns; i += V::backend::width)
+    store_values(rest, i, V{negative_zero});
+
+  for (std::int64_t row = 0;;) {
+#pragma GCC unroll 1
+    for (std::int64_t i = body; i < columns; i += unit)
+      store_values(rest, lesser(i, last) - body, reader.template read<U>(lesser(i, last)));
+    if (columns < unit) store_values(rest, columns, U{negative_zero});
+    pairwise_stack<T> chunks;
+    T total;
+    std::int64_t at = 0;
+    for (std::int64_t index = 0;; ++index) {
+      const bool is_last = columns - at <= chunk_length;
+      chunk_sum<V, Reader::is_short> chunk{negative_zero};
+      for (const std::int64_t end = is_last ? body : at + chunk_length; at < end;
+           at += accumulators) {
+        chunk.add([&](int j) LANEWISE_INLINE_LAMBDA {
+          const V terms = reader.template read<V>(at + j);
+          reader.keep(at + j, terms);
+          return terms;
+        });
+      }
+      if (is_last && body != columns) {
+        chunk.template add<true>([&](int j)
+                                     LANEWISE_INLINE_LAMBDA { return load_values<V>(rest, j); });
+      }
+      total = chunks.add(chunk.total(), index, is_last, [](T a, T b) LANEWISE_INLINE_LAMBDA {
+        return join_numbers<V, join::sum>(a, b);
+      });
+      if (is_last) break;
+    }
+    for (std::int64_t i = body; Reader::keeps && i < columns; i += unit)
+      reader.keep(lesser(i, last), load_values<U>(rest, lesser(i, last) - body));
+    set_value(totals, row, total);
+    if (++row == rows) return;
+    reader.next_row();
+  }
+}
+
+template <class V, term Term>
+struct tile_reader {
+  using unit = register_lanes<V>;
+  using T = typename V::value_type;
+  static constexpr bool keeps = Term == term::exponential;
+  static constexpr bool is_short = !keeps;
+
+  fold_pass p;
+  T centre = Term >= term::deviation ? value_at<T>(p.centres, 0) : 0;
+
+  template <class U>
+  [[nodiscard]] LANEWISE_INLINE U read(std::int64_t column) const {
+    return term_of<Term>(load_values<U>(p.from.at, column), [&] { return centre; });
+  }
+
+  template <class U>
+  LANEWISE_INLINE void keep(std::int64_t column, const U& terms) const {
+    if (keeps && p.kept.at != nullptr) store_values(p.kept.at, column, terms);
+  }
+
+  LANEWISE_INLINE void next_row() {
+    p.from.at += p.from.pitch;
+    if (keeps) p.kept.at += p.kept.pitch;
+    if (Term >= term::deviation) centre = value_at<T>(p.centres += sizeof(T), 0);
+  }
+};
+
+template <class V, term Term>
+[[gnu::noinline, gnu::flatten]] void sum_along(const fold_pass& p, std::byte* totals) {
+  sum_rows<V>(tile_reader<V, Term>{p}, p.from.columns, p.from.rows, totals);
+}
+
+// The extreme of a row, in any order, and with some values met twice. see(x) is shown the blocks.
+template <class V, join Join, class See, class T = typename V::value_type>
+LANEWISE_INLINE T extreme_of_row(const std::byte* row, std::int64_t columns, const See& see) {
+  using R = register_lanes<V>;
+  constexpr std::int64_t block = V::backend::width;
+  constexpr std::int64_t unit = R::backend::width;
+  constexpr joiner<Join> best_of;
+  if (columns >= block) {
+    V best = load_values<V>(row, columns - block);
+    see(best);
+    for (std::int64_t i = 0; i < columns - block; i += block) {
+      const V x = load_values<V>(row, i);
+      see(x);
+      best = best_of(x, best);
+    }
+    return halved(halved_to_register(best, best_of), best_of);
+  }
+  R best = value_at<T>(row, columns - 1);
+  std::int64_t i = 0;
+  for (; i <= columns - unit; i += unit) best = best_of(best, load_values<R>(row, i));
+  for (; i < columns - 1; ++i) best = best_of(best, R{value_at<T>(row, i)});
+  return halved(best, best_of);
+}
+
+// Where the rough extreme is quicker, it goes first, beside a sum that shows whether there may be a
+// NaN. From the first row with that doubt or an extreme of 0, the exact one takes over.
+template <class V, join Join>
+[[gnu::noinline, gnu::flatten]] void extreme_along(const fold_pass& p, std::byte* totals) {
+  using T = typename V::value_type;
+  using B = typename V::backend;
+  const tile t = p.from;
+  std::int64_t row = 0;
+  if constexpr (std::floating_point<T> && B::width > 1 && !has_extremes<B, T> &&
+                Join < join::rough_maximum) {
+    constexpr join rough = Join == join::maximum ? join::rough_maximum : join::rough_minimum;
+    using One = one_register<B>;
+    for (; row < t.rows && t.columns >= B::width; ++row) {
+      V probe = 0;
+      const T found = extreme_of_row<V, rough>(
+          t.row(row), t.columns, [&](const V& x) LANEWISE_INLINE_LAMBDA { probe += x; });
+      const auto doubt = is_nan(halved_to_register(probe, joiner<join::sum>{}));
+      if (One::any_above(select(doubt, ints<One>{1}, 0).raw, 0) || found == 0) break;
+      set_value(totals, row, found);
+    }
+  }
+  for (; row < t.rows; ++row)
+    set_value(totals, row, extreme_of_row<V, Join>(t.row(row), t.columns, [](const V&) {}));
+}
+
+template <class V, join Join>
+void merge_totals(std::byte* totals, const std::byte* others, std::int64_t count) {
+  using T = typename V::value_type;
+  for (std::int64_t i = 0; i < count; ++i)
+    set_value(totals, i, join_numbers<V, Join>(value_at<T>(totals, i), value_at<T>(others, i)));
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

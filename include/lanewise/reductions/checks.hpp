@@ -1,0 +1,118 @@
+// What a call folds, whether it may, and in which arithmetic. Typed calls, workloads and OpenCL
+// use these checks in the place of check_layouts.
+#pragma once
+
+#include <cstdint>
+
+#include "../core/config.hpp"
+#include "../core/shape.hpp"
+#include "../core/status.hpp"
+#include "../engine/call.hpp"
+#include "../engine/method.hpp"
+#include "../engine/plan.hpp"
+#include "kinds.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+struct folding {
+  shape whole;              // that the inputs broadcast to
+  axis_set axes = 0;        // those that are folded
+  std::int64_t length = 1;  // of the sequence of values behind each result
+};
+
+// `index_bits` is the output's format_facts::integer_bits, or 0 for bool.
+inline status check_index(reduce_op how, int index_bits, std::int64_t length) noexcept {
+  const char* const name = reduce_op_names[static_cast<int>(how)];
+  if (index_bits == 0)
+    return {errc::unsupported, "{} gives an index, and needs an output of plain integers", name};
+  if (length == 0) return {errc::invalid_shape, "{} of an empty axis has no index", name};
+  if (index_bits >= 64 || (length - 1) >> (index_bits - 1) == 0) return {};
+  return {errc::overflow,
+          "the output's type is too narrow for {}: it ends at {}, the indices at {}", name,
+          (std::int64_t{1} << (index_bits - 1)) - 1, length - 1};
+}
+
+inline status check_reduction(const call& c, reduce_op how, int index_bits, folding& f) noexcept {
+  for (int i = 0; i < c.count(); ++i) {
+    if (!c.tensors[i].where->error.ok()) return c.tensors[i].where->error;
+  }
+  if (const status s = broadcast_inputs(c, f.whole); !s.ok()) return s;
+  if (c.inputs > 1 && !f.whole.status().ok()) return f.whole.status();
+  const layout& out = c.result();
+  const char* const in_name = c.inputs == 1 ? "input" : "broadcast of the inputs";
+  if (out.extents.rank() != f.whole.rank()) {
+    return {errc::shape_mismatch, "a reduction keeps the rank: the {} has rank {}, the output {}",
+            in_name, f.whole.rank(), out.extents.rank()};
+  }
+  f.axes = 0;
+  f.length = 1;
+  for (int axis = 0; axis < f.whole.rank(); ++axis) {
+    if (out.extents[axis] == f.whole[axis]) continue;
+    if (out.extents[axis] != 1) {
+      return {errc::shape_mismatch,
+              "shapes differ on axis {}: the {} has {}, and the output {}, where 1 would fold it",
+              axis,
+              in_name,
+              f.whole[axis],
+              out.extents[axis]};
+    }
+    f.axes |= 1U << axis;
+    // Only beside an empty axis can the others overflow.
+    if (__builtin_mul_overflow(f.length, f.whole[axis], &f.length)) f.length = INT64_MAX;
+  }
+  if (gives_index(how)) {
+    if (const status s = check_index(how, index_bits, f.length); !s.ok()) return s;
+  }
+  return out.dense || out.elements == 0 ? status{} : check_output_layout(out, "output");
+}
+
+// For a reduction that has passed its checks. `starts` is as for check_overlaps. Only where nothing
+// is folded may the output be an input.
+inline status check_folded_overlaps(const call& c, const folding& f,
+                                    std::byte* const* starts) noexcept {
+  if (f.length == 0 || c.result().elements == 0) return {};
+  if (f.length == 1) return check_overlaps(c, starts);
+  const tensor& out = c.tensors[c.inputs];
+  for (int i = 0; i < c.inputs; ++i) {
+    const std::int64_t distance = distance_between(starts[i], starts[c.inputs]);
+    const overlap found = find_overlap(*c.tensors[i].where, c.tensors[i].element_size, *out.where,
+                                       out.element_size, distance);
+    if (found != overlap::none) return refuse_overlap(found, c.name(i), "output", distance);
+  }
+  return {};
+}
+
+// By its bits, which no compiler flag can take for granted.
+constexpr bool is_finite_as_float(double x) {
+  return (__builtin_bit_cast(std::uint64_t, x) & INT64_MAX) <=
+         __builtin_bit_cast(std::uint64_t, double{__FLT_MAX__});
+}
+
+inline status check_rows(const call& c, row_op how, std::int64_t axis, double epsilon,
+                         folding& f) noexcept {
+  if (const status s = check_layouts(c); !s.ok()) return s;
+  const char* const name = row_op_names[static_cast<int>(how)];
+  if (is_norm(how) && (!is_finite_as_float(epsilon) || epsilon < 0)) {
+    return {errc::invalid_argument, "the epsilon of {} is {}: it must be finite and not negative",
+            name, static_cast<float>(epsilon)};
+  }
+  f.whole = c.result().extents;
+  if (f.whole.rank() == 0)
+    return {errc::invalid_shape, "{} works along an axis, and rank 0 has none", name};
+  int along = 0;
+  if (const status s = normalize_axis(axis, f.whole.rank(), along); !s.ok()) return s;
+  f.axes = 1U << along;
+  f.length = f.whole[along];
+  return {};
+}
+
+// `value_bits` is what the op's integer_bits says of the inputs', or 0 for an op that has no
+// integer meaning. Unlike apply's, its results are not saturated to the output's type.
+constexpr method choose_fold_method(reduce_op how, format_facts inputs, format_facts output,
+                                    int value_bits) {
+  const format_facts all = gives_index(how) ? inputs : inputs | output;
+  if (how == reduce_op::mean || all.integer_bits == 0) value_bits = 0;
+  return choose_method({inputs.integer_bits, all.has_double}, value_bits);
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

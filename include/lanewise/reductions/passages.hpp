@@ -1,0 +1,130 @@
+// The passages of a call whose op and formats are types.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "../core/config.hpp"
+#include "../engine/pipeline.hpp"
+#include "../engine/ports.hpp"
+#include "../ops/identity.hpp"
+#include "along.hpp"
+#include "formulas.hpp"
+#include "sequences.hpp"
+#include "wide.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+// How a tile holds values V.
+template <class V>
+struct tile_format : std::type_identity<wide_format> {};
+template <class T, class B>
+struct tile_format<lanes<T, B>> : std::type_identity<plain<T>> {};
+template <class B>
+struct tile_format<exact_ints<1, B>> : std::type_identity<plain<std::int32_t>> {};
+template <class B>
+struct tile_format<exact_ints<2, B>> : std::type_identity<plain<std::int64_t>> {};
+
+template <class V>
+using tile_format_of = typename tile_format<V>::type;
+
+// The passage borrows the op and the formats. A plain one with one input only copies.
+template <class B, class V, bool IsPlain, class Out, class... In, class Op>
+LANEWISE_FOLDS passage make_passage([[maybe_unused]] const Op* op,
+                                    [[maybe_unused]] const void* const* formats) {
+  using kernel_type = pipeline<V, Op, type_list<In...>, type_list<Out>>;
+  constexpr std::int64_t scales = kernel_type::operands - kernel_type::tensors;
+  constexpr std::int64_t bytes =
+      (sizeof(typename Out::storage) + ... + sizeof(typename In::storage)) + 4 * scales;
+  constexpr size_set sizes = (size_set_of(sizeof(typename Out::storage)) | ... |
+                              size_set_of(sizeof(typename In::storage))) |
+                             (scales == 0 ? 0 : 4);
+  if constexpr (IsPlain && sizeof...(In) == 1) {
+    return {&walk_with_copy<B, sizes>, {}, true};
+  } else {
+    return {&walk_with_kernel<B, kernel_type::operands, bytes, sizes>,
+            kernel_type::erased(op, formats), IsPlain};
+  }
+}
+
+template <class V, class Op, class... In>
+concept is_plain_source =
+    std::same_as<Op, identity_op> && (std::same_as<In, tile_format_of<V>> && ...);
+
+template <class B, class V, class... In, class Op>
+LANEWISE_FOLDS passage source_passage(const Op& op, const void* const* formats) {
+  return make_passage<B, V, is_plain_source<V, Op, In...>, tile_format_of<V>, In...>(
+      __builtin_addressof(op), formats);
+}
+
+template <class B, class V, class Out, class... Weights>
+LANEWISE_FOLDS passage sink_passage(const void* const* formats) {
+  using values = tile_format_of<V>;
+  constexpr bool is_plain = (std::same_as<Out, values> && ... && std::same_as<Weights, values>);
+  if constexpr (sizeof...(Weights) == 0) {
+    return make_passage<B, V, is_plain, Out, values>(&identity, formats);
+  } else {
+    return make_passage<B, V, is_plain, Out, values, Weights...>(&weigh, formats);
+  }
+}
+
+// A reader for sum_rows that decodes the inputs and applies the op, as a source's kernel does.
+template <class V, class Op, class Indices, class... In>
+struct source_reader;
+
+template <std::size_t Index, class Port>
+struct numbered_port {
+  Port port;
+};
+
+template <class V, class Op, std::size_t... Index, class... In>
+struct source_reader<V, Op, std::index_sequence<Index...>, In...>
+    : numbered_port<Index, port<typename V::backend, In, false>>... {
+  using unit = V;
+  static constexpr bool keeps = false;
+  static constexpr bool is_short = true;
+
+  template <std::size_t I, class Format>
+  using input = numbered_port<I, port<typename V::backend, Format, false>>;
+
+  const pass& p;
+  local<Op> op;
+
+  LANEWISE_INLINE source_reader(const kernel& k, const pass& rows)
+      : input<Index, In>{{k, rows, Index, scales_of(Index)}}...,
+        p{rows},
+        op{*static_cast<const Op*>(k.op)} {}
+
+  template <class>
+  [[nodiscard]] LANEWISE_INLINE V read(std::int64_t column) const {
+    return as_values<V>(op(input<Index, In>::port.template read<V>(column)...));
+  }
+  LANEWISE_INLINE void keep(std::int64_t, const V&) const {}
+  LANEWISE_INLINE void next_row() { (input<Index, In>::port.next_row(p), ...); }
+
+  [[gnu::noinline, gnu::flatten]] static void sum(const kernel& k, const pass& rows,
+                                                  std::byte* totals) {
+    sum_rows<V>(source_reader{k, rows}, rows.columns, rows.rows, totals);
+  }
+
+ private:
+  // They follow the inputs and the tile.
+  static consteval int scales_of(std::size_t tensor) {
+    return int{sizeof...(In)} + 1 + ((Index < tensor && per_axis_format<In> ? 2 : 0) + ...);
+  }
+};
+
+// For passages::sum_source.
+template <class V, class Op, class... In>
+consteval decltype(passages::sum_source) source_summer() {
+  if constexpr (is_plain_source<V, Op, In...> || V::backend::width == 1) {
+    return nullptr;
+  } else {
+    return &source_reader<V, Op, std::index_sequence_for<In...>, In...>::sum;
+  }
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -1,0 +1,158 @@
+// A call of reduce, softmax or a norm: all that follows from the types of its op and its views.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "../core/config.hpp"
+#include "../core/part.hpp"
+#include "../core/status.hpp"
+#include "../engine/lower.hpp"
+#include "../engine/misuse.hpp"
+#include "../engine/pipeline.hpp"
+#include "../ops/identity.hpp"
+#include "../views/tensor_view.hpp"
+#include "checks.hpp"
+#include "passages.hpp"
+#include "run_reduction.hpp"
+#include "run_rows.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+// The rest of a call's checks, and the addresses of its other operands.
+inline status prepare_fold(const call& c, std::byte** starts, const part& which) noexcept {
+  if (const status s = which.status(); !s.ok()) return s;
+  if (const status s = check_scales(c); !s.ok()) return s;
+  add_channel_starts(c, starts);
+  return {};
+}
+
+[[gnu::noinline]] inline status prepare_reduction(const call& c, reduce_op how, int index_bits,
+                                                  std::byte** starts, const part& which,
+                                                  folding& f) noexcept {
+  if (const status s = check_reduction(c, how, index_bits, f); !s.ok()) return s;
+  if (const status s = check_folded_overlaps(c, f, starts); !s.ok()) return s;
+  return prepare_fold(c, starts, which);
+}
+
+[[gnu::noinline]] inline status prepare_rows(const call& c, row_op how, double epsilon,
+                                             std::byte** starts, const part& which,
+                                             folding& f) noexcept {
+  if (const status s = check_rows(c, how, -1, epsilon, f); !s.ok()) return s;
+  if (c.result().elements != 0) {
+    if (const status s = check_overlaps(c, starts); !s.ok()) return s;
+  }
+  return prepare_fold(c, starts, which);
+}
+
+template <class View>
+using format_of = typename View::format_type;
+
+template <class B, reduce_op How, class Op, class Out, class... In>
+struct typed_reduction {
+  [[gnu::noinline]] static status run(const Op& op, const part& which, const Out& out,
+                                      const In&... in) {
+    const tensor lowered[] = {tensor_of(in)..., tensor_of(out)};
+    const call c{lowered, inputs, 1};
+    std::byte* starts[3 * (inputs + 1)] = {start_of(in)..., start_of(out)};
+    folding f;
+    const status s = prepare_reduction(c, How, is_bool ? 0 : output.integer_bits, starts, which, f);
+    if (!s.ok() || c.result().elements == 0) return s;
+
+    const void* const source_formats[] = {format_address(in.format())..., &values_format};
+    const void* const sink_formats[] = {nullptr, format_address(out.format())};
+    const auto run_on = [&]<class V>(std::type_identity<V>) {
+      using T = typename tile_format_of<V>::storage;
+      passages ways{inputs, source_passage<B, V, format_of<In>...>(op, source_formats), {}};
+      if constexpr (any_lanes<V> && !gives_index(How)) {
+        ways.sink = sink_passage<B, V, format_of<Out>>(sink_formats);
+        if constexpr (join_of(How) == join::sum)
+          ways.sum_source = source_summer<V, Op, format_of<In>...>();
+      }
+      alignas(64) std::byte arena[fold_arena_bytes<B>];
+      run_reduction({c, f, ways, starts, which, arena, sizeof(arena)},
+                    {How, kernels_for<B, T, How>(value_bits, f.length), !any_lanes<V>,
+                     output.integer_bits, is_bool});
+    };
+    if constexpr (how.kind != arithmetic::integers) {
+      run_on(std::type_identity<reals>{});
+    } else {
+      // A clamp with a fraction in its bounds gives something that is no integer.
+      if constexpr (has_parameters<Op>) {
+        if (op.integer_bits(facts.integer_bits) == 0) {
+          run_on(std::type_identity<reals>{});
+          return {};
+        }
+      }
+      run_on(std::type_identity<exact_ints<how.limbs, B>>{});
+    }
+    return {};
+  }
+
+ private:
+  static constexpr int inputs = sizeof...(In);
+  static constexpr format_facts facts = (facts_of<format_of<In>> | ...);
+  static constexpr format_facts output = facts_of<format_of<Out>>;
+  static constexpr bool is_bool = std::same_as<format_of<Out>, plain<bool>>;
+  static constexpr wide_format values_format{};
+  static constexpr int value_bits = [] {
+    if constexpr (integer_op<Op> && facts.integer_bits != 0) {
+      return Op{}.integer_bits(facts.integer_bits);
+    } else {
+      return 0;
+    }
+  }();
+  static constexpr method how = choose_fold_method(How, facts, output, value_bits);
+  using reals = real_lanes<B, std::conditional_t<how.kind == arithmetic::doubles, double, float>>;
+};
+
+template <class B, class How, class Op, class Out, class... In>
+LANEWISE_FOLDS status reduce_to(const Op& op, const part& which, const Out& out, const In&... in) {
+  if constexpr (report<find_misuse<B, Op, false, Out, Out, In...>()>())
+    return typed_reduction<B, reduce_op_of<How>, Op, Out, In...>::run(op, which, out, in...);
+  return {};
+}
+
+// The op makes the values from the views `In`. A norm's weights follow those.
+template <class B, row_op How, class Inputs, class... Weights>
+struct typed_rows;
+
+template <class B, row_op How, class... In, class... Weights>
+struct typed_rows<B, How, type_list<In...>, Weights...> {
+  template <class Op, class Out>
+  [[gnu::noinline]] static status run(const Op& op, double epsilon, const part& which,
+                                      const Out& out, const In&... in, const Weights&... weights) {
+    if constexpr (report<find_misuse<B, Op, false, Out, Out, In...>()>() &&
+                  (report<find_misuse<B, identity_op, false, Out, Out, Weights>()>() && ...)) {
+      constexpr format_facts facts = ((facts_of<format_of<Out>> | ... | facts_of<format_of<In>>) |
+                                      ... | facts_of<format_of<Weights>>);
+      using V = real_lanes<B, std::conditional_t<facts.has_double, double, float>>;
+      constexpr int inputs = sizeof...(In) + sizeof...(Weights);
+      const tensor lowered[] = {tensor_of(in)..., tensor_of(weights)..., tensor_of(out)};
+      const call c{lowered, inputs, 1};
+      std::byte* starts[3 * (inputs + 1)] = {start_of(in)..., start_of(weights)..., start_of(out)};
+      folding f;
+      const status s = prepare_rows(c, How, epsilon, starts, which, f);
+      if (!s.ok() || c.result().elements == 0) return s;
+
+      const void* const source_formats[] = {format_address(in.format())..., nullptr};
+      const void* const sink_formats[] = {nullptr, format_address(weights.format())...,
+                                          format_address(out.format())};
+      const passages ways{sizeof...(In), source_passage<B, V, format_of<In>...>(op, source_formats),
+                          sink_passage<B, V, format_of<Out>, format_of<Weights>...>(sink_formats)};
+      alignas(64) std::byte arena[fold_arena_bytes<B>];
+      rows_on<V, How>::run({c, f, ways, starts, which, arena, sizeof(arena)}, epsilon);
+    }
+    return {};
+  }
+};
+
+template <class B, row_op How, class Op, class Out, class... In>
+LANEWISE_FOLDS status softmax_to(const Op& op, const part& which, const Out& out, const In&... in) {
+  return typed_rows<B, How, type_list<In...>>::run(op, 0, which, out, in...);
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -1,0 +1,271 @@
+// A result depends only on its sequence of values: not on the strides, the alignment, the other
+// rows or the parts. Random calls must give the model's bits, and touch nothing else.
+#include "model.hpp"
+#include "placed.hpp"
+#include "support/catch.hpp"
+#include "support/check_error.hpp"
+
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <limits>
+#include <ostream>
+#include <vector>
+
+namespace support::folds::layout_tests {
+
+struct trial {
+  random r;
+  lw::shape whole;
+  lw::shape kept;  // with 1 on the folded axes
+  std::int64_t parts = 1;
+
+  // The extents lie around the sizes of registers, blocks, chunks and tiles.
+  trial(int seed, bool only_last_axis) : r{static_cast<std::uint64_t>(seed) * 7919} {
+    do {
+      whole = {};
+      for (std::int64_t axis = r.between(1, 4); axis != 0; --axis) {
+        whole.push_back(r.pick({1, 2, 3, 7, 14, 22, 31, 63, 130, 511, 1100, 4095, 9000}) +
+                        r.between(0, 2));
+      }
+    } while (whole.elements() > (seed % 8 == 0 ? 200000 : 20000));
+    kept = whole;
+    for (int axis = 0; axis < whole.rank(); ++axis) {
+      if (only_last_axis ? axis == whole.rank() - 1 : r.one_in(2)) kept[axis] = 1;
+    }
+    if (r.one_in(3)) parts = r.between(2, 5);
+  }
+
+  // A shape that broadcasts to the whole.
+  lw::shape some_axes() {
+    lw::shape some = whole;
+    for (int axis = 0; axis < whole.rank(); ++axis) some[axis] = r.one_in(2) ? 1 : whole[axis];
+    return some;
+  }
+
+  // Values with ties. In some trials they have a large mean, or are now and then not finite.
+  std::function<float()> numbers() {
+    const float mean = r.one_in(4) ? 1000 : 0;
+    const int rarity = r.one_in(3) ? static_cast<int>(2 * whole.elements() / kept.elements()) : 0;
+    return [this, mean, rarity] {
+      using limits = std::numeric_limits<float>;
+      if (rarity != 0 && r.one_in(rarity))
+        return r.pick({limits::quiet_NaN(), limits::infinity(), -limits::infinity()});
+      return r.one_in(8) ? r.pick({0.0f, -0.0f, 8.0f, -8.0f}) + mean
+                         : r.with_exponent(-6, 2) + mean;
+    };
+  }
+
+  void in_parts(const std::function<lw::status(lw::part)>& call) const {
+    for (std::int64_t index = parts; index-- != 0;) require_ok(call({index, parts}));
+  }
+
+  // From all values in row-major order.
+  template <class T>
+  [[nodiscard]] std::vector<std::vector<T>> sequences(const std::vector<T>& values) const {
+    lw::strides steps = kept;
+    for (std::int64_t axis = kept.rank() - 1, step = 1; axis >= 0; step *= kept[axis--])
+      steps[axis] = step;
+    std::vector<std::vector<T>> all(static_cast<std::size_t>(kept.elements()));
+    std::size_t i = 0;
+    for (const std::int64_t owner : offsets_in(whole, kept, steps))
+      all[static_cast<std::size_t>(owner)].push_back(values[i++]);
+    return all;
+  }
+
+  template <class T>
+  void check(const placed<T>& out, const std::vector<T>& expected) const {
+    const std::vector<T> found = out.values(out.shape);
+    std::size_t i = 0;
+    const auto is_nan = [](T x) { return std::isnan(static_cast<float>(x)); };
+    while (i < found.size() && (std::memcmp(&found[i], &expected[i], sizeof(T)) == 0 ||
+                                (is_nan(found[i]) && is_nan(expected[i])))) {
+      ++i;
+    }
+    INFO(whole << " folded to " << kept << " in " << parts << " parts");
+    if (i != found.size()) {
+      FAIL("result " << i << " is " << static_cast<float>(found[i]) << ", not "
+                     << static_cast<float>(expected[i]));
+    }
+    REQUIRE(out.has_only_its_elements());
+  }
+
+  // reduce(output view, part) must give model(sequence).
+  template <class Out, class T, class Reduce, class Model>
+  void check_reduction(const std::vector<T>& values, const Reduce& reduce, const Model& model) {
+    const placed<Out> out{r, kept};
+    in_parts([&](lw::part which) { return reduce(out.view(), which); });
+    std::vector<Out> expected;
+    for (const std::vector<T>& x : sequences(values))
+      expected.push_back(static_cast<Out>(model(x)));
+    check(out, expected);
+  }
+
+  template <class Out, class T, class How, class View, class Model>
+  void check_reduction(How how, const View& in, const std::vector<T>& values, const Model& model) {
+    check_reduction<Out>(
+        values, [&](const auto& out, lw::part which) { return lw::reduce(how, in, out, which); },
+        model);
+  }
+
+  // All rows' results, in row-major order.
+  template <class T>
+  [[nodiscard]] std::vector<T> rows(lw::row_op how, const std::vector<T>& values) const {
+    std::vector<T> all;
+    for (const std::vector<T>& x : sequences(values)) {
+      for (const T y : row_of<T>(how, x, T{0.25})) all.push_back(y);
+    }
+    return all;
+  }
+};
+
+template <class T, class Op>
+std::vector<T> joined(std::vector<T> a, const std::vector<T>& b, const Op& op) {
+  for (std::size_t i = 0; i < a.size(); ++i) a[i] = op(a[i], b[i]);
+  return a;
+}
+
+std::vector<lw::float16> halves_of(const std::vector<float>& x) { return {x.begin(), x.end()}; }
+
+constexpr auto greatest = [](const auto& x) { return extreme_of(x, true); };
+constexpr auto least = [](const auto& x) { return extreme_of(x, false); };
+constexpr auto place_of_greatest = [](const auto& x) { return place_of_extreme(x, true); };
+constexpr auto place_of_least = [](const auto& x) { return place_of_extreme(x, false); };
+
+#ifndef FOLD_TRIALS
+#define FOLD_TRIALS 120
+#endif
+
+TEST_CASE("reductions of floats give the model's bits in any layout", "[reductions]") {
+  for (int seed = 0; seed < FOLD_TRIALS; ++seed) {
+    INFO("seed " << seed);
+    trial t{seed, false};
+    const placed<float> x{t.r, t.whole, t.numbers()};
+    const std::vector<float> values = x.values(t.whole);
+    t.check_reduction<float>(lw::sum, x.view(), values, sum_of<float>);
+    t.check_reduction<lw::float16>(lw::mean, x.view(), values, mean_of<float>);
+    t.check_reduction<float>(lw::maximum, x.view(), values, greatest);
+    t.check_reduction<float>(lw::minimum, x.view(), values, least);
+    t.check_reduction<std::int32_t>(lw::argmax, x.view(), values, place_of_greatest);
+
+    const placed<lw::float16> w{t.r, t.some_axes(),
+                                [&] { return lw::float16{t.r.with_exponent(-3, 1)}; }};
+    const std::vector<float> products = joined(w.values<float>(t.whole), values, lw::mul);
+    t.check_reduction<float>(
+        products,
+        [&](const auto& out, lw::part which) {
+          return lw::reduce(lw::sum, lw::mul, w.view(), x.view(), out, which);
+        },
+        sum_of<float>);
+    t.check_reduction<std::int64_t>(
+        products,
+        [&](const auto& out, lw::part which) {
+          return lw::reduce(lw::argmin, lw::mul, w.view(), x.view(), out, which);
+        },
+        place_of_least);
+  }
+}
+
+TEST_CASE("so do reductions of doubles, and of bytes with a scale for each index", "[reductions]") {
+  for (int seed = 0; seed < FOLD_TRIALS / 2; ++seed) {
+    INFO("seed " << seed);
+    trial t{seed, false};
+    const placed<double> x{t.r, t.whole, [draw = t.numbers()] { return double{draw()} / 3; }};
+    t.check_reduction<double>(lw::sum, x.view(), x.values(t.whole), sum_of<double>);
+    t.check_reduction<std::int32_t>(lw::argmax, x.view(), x.values(t.whole), place_of_greatest);
+
+    const placed<std::int8_t> q{t.r, t.whole, [&] { return static_cast<std::int8_t>(t.r.bits()); }};
+    const std::int64_t axis = t.r.between(0, t.whole.rank() - 1);
+    lw::shape one_axis = t.whole;
+    for (int i = 0; i < t.whole.rank(); ++i) one_axis[i] = i == axis ? t.whole[i] : 1;
+    const placed<float> steps{t.r, one_axis, [&] { return lw::abs(t.r.with_exponent(-4, 0)); }};
+    const std::vector<float> scales = steps.values(one_axis);
+    t.check_reduction<float>(lw::sum, q.view(lw::per_axis{axis, scales}),
+                             joined(q.values<float>(t.whole), steps.values(t.whole), lw::mul),
+                             sum_of<float>);
+  }
+}
+
+TEST_CASE("reductions of integers are exact in any layout", "[reductions]") {
+  const auto total = [](const std::vector<std::int64_t>& x) {
+    std::int64_t all = 0;
+    for (const std::int64_t next : x) all += next;
+    return all;
+  };
+  const auto top = [](const auto& x) { return x[place_of_extreme(x, true)]; };
+  for (int seed = 0; seed < FOLD_TRIALS / 2; ++seed) {
+    INFO("seed " << seed);
+    trial t{seed, false};
+    const placed<std::uint8_t> a{t.r, t.whole,
+                                 [&] { return static_cast<std::uint8_t>(t.r.bits()); }};
+    const placed<std::int32_t> b{t.r, t.whole,
+                                 [&] { return static_cast<std::int32_t>(t.r.bits()); }};
+    const placed<std::int64_t> c{t.r, t.whole, [&] { return t.r.between(-99, 99) * 0x1234567891; }};
+    const auto as = a.values<std::int64_t>(t.whole);
+    const auto bs = b.values<std::int64_t>(t.whole);
+    const auto cs = c.values(t.whole);
+    t.check_reduction<std::int64_t>(lw::sum, a.view(), as, total);
+    t.check_reduction<std::int64_t>(lw::sum, b.view(), bs, total);
+    t.check_reduction<std::int64_t>(lw::sum, c.view(), cs, total);
+    t.check_reduction<std::int32_t>(lw::maximum, b.view(), bs, top);
+    t.check_reduction<std::int32_t>(lw::argmax, a.view(), as, place_of_greatest);
+    t.check_reduction<std::int32_t>(lw::argmin, c.view(), cs, place_of_least);
+  }
+}
+
+TEST_CASE("softmax and the norms give the model's bits in any layout", "[reductions]") {
+  using enum lw::row_op;
+  for (int seed = 0; seed < FOLD_TRIALS; ++seed) {
+    INFO("seed " << seed);
+    trial t{seed, true};
+    const auto small = [&] { return t.r.with_exponent(-2, 0); };
+    const placed<float> weight{t.r, t.some_axes(), small};
+    const placed<float> bias{t.r, t.some_axes(), small};
+    for (const lw::row_op how : {softmax, log_softmax, rms_norm, layer_norm}) {
+      INFO("row_op " << static_cast<int>(how));
+      const placed<float> x{t.r, t.whole, t.numbers()};
+      const placed<float> apart{t.r, t.whole};
+      const placed<float>& y = t.r.one_in(2) ? x : apart;
+      std::vector<float> expected = t.rows(how, x.values(t.whole));
+      if (how >= rms_norm) expected = joined(expected, weight.values(t.whole), lw::mul);
+      if (how == layer_norm) expected = joined(expected, bias.values(t.whole), lw::add);
+      t.in_parts([&](lw::part which) {
+        if (how == softmax) return lw::softmax(x.view(), y.view(), which);
+        if (how == log_softmax) return lw::log_softmax(x.view(), y.view(), which);
+        if (how == rms_norm) return lw::rms_norm(x.view(), weight.view(), y.view(), 0.25, which);
+        return lw::layer_norm(x.view(), weight.view(), bias.view(), y.view(), 0.25f, which);
+      });
+      t.check(y, expected);
+    }
+  }
+}
+
+TEST_CASE("so do they after an op, on float16 and on doubles", "[reductions]") {
+  for (int seed = 0; seed < FOLD_TRIALS / 2; ++seed) {
+    INFO("seed " << seed);
+    trial t{seed, true};
+    const placed<float> x{t.r, t.whole, t.numbers()};
+    const placed<lw::float16> h{t.r, t.whole,
+                                [&] { return lw::float16{t.r.with_exponent(-3, 1)}; }};
+    const placed<lw::float16> y{t.r, t.whole};
+    const placed<double> d{t.r, t.whole, [draw = t.numbers()] { return double{draw()} / 3; }};
+    const std::vector<float> xs = x.values(t.whole);
+    const std::vector<float> hs = h.values<float>(t.whole);
+    const std::vector<double> ds = d.values(t.whole);
+
+    t.in_parts([&](lw::part which) { return lw::softmax(x.view(), y.view(), which); });
+    t.check(y, halves_of(t.rows(lw::row_op::softmax, xs)));
+    t.in_parts([&](lw::part which) { return lw::softmax(h.view(), y.view(), which); });
+    t.check(y, halves_of(t.rows(lw::row_op::softmax, hs)));
+    t.in_parts(
+        [&](lw::part which) { return lw::softmax(lw::mul, h.view(), x.view(), x.view(), which); });
+    t.check(x, t.rows(lw::row_op::softmax, joined(hs, xs, lw::mul)));
+    t.in_parts(
+        [&](lw::part which) { return lw::rms_norm(h.view(), h.view(), h.view(), 0.25, which); });
+    t.check(h, halves_of(joined(t.rows(lw::row_op::rms_norm, hs), hs, lw::mul)));
+    t.in_parts([&](lw::part which) { return lw::softmax(d.view(), d.view(), which); });
+    t.check(d, t.rows(lw::row_op::softmax, ds));
+  }
+}
+
+}  // namespace support::folds::layout_tests

@@ -1,0 +1,1 @@
+backend_test_sources += files('layouts.cpp')
