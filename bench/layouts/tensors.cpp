@@ -23,7 +23,7 @@ template <class A, class B, class Out, class Visit>
   }
 }
 
-#define ELEMENT(expression)                                                                  \
+#define ELEMENT(expression)                                                                    \
   [=](const auto* __restrict x, [[maybe_unused]] const auto* __restrict y, size_t r, size_t c, \
       [[maybe_unused]] size_t rows, [[maybe_unused]] size_t columns) { return expression; }
 
@@ -37,7 +37,9 @@ contest on_matrix(std::string description, size_t rows, size_t columns, size_t o
   const buffer<Out> out(rows * columns);
   return versus_loop(
       std::move(description), out, make_call(a.data(), b.data(), out.data()),
-      [=] { each_element(a.data(), b.data(), out.data(), unknown(rows), unknown(columns), element); },
+      [=] {
+        each_element(a.data(), b.data(), out.data(), unknown(rows), unknown(columns), element);
+      },
       tolerance, goal);
 }
 
@@ -49,7 +51,11 @@ auto applying(const auto& op, const auto&... views) {
 }
 
 std::string shape_text(size_t rows, size_t columns) {
-  return "[" + std::to_string(rows) + ", " + std::to_string(columns) + "]";
+  return std::string{"["}
+      .append(std::to_string(rows))
+      .append(", ")
+      .append(std::to_string(columns))
+      .append("]");
 }
 
 contest detector_head() {
@@ -67,7 +73,8 @@ contest nhwc_to_nchw() {
   return on_matrix<i8, float, i8>(
       "int8 [56, 56, 64] NHWC to NCHW", 64, 3136, 1,
       [](auto a, auto, auto out) {
-        return copying(lw::permute(lw::view(a, {56, 56, 64}), {2, 0, 1}), lw::view(out, {64, 56, 56}));
+        return copying(lw::permute(lw::view(a, {56, 56, 64}), {2, 0, 1}),
+                       lw::view(out, {64, 56, 56}));
       },
       ELEMENT(x[c * rows + r]));
 }
@@ -99,7 +106,8 @@ contest per_axis_to_float() {
   constexpr size_t height = 131072 / Columns;
   constexpr size_t count = Axis == 0 ? height : Columns;
   return on_matrix<i8, float, float>(
-      "int8 " + shape_text(height, Columns) + " with a scale for each " + (Axis == 0 ? "row" : "column") + ", to float32",
+      "int8 " + shape_text(height, Columns) + " with a scale for each " +
+          (Axis == 0 ? "row" : "column") + ", to float32",
       height, Columns, count,
       [](auto a, auto b, auto out) {
         return copying(lw::view(a, {height, Columns}, lw::per_axis{Axis, std::span{b, count}}),
@@ -131,17 +139,21 @@ contest residual_add() {
                         lw::view(b, {count}, lw::quantization{0.3F, -2}),
                         lw::view(out, {count}, lw::quantization{0.7F, 4}));
       },
-      ELEMENT(quantize<i8>(static_cast<float>(x[r + c] - 1) * first + static_cast<float>(y[c] + 2) * second, reciprocal, 4)),
+      ELEMENT(quantize<i8>(
+          static_cast<float>(x[r + c] - 1) * first + static_cast<float>(y[c] + 2) * second,
+          reciprocal, 4)),
       1, 1.0);
 }
 
 // float32 [Rows, Columns] with [OtherRows, OtherColumns].
-template <class Op, size_t Rows, size_t Columns, size_t OtherRows, size_t OtherColumns, int Percent = 90>
+template <class Op, size_t Rows, size_t Columns, size_t OtherRows, size_t OtherColumns,
+          int Percent = 90>
 contest broadcast() {
   constexpr bool adds = std::is_same_v<const Op, const decltype(lw::add)>;
   const auto combine = [](float a, float b) { return adds ? a + b : a * b; };
   return on_matrix<float, float, float>(
-      "float32 " + shape_text(Rows, Columns) + (adds ? " + " : " * ") + shape_text(OtherRows, OtherColumns),
+      "float32 " + shape_text(Rows, Columns) + (adds ? " + " : " * ") +
+          shape_text(OtherRows, OtherColumns),
       Rows, Columns, OtherRows * OtherColumns,
       [](auto a, auto b, auto out) {
         return applying(Op{}, lw::view(a, {Rows, Columns}), lw::view(b, {OtherRows, OtherColumns}),
@@ -156,8 +168,9 @@ contest float16_add() {
     const auto a = uniform<T>(count, -10, 10);
     const auto b = uniform<T>(count, 0, 1);
     const buffer<T> out(count);
-    return [a, b, out, call = applying(lw::add, lw::view(a.data(), {count}), lw::view(b.data(), {count}),
-                                       lw::view(out.data(), {count}))] { require(call()); };
+    return [a, b, out,
+            call = applying(lw::add, lw::view(a.data(), {count}), lw::view(b.data(), {count}),
+                            lw::view(out.data(), {count}))] { require(call()); };
   };
   contest c{"float16 add of 4,096", count};
   c.add("lanewise", role::ours, adding(std::type_identity<lw::float16>{}));
@@ -176,10 +189,11 @@ contest small_matrices() {
   constexpr size_t count = 262144;
   const auto in = uniform<float>(9 * count, -1, 1);
   const buffer<float> out(4 * count);
-  return versus_loop("float32 [262144, 3, 3][:, :2, :2]", out,
-                     copying(lw::slice(lw::view(in.data(), {count, 3, 3}), {lw::all, {0, 2}, {0, 2}}),
-                             lw::view(out.data(), {count, 2, 2})),
-                     [=] { corners(in.data(), out.data(), unknown(count)); });
+  return versus_loop(
+      "float32 [262144, 3, 3][:, :2, :2]", out,
+      copying(lw::slice(lw::view(in.data(), {count, 3, 3}), {lw::all, {0, 2}, {0, 2}}),
+              lw::view(out.data(), {count, 2, 2})),
+      [=] { corners(in.data(), out.data(), unknown(count)); });
 }
 
 [[gnu::noinline]] void store_token(const float* __restrict in, lw::float16* __restrict out,
@@ -191,7 +205,8 @@ contest small_matrices() {
                        _mm256_cvtps_ph(_mm256_loadu_ps(in + i), _MM_FROUND_TO_NEAREST_INT));
     }
 #elif defined(__aarch64__)
-    for (size_t i = 0; i < length; ++i) reinterpret_cast<__fp16*>(out)[i] = static_cast<__fp16>(in[i]);
+    for (size_t i = 0; i < length; ++i)
+      reinterpret_cast<__fp16*>(out)[i] = static_cast<__fp16>(in[i]);
 #else
     std::copy_n(in, length, out);
 #endif
@@ -204,18 +219,22 @@ contest one_token() {
   const auto in = uniform<float>(size_t{8} * 128, -1, 1);
   const buffer<lw::float16> out(8 * pitch);
   lw::float16* const first = out.data() + position * 128;
-  contest c{"float32 [8, 128] into one position of a float16 cache [8, 4096, 128]", in.size(), out.bytes()};
+  contest c{"float32 [8, 128] into one position of a float16 cache [8, 4096, 128]", in.size(),
+            out.bytes()};
   const auto check = [=] {
     return holds_throughout(in.size(), [&](size_t i) {
-      return static_cast<float>(first[i / 128 * pitch + i % 128]) == static_cast<float>(lw::float16{in[i]});
+      return static_cast<float>(first[i / 128 * pitch + i % 128]) ==
+             static_cast<float>(lw::float16{in[i]});
     });
   };
   c.add("lanewise", role::ours,
         [token = lw::view(in.data(), {8, 128}), cache = lw::view(out.data(), {8, 4096, 128})] {
           require(lw::copy(token, lw::index_axis(cache, 1, unknown(position))));
-        }).check = check;
+        })
+      .check = check;
   c.add("plain loop", role::yardstick, [=] {
-     store_token(in.data(), first, unknown(size_t{8}), unknown(pitch), unknown(size_t{128}));
+     store_token(in.data(), out.data() + position * 128, unknown(size_t{8}), unknown(pitch),
+                 unknown(size_t{128}));
    }).check = check;
   c.targets = {against("lanewise", "plain loop", wide_x86(0.5))};
   return c;
@@ -227,25 +246,25 @@ constexpr size_t huge = size_t{32} << 20U;
 
 const group tensors_group{[](suite& all) {
   all.insert(all.end(), {
-      {"layouts/detector-head", detector_head},
-      {"layouts/nhwc-to-nchw", nhwc_to_nchw},
-      {"layouts/upsample", upsampling},
-      {"layouts/per-column-64", per_axis_to_float<1, 64>},
-      {"layouts/per-row-32", per_axis_to_float<0, 32>},
-      {"layouts/per-row-96", per_axis_to_float<0, 96>},
-      {"layouts/per-row-1024", per_axis_to_float<0, 1024>},
-      {"layouts/requantize", requantize},
-      {"layouts/residual-add", residual_add},
-      {"layouts/channel-gate", broadcast<mul, 784, 72, 1, 72>},
-      {"layouts/class-scores", broadcast<mul, 8400, 80, 8400, 1>},
-      {"layouts/small-matrices", small_matrices},
-      {"layouts/one-token", one_token},
-      {"binary/add-4096", broadcast<add, 1, 4096, 1, 4096>},
-      {"binary/bias", broadcast<add, 64, 1024, 1, 1024>},
-      {"binary/row-scale", broadcast<mul, 64, 1024, 64, 1>},
-      {"binary/add-128MiB", broadcast<add, 1, huge, 1, huge, 120>},
-      {"binary/float16-add", float16_add},
-  });
+                            {"layouts/detector-head", detector_head},
+                            {"layouts/nhwc-to-nchw", nhwc_to_nchw},
+                            {"layouts/upsample", upsampling},
+                            {"layouts/per-column-64", per_axis_to_float<1, 64>},
+                            {"layouts/per-row-32", per_axis_to_float<0, 32>},
+                            {"layouts/per-row-96", per_axis_to_float<0, 96>},
+                            {"layouts/per-row-1024", per_axis_to_float<0, 1024>},
+                            {"layouts/requantize", requantize},
+                            {"layouts/residual-add", residual_add},
+                            {"layouts/channel-gate", broadcast<mul, 784, 72, 1, 72>},
+                            {"layouts/class-scores", broadcast<mul, 8400, 80, 8400, 1>},
+                            {"layouts/small-matrices", small_matrices},
+                            {"layouts/one-token", one_token},
+                            {"binary/add-4096", broadcast<add, 1, 4096, 1, 4096>},
+                            {"binary/bias", broadcast<add, 64, 1024, 1, 1024>},
+                            {"binary/row-scale", broadcast<mul, 64, 1024, 64, 1>},
+                            {"binary/add-128MiB", broadcast<add, 1, huge, 1, huge, 120>},
+                            {"binary/float16-add", float16_add},
+                        });
 }};
 
 }  // namespace

@@ -81,4 +81,35 @@ TEST_CASE("a plain integer output truncates and saturates, and NaN becomes 0", "
   verify_integers(apply_job<int16_t, uint8_t>(lw::sqrt, {reference::sqrt}));
 }
 
+// Each result is computed in every position of a row that has whole blocks and a tail.
+template <class T>
+void check_exact(const auto& op, std::initializer_list<T> inputs, T expected) {
+  const std::vector<T> a(70, *inputs.begin());
+  const std::vector<T> b(70, *(inputs.end() - 1));
+  std::vector<T> out(70);
+  if constexpr (std::invocable<decltype(op), float>) {
+    require_ok(lw::apply(op, lw::view(a), lw::view(out)));
+  } else {
+    require_ok(lw::apply(op, lw::view(a), lw::view(b), lw::view(out)));
+  }
+  CHECK(out == std::vector<T>(70, expected));
+}
+
+TEST_CASE("integers beyond float32's 24 bits stay exact", "[codecs]") {
+  check_exact(lw::clamp(0, INT32_MAX), {1700000001}, 1700000001);
+  check_exact(lw::clamp(0, 33554435), {40000000}, 33554435);
+  check_exact(lw::square, {4097}, 16785409);
+  check_exact(lw::square, {46341}, INT32_MAX);
+  check_exact<int64_t>(lw::mul, {3037000499, -3037000499}, -9223372030926249001);
+  check_exact<int64_t>(lw::mul, {3037000500, -3037000500}, INT64_MIN);
+}
+
+TEST_CASE("integer division truncates, and never traps", "[codecs]") {
+  check_exact(lw::div, {2147483645, -2}, -1073741822);
+  check_exact(lw::div, {INT32_MIN, -1}, INT32_MAX);
+  check_exact(lw::div, {5, 0}, INT32_MAX);
+  check_exact(lw::div, {-5, 0}, INT32_MIN);
+  check_exact(lw::div, {0, 0}, 0);
+}
+
 }  // namespace support::integer_tests

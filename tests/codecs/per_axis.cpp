@@ -91,4 +91,36 @@ TEST_CASE("the channels survive slicing and rearranging", "[codecs]") {
               {"axis 1"});
 }
 
+TEST_CASE("an input's scale may be 0, and one scale serves every index", "[codecs]") {
+  const std::int8_t stored[] = {2, 4, 6, 8};
+  const float with_zero[] = {0.5f, 0};
+  const float one[] = {0.25f};
+  std::vector<float> found(4);
+  const auto out = lw::view(found, {2, 2});
+  require_ok(lw::copy(lw::view(stored, {2, 2}, lw::per_axis{0, with_zero}), out));
+  CHECK(found == std::vector<float>{1, 2, 0, 0});
+  const lw::per_axis shared{1, one, {}, lw::rounding::ties_to_even};
+  require_ok(lw::copy(lw::view(stored, {2, 2}, shared), out));
+  CHECK(found == std::vector<float>{0.5f, 1, 1.5f, 2});
+}
+
+TEST_CASE("an empty axis has no scales, even after a reshape", "[codecs]") {
+  std::int8_t none[1] = {};
+  float nothing[1] = {};
+  const auto empty = lw::view(none, {0, 4}, lw::per_axis{0, std::span<const float>{}});
+  require_ok(lw::copy(lw::reshape(empty, {1, 0, 4}), lw::view(nothing, {1, 0, 4})));
+}
+
+TEST_CASE("a part checks only the scales that it uses", "[codecs]") {
+  const std::vector<std::int8_t> stored(4 * 64UL);
+  const float scales[] = {1, 1, 1, -1};
+  std::vector<float> found(stored.size() + 16);
+  const auto run = [&](int part) {
+    return lw::copy(lw::view(stored, {4, 64}, lw::per_axis{0, scales}),
+                    lw::view(found.data(), {4, 64}), {part, 2});
+  };
+  require_ok(run(0));
+  check_error(run(1), lw::errc::invalid_quantization, {"input"});
+}
+
 }  // namespace support::per_axis_tests

@@ -90,6 +90,74 @@ TEST_CASE("transposes, and channels moved first or last", "[engine]") {
   }
 }
 
+TEST_CASE("2 to 5 channels, split into planes and merged from them, in either order", "[engine]") {
+  for (const job& j : {copy_jobs()[0], copy_jobs()[1], copy_job<float>(), copy_job<double>(),
+                       apply_jobs()[0], convert_job<std::int16_t, float>()}) {
+    for (const std::int64_t stored : {2, 3, 4, 5}) {
+      for (std::int64_t kept = 2; kept <= stored; ++kept) {
+        for (const std::int64_t pixels : {3, 4, 8, 9, 16, 17, 32, 33, 64, 65, 129}) {
+          const layout planes{{pixels, kept}, {1, pixels + pixels % 3}};
+          for (const std::int64_t order : {1, -1}) {
+            verify(j, {{planes.shape, {stored, order}}, planes});
+            verify(j, {planes, {planes.shape, {stored, order}}});
+          }
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("transposes of every narrow shape, and across several tiles", "[engine]") {
+  for (const job& j : {copy_jobs()[0], copy_jobs()[1], copy_job<float>(), copy_job<double>()}) {
+    for (std::int64_t few = 2; few <= 17; ++few) {
+      for (const std::int64_t many : {15, 16, 33, 70}) {
+        verify(j, {{{few, many}, {1, few}}, dense({few, many})});
+        verify(j, {{{many, few}, {1, many}}, dense({many, few})});
+      }
+    }
+    verify(j, {{{150, 141}, {1, 150}}, dense({150, 141})});
+  }
+}
+
+TEST_CASE("upsampling, and other small inner axes", "[engine]") {
+  for (const job& j : {copy_jobs()[0], copy_jobs()[1], copy_job<float>(), apply_jobs()[0]}) {
+    for (const std::int64_t channels : {1, 2, 3, 4, 8, 16, 24, 64, 70}) {
+      for (const std::int64_t times : {2, 3, 5}) {
+        const indices shape{2, times, 19, times, channels};
+        verify(j,
+               {{shape, {19 * channels, 0, channels, 0, 1}}, dense(shape), channels == 4 ? 3 : 1});
+        const indices corners{140, times, channels};
+        verify(j, {{corners, {6 * (channels + 1), channels + 1, 1}}, dense(corners)});
+      }
+    }
+  }
+}
+
+TEST_CASE("no two parts write to one cache line", "[engine]") {
+  const guarded_memory out{1 << 16};
+  const std::vector<std::byte> in(out.size(), std::byte{1});
+  for (const job& j : {copy_jobs()[0], copy_job<opaque<12>>(), apply_jobs()[0]}) {
+    for (const layout& to : {dense({1000}), {{40, 25}, {27, 1}}, {{25, 40}, {1, 25}}}) {
+      std::vector<int> writer(out.size() / 64, -1);
+      for (int part = 0; part < 7; ++part) {
+        std::fill(out.begin(), out.end(), std::byte{0});
+        require_ok(j.call(j.op, {const_cast<std::byte*>(in.data()), dense(to.shape), j.in},
+                          {out.begin() + 20, to, j.out}, {part, 7}));
+        for (const std::int64_t offset : to.offsets()) {
+          // An element that straddles two lines counts to the first.
+          const std::size_t at = 20 + static_cast<std::size_t>(offset) * j.out.size;
+          const std::byte* const element = out.begin() + at;
+          if (std::all_of(element, element + j.out.size, [](auto b) { return b == std::byte{0}; }))
+            continue;
+          if (writer[at / 64] != -1 && writer[at / 64] != part) FAIL("line " << at / 64);
+          writer[at / 64] = part;
+        }
+        CHECK(std::count(writer.begin(), writer.end(), part) > 0);
+      }
+    }
+  }
+}
+
 TEST_CASE("random layouts, whole and in parts", "[engine]") {
   random rng{16};
   for (const job& j : engine_jobs()) {

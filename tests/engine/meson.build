@@ -1,7 +1,10 @@
-backend_test_sources += files('large.cpp', 'layouts.cpp', 'resources.cpp')
-common_test_sources += files('bad_input.cpp', 'overlap.cpp')
+backend_test_sources += files('large.cpp', 'layouts.cpp', 'operands.cpp', 'resources.cpp')
+common_test_sources += files('bad_input.cpp', 'broadcasting.cpp', 'overlap.cpp')
 test_deps += [threads_dep]
 
 test('misuse', find_program('python3'),
   args: [files('misuse.py'), cpp.cmd_array(), '-I' + meson.project_source_root() / 'include'],
   env: {'LC_ALL': 'C'}, suite: 'engine', timeout: 120)
+
+test('layers', find_program('python3'),
+  args: [files('layers.py'), meson.project_source_root() / 'include/lanewise'], suite: 'engine')

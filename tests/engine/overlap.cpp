@@ -1,6 +1,7 @@
 // Which inputs and outputs may share memory.
 #include "support/catch.hpp"
 #include "support/check_error.hpp"
+#include "support/guarded_memory.hpp"
 #include "support/make_job.hpp"
 
 #include <algorithm>
@@ -141,6 +142,36 @@ TEST_CASE("so are the halves of a large tensor's last axis, with unequal steps",
   };
   CHECK(is_accepted(jobs()[0], stepped({2, 3, 1}, 0), stepped({3, 2, 3}, 3),
                     2UL * 120 * 150 * 90 * 5));
+}
+
+TEST_CASE("views too intricate to decide are refused", "[engine]") {
+  const guarded_memory memory{std::size_t{1} << 28};  // never touched
+  auto* const middle = reinterpret_cast<std::uint8_t*>(memory.begin() + memory.size() / 2);
+  random rng{22};
+  int undecided = 0;
+  for (int round = 0; round < 20; ++round) {
+    const auto draw = [&] { return rng.between(100'000, 1'000'000); };
+    const lw::shape extents{12, 12, 12, 12};
+    const lw::strides from{draw(), draw(), draw(), draw()};
+    const lw::strides to{2'000'003, 150'001, 11'003, 811};
+    // Element [6, 6, 6, 6] of each is the same byte.
+    const auto around_middle = [&](const lw::strides& steps) {
+      return lw::strided_view(middle - 6 * (steps[0] + steps[1] + steps[2] + steps[3]), extents,
+                              steps);
+    };
+    const lw::status s = lw::copy(around_middle(from), around_middle(to));
+    REQUIRE(s.code() == lw::errc::overlap);
+    undecided += s.message().find("too intricate to decide") != std::string::npos ? 1 : 0;
+  }
+  CHECK(undecided > 0);
+}
+
+TEST_CASE("stepped slices of different channels are accepted", "[engine]") {
+  const indices shape{4000, 333, 1};
+  const guarded_memory memory{std::size_t{8000} * 2000};
+  auto* const bytes = reinterpret_cast<std::uint8_t*>(memory.begin());
+  require_ok(lw::copy(lw::strided_view(bytes, shape, {4000, 6, 1}),
+                      lw::strided_view(bytes + 1, shape, {2000, 3, 1})));
 }
 
 }  // namespace support::overlap_tests

@@ -2,7 +2,7 @@
 # optimised in every build, and its reference arithmetic must not be contracted.
 support_dep = declare_dependency(
   link_with: static_library('test-support',
-    'allocations.cpp', 'check_error.cpp', 'job.cpp', 'layout.cpp', 'model.cpp',
+    'allocations.cpp', 'check_error.cpp', 'job.cpp', 'layout.cpp', 'model.cpp', 'operand.cpp',
     cpp_args: '-ffp-contract=off',
     dependencies: catch2_dep,
     override_options: unity + ['optimization=1'],

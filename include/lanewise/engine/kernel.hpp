@@ -19,6 +19,19 @@ LANEWISE_FOLDS constexpr bool contains(operand_set set, int operand) noexcept {
   return (set >> operand & 1U) != 0;
 }
 
+// The inputs whose rows are not contiguous, but which a kernel can still read where they lie.
+struct sparse_inputs {
+  operand_set constant = 0;     // one element stands for a whole row
+  operand_set alternating = 0;  // every second element, as one channel of two
+
+  [[nodiscard]] LANEWISE_FOLDS operand_set both() const noexcept { return constant | alternating; }
+
+  // From one column of an operand to the next, in elements.
+  [[nodiscard]] LANEWISE_FOLDS std::int64_t stride(int operand) const noexcept {
+    return contains(constant, operand) ? 0 : contains(alternating, operand) ? 2 : 1;
+  }
+};
+
 // One run of a kernel, over rows of contiguous elements. The arrays have an entry for each operand.
 //
 // A row has at least one block. If it ends in less than a block, the kernel moves that last block
@@ -28,7 +41,7 @@ struct pass {
   std::int64_t columns;
   std::int64_t rows = 1;
   const std::int64_t* pitches = nullptr;  // bytes from row to row
-  operand_set constants = 0;              // inputs that have one element for each row
+  sparse_inputs sparse{};
   // If not null, each input is prefetched this many bytes further on.
   const std::int64_t* lookaheads = nullptr;
   bool stream = false;  // bypass the cache; only for whole blocks of aligned outputs
@@ -37,10 +50,10 @@ struct pass {
 struct kernel {
   void (*run)(const kernel&, const pass&);
   const void* op;
-  const void* const* formats;   // one for each tensor; see format_address
-  std::int64_t block;           // elements that it takes at once: a power of two, up to max_block
-  operand_set takes_constants;  // inputs that may be among a pass's constants
-  operand_set pads_with_ones;   // inputs whose partial blocks are filled with float_padding, not 0
+  const void* const* formats;  // one for each tensor; see format_address
+  std::int64_t block;          // elements that it takes at once: a power of two, up to max_block
+  sparse_inputs takes;         // inputs that may be so in a pass
+  operand_set pads_with_ones;  // inputs whose partial blocks are filled with float_padding, not 0
 };
 
 // As a float of any size, these bytes are near 1, where no op takes its rare path.

@@ -23,7 +23,8 @@ struct group_pattern {
   friend bool operator==(const group_pattern&, const group_pattern&) = default;
 };
 
-// One shuffle reads two runs of 16 bytes, and writes 16 bytes of which `batch_` groups count.
+// One shuffle reads one or two runs of 16 bytes, and writes 16 bytes of which `batch_` groups
+// count.
 class line_shuffle {
  public:
   static constexpr std::int64_t run = 16;
@@ -42,6 +43,9 @@ class line_shuffle {
     if (2 * bytes > run || pitch < group_span || pitch + group_span > 2 * run) return false;
 
     batch_ = lesser(run / bytes, (2 * run - group_span) / pitch + 1);
+    // A second run is not worth its load and its shuffle if it adds only a few groups.
+    const std::int64_t in_one_run = group_span > run ? 0 : (run - group_span) / pitch + 1;
+    if (3 * in_one_run > 2 * batch_) batch_ = lesser(batch_, in_one_run);
     const std::int64_t written = (run + bytes - 1) / bytes;
     const std::int64_t read = (run - group_span + pitch - 1) / pitch + 1;
     margin_ = written < read ? read : written;
@@ -64,54 +68,46 @@ class line_shuffle {
     return true;
   }
 
-  // Copies the first groups of a line, and of the lines like it that start at each group of
-  // `starts`. It touches nothing beyond a line, and says how many groups of each it copied.
+  // Copies the first groups of each line. It touches nothing beyond a line, and says how many
+  // groups of each it copied.
   template <class B>
-  [[nodiscard, gnu::flatten]] std::int64_t pack(const line starts, const line l) const noexcept {
-    if (l.groups < margin_) return 0;
-    const typename B::byte_picker pick{indices_};
-    const std::int64_t last = l.groups - margin_;
-    const std::int64_t batch = batch_;
-    const std::int64_t low = low_;
-    const std::int64_t high = high_;
-    each_group(starts, [&](std::byte* to, const std::byte* from) {
-      const std::int64_t done = pack_in_pairs<B>(
-          pick, {to, l.to_pitch, from, l.from_pitch, last + batch}, batch, low, high);
-      if (done == last + batch) return;
-      const auto pack_from = [&](std::int64_t group) {
-        const std::byte* const first = from + group * l.from_pitch;
-        pick(to + group * l.to_pitch, first + low, first + high);
-      };
-      for (std::int64_t group = done; group < last; group += batch) pack_from(group);
-      pack_from(last);
-    });
-    return last + batch;
+  [[nodiscard]] LANEWISE_FOLDS std::int64_t pack(const lines& l) const noexcept {
+    if (l.each.groups < margin_) return 0;
+    low_ == high_ ? pack_runs<B, false>(l) : pack_runs<B, true>(l);
+    return l.each.groups - margin_ + batch_;
   }
 
  private:
-  // Two batches to a shuffle, where the registers are wide enough and the batches fill them.
-  template <class B>
-  static std::int64_t pack_in_pairs([[maybe_unused]] const typename B::byte_picker& pick,
-                                    [[maybe_unused]] const line& l,
-                                    [[maybe_unused]] std::int64_t batch,
-                                    [[maybe_unused]] std::int64_t low,
-                                    [[maybe_unused]] std::int64_t high) noexcept {
-    if constexpr (requires { pick.template twice<true>(l.to, l.from, l.from, 0); }) {
-      if (batch * l.to_pitch != run) return 0;
-      const std::int64_t pairs = l.groups * l.to_pitch / (2 * run);
-      const std::int64_t step = batch * l.from_pitch;
-      const auto pack_all = [&](auto uses_high) {
-#pragma GCC unroll 2
-        for (std::int64_t i = 0; i < pairs; ++i) {
-          const std::byte* const first = l.from + 2 * i * step;
-          pick.template twice<uses_high>(l.to + 2 * i * run, first + low, first + high, step);
+  template <class B, bool UsesHigh>
+  [[gnu::noinline, gnu::flatten]] void pack_runs(const lines& given) const noexcept {
+    const typename B::byte_picker pick{indices_};
+    const line l = given.each;
+    const std::int64_t last = l.groups - margin_;
+    const std::int64_t batches = (last + batch_ - 1) / batch_;  // before the last
+    const std::int64_t to_step = batch_ * l.to_pitch;
+    const std::int64_t from_step = batch_ * l.from_pitch;
+    const std::int64_t low = low_;
+    const std::int64_t apart = high_ - low_;
+    const auto pack_one = [&](std::byte* to, const std::byte* from) {
+      pick.template once<UsesHigh>(to, from, from + apart);
+    };
+    each_group(given.starts, [&](std::byte* to, const std::byte* from) {
+      from += low;
+      std::int64_t i = 0;
+      // Two batches to a shuffle, where the registers are wide enough and the batches fill them.
+      if constexpr (requires { pick.template twice<true>(to, from, from, 0); }) {
+        for (; to_step == run && i + 2 <= batches; i += 2) {
+          const std::byte* const first = from + i * from_step;
+          pick.template twice<UsesHigh>(to + i * run, first, first + apart, from_step);
         }
-      };
-      low == high ? pack_all(std::false_type{}) : pack_all(std::true_type{});
-      return 2 * pairs * batch;
-    } else {
-      return 0;
-    }
+      }
+      for (; i + 2 <= batches; i += 2) {
+        pack_one(to + i * to_step, from + i * from_step);
+        pack_one(to + (i + 1) * to_step, from + (i + 1) * from_step);
+      }
+      if (i < batches) pack_one(to + i * to_step, from + i * from_step);
+      pack_one(to + last * l.to_pitch, from + last * l.from_pitch);
+    });
   }
 
   group_pattern pattern_;

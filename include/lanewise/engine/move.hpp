@@ -7,6 +7,7 @@
 //   all alike                   a colour, a bias               repeat_first_row
 //   interleaved, 2 to 4         HWC to CHW                     split_channels
 //   2 to 4 planes               CHW to HWC                     merge_channels
+//   3 of 3 or 4 channels        BGRA to RGB, on Arm            pick_channels
 //   its columns                 a transpose                    transpose
 //   close together              a mirror, BGRA to RGB          line_shuffle
 //   anything else                                              copy_plainly
@@ -79,7 +80,20 @@ template <class B, std::size_t Size>
     spread_rows<S>(r);
     return false;
   }
-  return r.rows == 1 || magnitude(r.from_step.row) != r.size || move_crosswise<B, Size>(r);
+  // Elsewhere, and for fewer bytes to a group, line_shuffle is quicker.
+  if constexpr (S::has_structures) {
+    const bool reversed = r.from_step.column < 0;
+    if (r.columns == 3 && magnitude(r.from_step.column) == r.size && r.is_packed() &&
+        r.rows > S::per_vector) {
+      if (r.from_step.row == 3 * r.size && reversed)
+        return r.skip_rows(pick_channels<S, 3, 3, true>(r));
+      if (r.from_step.row == 4 * r.size)
+        return r.skip_rows(
+            (reversed ? pick_channels<S, 4, 3, true> : pick_channels<S, 4, 3, false>)(r));
+    }
+  }
+  return r.rows == 1 || r.from_step.column == r.size || magnitude(r.from_step.row) != r.size ||
+         move_crosswise<B, Size>(r);
 }
 
 // `shuffle` keeps what was worked out for the last rectangle of the same operand.
@@ -98,7 +112,7 @@ template <class B, size_set Sizes>
     return repeat_first_row<B>(r);
   }
   if constexpr (B::width > 1) {
-    if (r.from_step.column != r.size) {
+    if (r.from_step.column != r.size || r.columns == 3) {
       if constexpr ((Sizes & 1) != 0) {
         if (r.size == 1 && !move_in_registers<B, 1>(r)) return;
       }
@@ -113,17 +127,16 @@ template <class B, size_set Sizes>
       }
     }
   }
-  if constexpr (requires { typename B::byte_picker; }) {
+  if constexpr (picks_bytes<B>) {
     if (r.columns < few_columns) {
       if (r.is_packed() && r.rows >= 16 &&
           shuffle.prepare({r.size, r.columns, r.from_step.column, r.from_step.row}) &&
-          !r.skip_rows(shuffle.pack<B>({r.to, 0, r.from, 0, 1}, r.down()))) {
+          !r.skip_rows(shuffle.pack<B>(only(r.down())))) {
         return;
       }
     } else if (r.from_step.column != r.size && r.rows * r.columns >= 64 &&
                shuffle.prepare({r.size, 1, 0, r.from_step.column})) {
-      const line across{r.to, r.size, r.from, r.from_step.column, r.columns};
-      if (!r.skip_columns(shuffle.pack<B>(r.down(), across))) return;
+      if (!r.skip_columns(shuffle.pack<B>({r.down(), r.across()}))) return;
     }
   }
   copy_plainly<B>(r);

@@ -39,19 +39,13 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
   static constexpr int operands =
       tensors + 2 * ((per_axis_format<In> + ...) + (per_axis_format<Out> + ...));
 
-  // A lone input that is constant is rare, and not worth a test in every block.
-  template <class Format>
-  static constexpr bool may_be_constant = inputs > 1 && spreads_in_registers<Format, B>;
-
-  // The kernel borrows the op and the formats.
+  // The kernel borrows the op and the formats. With Specialises, it has a second loop.
+  template <bool Specialises = false>
   LANEWISE_FOLDS static constexpr kernel erased(const Op* op, const void* const* formats) {
-    constexpr operand_set constants = set_of({may_be_constant<In>...}) | after_tensors(~0U);
+    constexpr sparse_inputs sparse{constants, set_of({alternates_in_registers<In, B>...})};
     constexpr operand_set ones = set_of({plain_format<In>...}) | after_tensors(0x55555555U);
-    return {&run, op, formats, B::width, constants, ones};
-  }
-
-  [[gnu::noinline, gnu::flatten]] static void run(const kernel& k, const pass& p) {
-    open(k, p, std::index_sequence_for<In...>{}, std::index_sequence_for<Out...>{});
+    constexpr bool has_two = Specialises && B::width > 1 && (constants & ~1U) != 0;
+    return {&run<has_two>, op, formats, B::width, sparse, ones};
   }
 
  private:
@@ -65,6 +59,11 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
     return (pattern << tensors) & ((1U << operands) - 1);
   }
 
+  // A lone input that is constant is rare, and not worth any code.
+  template <class Format>
+  static constexpr bool may_be_constant = inputs > 1 && spreads_in_registers<Format, B>;
+  static constexpr operand_set constants = set_of({may_be_constant<In>...}) | after_tensors(~0U);
+
   static consteval int scales_of(std::size_t tensor) {
     constexpr bool has_scales[] = {per_axis_format<In>..., per_axis_format<Out>...};
     int index = tensors;
@@ -72,24 +71,45 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
     return index;
   }
 
-  template <std::size_t... From, std::size_t... To>
+  // The general loop asks in every block how each operand lies. That would slow a short op in the
+  // commonest broadcast, a tensor and some numbers for each of its rows, which has the second loop.
+  template <bool ByRow, std::size_t Index, class Format>
+  static constexpr row_kinds kinds_of{!may_be_constant<Format> || (ByRow && Index == 0)
+                                          ? constancy::never
+                                      : ByRow ? constancy::always
+                                              : constancy::seldom,
+                                      !ByRow && alternates_in_registers<Format, B>};
+
+  template <bool HasTwoLoops>
+  [[gnu::noinline, gnu::flatten]] static void run(const kernel& k, const pass& p) {
+    constexpr std::index_sequence_for<In...> from;
+    constexpr std::index_sequence_for<Out...> to;
+    if constexpr (HasTwoLoops) {
+      if (p.sparse.constant == (constants & ~1U) && p.sparse.alternating == 0)
+        return open<true>(k, p, from, to);
+    }
+    open<false>(k, p, from, to);
+  }
+
+  template <bool ByRow, std::size_t... From, std::size_t... To>
   LANEWISE_INLINE static void open(const kernel& k, const pass& p, std::index_sequence<From...>,
                                    std::index_sequence<To...>) {
     local<Op> op = *static_cast<const Op*>(k.op);
-    loop(p, op, port<B, In, false, may_be_constant<In>>{k, p, From, scales_of(From)}...,
-         port<B, Out, true>{k, p, inputs + To, scales_of(inputs + To)}...);
+    loop<port<B, In, false, kinds_of<ByRow, From, In>, ByRow>...>(
+        p, op, {k, p, From, scales_of(From)}...,
+        port<B, Out, true, row_kinds{}, ByRow>{k, p, inputs + To, scales_of(inputs + To)}...);
   }
 
-  LANEWISE_INLINE static void loop(const pass& p, const Op& op,
-                                   port<B, In, false, may_be_constant<In>>... in,
-                                   port<B, Out, true>... out) {
+  template <class... InPort, class... OutPort>
+  LANEWISE_INLINE static void loop(const pass& p, const Op& op, std::type_identity_t<InPort>... in,
+                                   OutPort... out) {
     const bool prefetches = can_stream<B> && p.lookaheads != nullptr;
     const bool stream = p.stream;
     each_block<B::width>(
         p,
         [&](std::int64_t column) LANEWISE_INLINE_LAMBDA {
           if (prefetches) [[unlikely]] {
-            (in.row.template prefetch<B, B::width>(p, column), ...);
+            (in.row.template prefetch<B::width>(p, column), ...);
           }
           if constexpr (any_lanes<V>) {
             write(column, op(in.template read<V>(column)...), stream, out...);

@@ -46,6 +46,15 @@ LANEWISE_INLINE auto format_at([[maybe_unused]] const void* address) -> local<Fo
   }
 }
 
+// Whether a loop expects an operand's rows to be constant. If they may be, it asks in every block.
+enum class constancy : std::uint8_t { never, seldom, mostly, always };
+
+// What a loop expects of an operand's rows, which are otherwise contiguous.
+struct row_kinds {
+  constancy constant = constancy::never;
+  bool alternating = false;
+};
+
 // Whether one element can be spread over lanes with a single instruction. Narrower constants are
 // spread over a tile instead, which costs little as they are narrow.
 template <class Format, class B, class S = typename Format::storage>
@@ -56,31 +65,51 @@ concept spreads_in_registers =
 template <class Format, class V>
 concept writes_limbs = !any_lanes<V> && requires(std::byte* to, V x) { Format::write(to, x); };
 
+template <class Format, class B>
+concept alternates_in_registers =
+    loads_alternating<typename Format::storage, B> && decodes_lanes<Format, B>;
+
 // The current row of an operand whose elements are S.
-template <class S, bool MayBeConstant>
+template <class S, class B, row_kinds Kinds = row_kinds{}>
 class operand_row {
  public:
+  static constexpr bool is_contiguous = Kinds.constant == constancy::never && !Kinds.alternating;
+
   LANEWISE_INLINE operand_row(const pass& p, int index)
-      : at_{p.at[index]}, index_{index}, constant_{MayBeConstant && contains(p.constants, index)} {}
+      : at_{p.at[index]},
+        index_{index},
+        sparse_{!is_contiguous && contains(p.sparse.both(), index)},
+        constant_{contains(p.sparse.constant, index)} {}
 
   [[nodiscard]] LANEWISE_INLINE std::byte* address(std::int64_t column) const {
-    return at_ + column * std::int64_t{sizeof(S)};
+    std::byte* sum = at_ + column * std::int64_t{sizeof(S)};
+    // With one base for the whole block, Arm moves its registers in pairs.
+    if constexpr (B::width > 1) __asm__("" : "+r"(sum));
+    return sum;
   }
 
-  template <class B>
-  [[nodiscard]] LANEWISE_INLINE stored_lanes<S, B> stored(std::int64_t column) const {
-    if constexpr (MayBeConstant) {
-      if (constant_) return read_element<S>(at_);
+  [[nodiscard]] LANEWISE_INLINE auto stored([[maybe_unused]] std::int64_t column) const {
+    using result = stored_lanes<S, B>;
+    if constexpr (Kinds.constant == constancy::always) {
+      return result{read_element<S>(at_)};
+    } else {
+      // The odds only order the code, so that the commoner kind of row needs no jump.
+      constexpr double odds = Kinds.constant == constancy::mostly ? 0.7 : 0.3;
+      if (__builtin_expect_with_probability(sparse_, true, odds)) {
+        if constexpr (Kinds.constant != constancy::never) {
+          if (!Kinds.alternating || constant_) return result{read_element<S>(at_)};
+        }
+        if constexpr (Kinds.alternating) return load_alternating<S, B>(address(2 * column));
+      }
+      return load<S, B>(address(column));
     }
-    return load<S, B>(address(column));
   }
 
-  template <class B, std::int64_t Block>
+  template <std::int64_t Block>
   LANEWISE_INLINE void prefetch([[maybe_unused]] const pass& p,
                                 [[maybe_unused]] std::int64_t column) const {
-    if constexpr (can_stream<B>) {
-      if (!constant_)
-        B::template prefetch<Block * sizeof(S)>(address(column), p.lookaheads[index_]);
+    if constexpr (can_stream<B> && Kinds.constant != constancy::always) {
+      if (!sparse_) B::template prefetch<Block * sizeof(S)>(address(column), p.lookaheads[index_]);
     }
   }
 
@@ -89,11 +118,12 @@ class operand_row {
  private:
   std::byte* at_;
   int index_;
+  bool sparse_;
   bool constant_;
 };
 
 // The format of each block of a tensor. An output may get a form that is quicker over many blocks.
-template <class B, class Format, bool IsOutput>
+template <class B, class Format, bool IsOutput, bool ConstantScales>
 struct block_format {
   static constexpr bool multiplies = [] {
     if constexpr (quantized_format<Format>) {
@@ -113,10 +143,11 @@ struct block_format {
 };
 
 // Per axis, the scales and the zero points are two operands of their own.
-template <class B, per_axis_format Format, bool IsOutput>
-struct block_format<B, Format, IsOutput> {
-  operand_row<float, true> scales;
-  operand_row<std::int32_t, true> zero_points;
+template <class B, per_axis_format Format, bool IsOutput, bool ConstantScales>
+struct block_format<B, Format, IsOutput, ConstantScales> {
+  operand_row<float, B, row_kinds{ConstantScales ? constancy::always : constancy::seldom}> scales;
+  operand_row<std::int32_t, B, row_kinds{ConstantScales ? constancy::always : constancy::mostly}>
+      zero_points;
   lanewise::rounding rounding;
 
   LANEWISE_INLINE block_format(const void* address, const pass& p, int scales_index)
@@ -125,8 +156,8 @@ struct block_format<B, Format, IsOutput> {
         rounding{static_cast<const channel_map*>(address)->rounding} {}
 
   [[nodiscard]] LANEWISE_INLINE auto at(std::int64_t column) const {
-    return quantized_lanes<typename Format::storage, B>{
-        scales.template stored<B>(column), zero_points.template stored<B>(column), rounding};
+    return quantized_lanes<typename Format::storage, B>{scales.stored(column),
+                                                        zero_points.stored(column), rounding};
   }
   LANEWISE_INLINE void next_row(const pass& p) {
     scales.next_row(p);
@@ -135,12 +166,12 @@ struct block_format<B, Format, IsOutput> {
 };
 
 // Tensor `index` of a kernel, whose scales, if they are per axis, are operand `scales_index`.
-template <class B, class Format, bool IsOutput, bool MayBeConstant = false>
+template <class B, class Format, bool IsOutput, row_kinds Kinds, bool ConstantScales>
 struct port {
   using storage = typename Format::storage;
 
-  operand_row<storage, MayBeConstant> row;
-  block_format<B, Format, IsOutput> format;
+  operand_row<storage, B, Kinds> row;
+  block_format<B, Format, IsOutput, ConstantScales> format;
 
   LANEWISE_INLINE port(const kernel& k, const pass& p, int index, int scales_index)
       : row{p, index}, format{k.formats[index], p, scales_index} {}
@@ -151,10 +182,9 @@ struct port {
     if constexpr (std::same_as<Format, limb_format<V>>) {
       return Format::read(row.address(column));
     } else if constexpr (!any_lanes<V>) {
-      return decode_exactly<V, storage>(row.template stored<B>(column));
-    } else if constexpr (MayBeConstant) {
-      return decode_lanes<typename V::value_type>(format.at(column),
-                                                  row.template stored<B>(column));
+      return decode_exactly<V, storage>(row.stored(column));
+    } else if constexpr (!decltype(row)::is_contiguous) {
+      return decode_lanes<typename V::value_type>(format.at(column), row.stored(column));
     } else {
       return decode_block<typename V::value_type, B>(format.at(column), row.address(column));
     }

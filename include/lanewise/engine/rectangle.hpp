@@ -31,6 +31,10 @@ struct rectangle {
     return {to, to_step.row, from, from_step.row, rows};
   }
 
+  [[nodiscard]] LANEWISE_FOLDS line across() const noexcept {
+    return {to, to_step.column, from, from_step.column, columns};
+  }
+
   // Whether the destination has no gaps, given that its rows have none.
   [[nodiscard]] LANEWISE_FOLDS bool is_packed() const noexcept {
     return to_step.row == columns * size;
@@ -76,17 +80,24 @@ inline constexpr std::int64_t few_columns = 8;
 template <class B>
 [[gnu::noinline]] void copy_plainly(const rectangle& r) noexcept {
   if (r.to_step.column == r.size && r.from_step.column == r.size)
-    return copy_line<B>(r.down(), r.columns * r.size);
-  // Bands of rows stay in the cache from one column to the next.
-  const std::int64_t band = r.columns < few_columns ? 128 : 1;
+    return copy_lines<B>(only(r.down()), r.columns * r.size);
+  if (r.columns >= few_columns || r.size > 8) return copy_lines<B>({r.down(), r.across()}, r.size);
+  // Bands of rows stay in the cache from one column to the next, and wider elements go in pairs.
+  const auto copy_pairs = r.size == 2   ? copy_twice<B, 2>
+                          : r.size == 4 ? copy_twice<B, 4>
+                          : r.size == 8 ? copy_twice<B, 8>
+                                        : nullptr;
+  const std::int64_t pairs = copy_pairs == nullptr ? 0 : r.columns / 2;
+  const std::int64_t band = r.columns == 2 && pairs == 1 ? r.rows : 128;
   for (std::int64_t row = 0; row < r.rows; row += band) {
     rectangle part = r;
     part.skip_rows(row);
     part.rows = lesser(band, part.rows);
-    if (band == 1) part.swap_axes();
-    do {
-      copy_line<B>(part.down(), r.size);
-    } while (part.skip_columns(1));
+    if (pairs != 0) {
+      const line starts{part.to, 2 * r.to_step.column, part.from, 2 * r.from_step.column, pairs};
+      copy_pairs({starts, part.down()}, r.to_step.column, r.from_step.column);
+    }
+    if (part.skip_columns(2 * pairs)) copy_lines<B>({part.across(), part.down()}, r.size);
   }
 }
 
@@ -99,8 +110,8 @@ template <class B>
   copy_plainly<B>(r);
   std::int64_t chunk = r.to_step.row;
   for (std::int64_t done = chunk; done < total; done += chunk) {
-    if (done <= 8192) chunk = done;  // it stays in the L1 cache
-    copy_line<B>({r.to + done, 0, r.to, 0, 1}, lesser(chunk, total - done));
+    if (done <= 4096) chunk = done;  // it stays in the L1 cache
+    copy_lines<B>(only({r.to + done, 0, r.to, 0, 1}), lesser(chunk, total - done));
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
@@ -28,22 +29,43 @@ LANEWISE_INLINE void cover(std::int64_t count, const Visit& visit) {
   }
 }
 
+// As cover, with an address in each of several arrays, which have `Scale` bytes for each one
+// counted. Running addresses cost Arm no instructions of their own.
+template <std::int64_t Length, int... Scale, class... Byte>
+LANEWISE_INLINE void cover_bytes(std::int64_t count, const auto& visit, Byte*... at) {
+  for (std::int64_t runs = count / Length, rest = count % Length;; runs = 1, rest = 0) {
+    do {
+      visit(at...);
+      ((at += Scale * Length), ...);
+    } while (--runs != 0);
+    __asm__ volatile("" : "+g"(rest));  // or GCC computes the step back in every run
+    if (rest == 0) return;
+    ((at -= Scale * (Length - rest)), ...);
+  }
+}
+
 // Fills each row with its one source element. A row has at least one vector.
 template <class S>
 [[gnu::noinline, gnu::flatten]] void spread_rows(const rectangle& r) noexcept {
   const std::int64_t bytes = r.columns * r.size;
   each_group(r.down(), [bytes](std::byte* to, const std::byte* from) {
-    const typename S::vector v = typename S::vector{} + read_element<typename S::element>(from);
-    if (bytes < 4 * S::bytes)
-      return cover<S::bytes>(bytes, [&](std::int64_t at) { S::store(to + at, v); });
+    const auto element = read_element<typename S::element>(from);
+    // memset knows when, and how, to store past the cache.
+    if (bytes >= 1 << 24 && __builtin_memcmp(from, from + 1, sizeof(element) - 1) == 0) {
+      __builtin_memset(to, static_cast<int>(*from), static_cast<std::size_t>(bytes));
+      return;
+    }
+    const typename S::vector v = typename S::vector{} + element;
+    constexpr int unrolled = 128 / S::bytes;
+    if (bytes < 256) return cover<S::bytes>(bytes, [&](std::int64_t at) { S::store(to + at, v); });
     // The stores after the first are aligned, as far as the elements' own alignment allows.
     S::store(to, v);
     const auto head = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(to) &
-                                                (S::bytes - sizeof(typename S::element)));
-    const std::int64_t skipped = lesser(head, bytes - 4 * S::bytes);
-    cover<4 * S::bytes>(bytes - skipped, [&](std::int64_t at) {
-      for_each_register<4>([&](int i) { S::store(to + skipped + at + i * S::bytes, v); });
-    });
+                                                (S::bytes - sizeof(element)));
+    const auto store_all = [&](std::byte* at) {
+      for_each_register<unrolled>([&](int i) { S::store(at + i * S::bytes, v); });
+    };
+    cover_bytes<128, 1>(bytes - head, store_all, to + head);
   });
 }
 
@@ -56,14 +78,16 @@ template <class S, int Channels>
   const std::int64_t count = r.rows == Channels ? r.columns : r.columns - 1;
   if (count < S::per_vector) return 0;
   // Those channels go to the first row, which is written last. That spares the loop a branch.
-  std::byte* rows[std::size_t{Channels}];
-  for (int i = 0; i < Channels; ++i) rows[i] = r.to + (i < r.rows ? i : 0) * r.to_step.row;
-  const std::byte* const from = r.from;
-  cover<S::bytes>(count * size, [&](std::int64_t at) {
-    const auto v = S::template load_interleaved<Channels>(from + at * Channels);
-#pragma GCC unroll 4
-    for (int i = Channels - 1; i >= 0; --i) S::store(rows[i] + at, v.at[i]);
-  });
+  [&]<int... Channel>(std::integer_sequence<int, Channel...>) {
+    constexpr int last = Channels - 1;
+    const auto split = [](const std::byte* from, auto*... rows) {
+      const auto v = S::template load_interleaved<Channels>(from);
+      (S::store(rows, v.at[last - Channel]), ...);
+    };
+    cover_bytes<S::bytes, Channels, (0 * Channel + 1)...>(
+        count * size, split, r.from,
+        r.to + (last - Channel < r.rows ? last - Channel : 0) * r.to_step.row...);
+  }(std::make_integer_sequence<int, Channels>{});
   return count;
 }
 
@@ -71,15 +95,29 @@ template <class S, int Channels>
 // There are at least per_vector rows.
 template <class S, int Channels>
 [[gnu::noinline, gnu::flatten]] void merge_channels(const rectangle& r) noexcept {
-  std::byte* const to = r.to;
-  const std::byte* const from = r.from;
-  const std::int64_t pitch = r.from_step.column;
-  cover<S::bytes>(r.rows * r.size, [&](std::int64_t at) {
-    typename S::template vectors<Channels> v;
-#pragma GCC unroll 4
-    for (int i = 0; i < Channels; ++i) v.at[i] = S::load(from + i * pitch + at);
-    S::template store_interleaved<Channels>(to + at * Channels, v);
-  });
+  const auto merge = [](std::byte* to, const auto*... columns) {
+    S::template store_interleaved<Channels>(to, {{S::load(columns)...}});
+  };
+  [&]<int... Channel>(std::integer_sequence<int, Channel...>) {
+    cover_bytes<S::bytes, Channels, (0 * Channel + 1)...>(r.rows * r.size, merge, r.to,
+                                                          r.from + Channel * r.from_step.column...);
+  }(std::make_integer_sequence<int, Channels>{});
+}
+
+// Each row is the first Kept channels of a group of Channels in the source, backwards if Reversed.
+// The destination is packed. It says how many rows it copied.
+template <class S, int Channels, int Kept, bool Reversed>
+[[gnu::noinline, gnu::flatten]] std::int64_t pick_channels(const rectangle& r) noexcept {
+  const std::int64_t count = Kept == Channels ? r.rows : r.rows - 1;
+  const auto pick = [](std::byte* to, const std::byte* from) {
+    const auto all = S::template load_interleaved<Channels>(from);
+    typename S::template vectors<Kept> kept;
+    for_each_register<Kept>([&](int i) { kept.at[i] = all.at[Reversed ? Kept - 1 - i : i]; });
+    S::template store_interleaved<Kept>(to, kept);
+  };
+  cover_bytes<S::bytes, Kept, Channels>(count * r.size, pick, r.to,
+                                        r.from - (Reversed ? Kept - 1 : 0) * r.size);
+  return count;
 }
 
 // The source's columns are contiguous. There are at least per_vector columns and per_half rows.

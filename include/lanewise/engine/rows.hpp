@@ -43,7 +43,8 @@ struct row_runner {
   bool in_place;
   std::byte* scratch;  // a block of each operand, aligned to a cache line
 
-  // The pass may have any number of columns. If it asks to stream, only the aligned body does.
+  // The pass may have any number of columns, but alternating inputs only if it has a whole block
+  // and is not in place. If it asks to stream, only the aligned body does.
   LANEWISE_FOLDS void operator()(const pass& p) const {
     const std::int64_t block = k.block;
     bool whole = p.columns >= block && !p.stream && (!in_place || (p.columns & (block - 1)) == 0);
@@ -69,8 +70,8 @@ struct row_runner {
   [[gnu::noinline]] void locate(const pass& p, std::int64_t row, std::int64_t column,
                                 std::byte** at) const {
     for (int i = 0; i < count; ++i) {
-      at[i] = p.at[i] + (row == 0 ? 0 : row * p.pitches[i]) +
-              (contains(p.constants, i) ? 0 : column * sizes[i]);
+      at[i] =
+          p.at[i] + (row == 0 ? 0 : row * p.pitches[i]) + column * p.sparse.stride(i) * sizes[i];
     }
   }
 
@@ -84,8 +85,8 @@ struct row_runner {
       const auto run_end = [&](std::int64_t first, std::int64_t length) {
         const bool pads = in_place || p.columns < block;
         locate(p, row, pads ? first : lesser(first, p.columns - block), at);
-        if (pads) return run_padded(at, length, p.constants);
-        k.run(k, {at, block, 1, nullptr, p.constants, p.lookaheads});
+        if (pads) return run_padded(at, length, p.sparse.constant);
+        k.run(k, {at, block, 1, nullptr, p.sparse, p.lookaheads});
       };
       const bool is_long = p.columns >= long_row_blocks * block;
       const std::byte* const out = p.at[inputs] + (row == 0 ? 0 : row * p.pitches[inputs]);
@@ -94,7 +95,7 @@ struct row_runner {
       if (head != 0) run_end(0, head);
       if (body != 0) {
         locate(p, row, head, at);
-        pass middle{at, body, 1, nullptr, p.constants, p.lookaheads};
+        pass middle{at, body, 1, nullptr, p.sparse, p.lookaheads};
         if constexpr (can_stream<B>) {
           middle.stream = p.stream && is_long && outputs_are_aligned(at);
           if (middle.stream && body * sizes[inputs] >= prefetch_threshold / 4)
@@ -125,7 +126,7 @@ struct row_runner {
       copy_padded<B>(next, k.block * sizes[i], at[i], length * sizes[i],
                      contains(k.pads_with_ones, i) ? float_padding : 0);
     }
-    k.run(k, {padded, k.block, 1, nullptr, constants});
+    k.run(k, {padded, k.block, 1, nullptr, {constants}});
     for (int i = inputs; i < tensors; ++i) copy_from_padded<B>(at[i], padded[i], length * sizes[i]);
   }
 
@@ -140,9 +141,8 @@ struct row_runner {
     // stores.
     const std::int64_t length = ((((whole.columns - 1) / turn / strands - 2) & -16) + 2) * turn;
     std::int64_t pitches[max_operands];
-    for (int i = 0; i < count; ++i)
-      pitches[i] = contains(whole.constants, i) ? 0 : length * sizes[i];
-    const pass lap{at, turn, strands, pitches, whole.constants, whole.lookaheads, true};
+    for (int i = 0; i < count; ++i) pitches[i] = length * whole.sparse.stride(i) * sizes[i];
+    const pass lap{at, turn, strands, pitches, whole.sparse, whole.lookaheads, true};
     for (std::int64_t done = 0; done < length; done += turn) {
       k.run(k, lap);
       locate(whole, 0, turn, at);

@@ -15,21 +15,18 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 // Below this many elements, building a table costs more than it saves.
 inline constexpr std::int64_t table_threshold = 512;
 
-template <class B>
-concept has_byte_table = requires { B::with_byte_table(nullptr, 0); };
-
 // Runs a pass from bytes to bytes. `map` takes the registers of max_block of them.
 template <class B, class Map>
 LANEWISE_INLINE void map_bytes(const pass& p, const Map& map) {
-  operand_row<std::byte, false> in{p, 0};
-  operand_row<std::byte, false> out{p, 1};
+  operand_row<std::byte, B> in{p, 0};
+  operand_row<std::byte, B> out{p, 1};
   const bool prefetches = can_stream<B> && p.lookaheads != nullptr;
   const bool stream = p.stream;
   each_block<max_block>(
       p,
       [&](std::int64_t column) LANEWISE_INLINE_LAMBDA {
         if (prefetches) [[unlikely]] {
-          in.prefetch<B, max_block>(p, column);
+          in.template prefetch<max_block>(p, column);
         }
         const auto load = [&](int i) { return B::load(in.address(column), i); };
         store_registers<B>(out.address(column),
@@ -41,7 +38,7 @@ LANEWISE_INLINE void map_bytes(const pass& p, const Map& map) {
       });
 }
 
-template <has_byte_table B>
+template <looks_up_bytes B>
 [[gnu::noinline, gnu::flatten]] void look_up_bytes(const kernel& k, const pass& p) {
   B::with_byte_table(static_cast<const std::byte*>(k.op),
                      [&](const auto& table) LANEWISE_INLINE_LAMBDA { map_bytes<B>(p, table); });
@@ -85,7 +82,8 @@ struct byte_ramp {
   }
 };
 
-template <class B>
+// Without Clamps, the ramp is nothing but its offset.
+template <class B, bool Clamps>
 [[gnu::noinline, gnu::flatten]] void compute_ramp(const kernel& k, const pass& p) {
   // NOLINTNEXTLINE(modernize-use-using)
   typedef std::uint8_t bytes __attribute__((vector_size(B::register_bytes)));
@@ -94,9 +92,12 @@ template <class B>
   const bytes high = bytes{} + ramp.high;
   map_bytes<B>(p, [&](const auto& group) LANEWISE_INLINE_LAMBDA {
     return each_register<max_block / B::register_bytes>([&](int i) -> typename B::i32 {
-      bytes x = reinterpret_cast<bytes>(group.at[i].data) ^ ramp.flip;
-      x = x < low ? low : x;
-      x = x < high ? x : high;
+      bytes x = reinterpret_cast<bytes>(group.at[i].data);
+      if constexpr (Clamps) {
+        x ^= ramp.flip;
+        x = x < low ? low : x;
+        x = x < high ? x : high;
+      }
       return reinterpret_cast<typename B::i32::register_type>(x + ramp.offset);
     });
   });
@@ -119,8 +120,8 @@ class result_table {
     }();
     std::byte* const at[] = {const_cast<std::byte*>(every_byte.at), entries_};
     k.run(k, {at, 256});
-    block_ = Size == 1 && has_byte_table<B> ? max_block : 1;
-    if constexpr (Size == 1 && has_byte_table<B>) {
+    block_ = Size == 1 && looks_up_bytes<B> ? max_block : 1;
+    if constexpr (Size == 1 && looks_up_bytes<B>) {
       run_ = &look_up_bytes<B>;
     } else {
       run_ = &look_up_elements<Size>;
@@ -128,7 +129,8 @@ class result_table {
     if constexpr (Size == 1 && B::width > 1) {
       if (byte_ramp ramp{}; elements >= 16 * table_threshold && ramp.fit(entries_)) {
         new (entries_) byte_ramp{ramp};
-        run_ = &compute_ramp<B>;
+        const bool only_adds = ramp.flip == 0 && ramp.low == 0 && ramp.high == 255;
+        run_ = only_adds ? &compute_ramp<B, false> : &compute_ramp<B, true>;
         block_ = max_block;
       }
     }
@@ -136,7 +138,7 @@ class result_table {
 
   // The kernel borrows the table.
   [[nodiscard]] LANEWISE_FOLDS kernel erased() const {
-    return {run_, entries_, nullptr, block_, 0, 0};
+    return {run_, entries_, nullptr, block_, {}, 0};
   }
 
  private:

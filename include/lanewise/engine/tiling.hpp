@@ -12,6 +12,15 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
+struct tile_shape {
+  std::int64_t width;
+  std::int64_t height;
+  // The last tile of a row takes columns from the one before, rather than have fewer than this.
+  std::int64_t least_width;
+  // A tile's rows are a multiple of this, or else fewer.
+  std::int64_t row_multiple = 1;
+};
+
 // How a box is cut into tiles. Two of its axes are each tile's columns and rows. The tiles of one
 // band of rows are walked first, with every index of the axes that lie between those two, and only
 // then the next band. So short axes cost no more than a loop around a whole band.
@@ -38,18 +47,19 @@ class tiling {
   [[nodiscard]] bool has_axes_between() const noexcept { return row_axis_ > column_axis_ + 1; }
 
   // Calls visit(at, columns, rows) for each tile, where `at` has its first element in each operand.
-  // A last tile of a row that would have fewer than `least_width` columns takes some from the one
-  // before.
   template <class Visit>
-  LANEWISE_INLINE void each_tile(std::byte* const* starts, std::int64_t width, std::int64_t height,
-                                 std::int64_t least_width, const Visit& visit) const {
+  LANEWISE_INLINE void each_tile(std::byte* const* starts, const tile_shape shape,
+                                 const Visit& visit) const {
+    const auto [width, height, least_width, row_multiple] = shape;
     const int count = plan_.count;
     std::byte* band[max_operands];
     std::byte* at[max_operands];
     for (int i = 0; i < count; ++i) band[i] = starts[i] + box_.offset(plan_, i);
     std::int64_t index[max_rank] = {};
     do {
-      for (std::int64_t row = 0; row < rows; row += height) {
+      for (std::int64_t row = 0, band_rows = 0; row < rows; row += band_rows) {
+        band_rows = lesser(height, rows - row);
+        if (row_multiple != 1 && band_rows > row_multiple) band_rows -= band_rows % row_multiple;
         do {
           for (std::int64_t column = 0, taken = 0; column < columns; column += taken) {
             const std::int64_t left = columns - column;
@@ -58,7 +68,7 @@ class tiling {
                                                                         : width;
             for (int i = 0; i < count; ++i)
               at[i] = band[i] + row * steps[i].row + column * steps[i].column;
-            visit(at, taken, lesser(height, rows - row));
+            visit(at, taken, band_rows);
           }
         } while (has_axes_between() && advance(column_axis_ + 1, row_axis_, index, band));
       }

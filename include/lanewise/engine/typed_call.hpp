@@ -118,7 +118,8 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
     if constexpr (may_need_reals) {
       if (needs_reals(op)) return pipeline_on<reals>::erased(&op, formats);
     }
-    return pipeline_on<values>::erased(__builtin_addressof(op), formats);
+    constexpr bool is_long = requires { requires Op::is_long; };
+    return pipeline_on<values>::template erased<!is_long>(__builtin_addressof(op), formats);
   }
 
   // The shortcut below needs no plan. It is for valid calls over one row that the caches hold.

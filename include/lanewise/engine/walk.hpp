@@ -1,8 +1,8 @@
 // Carries out a plan on the CPU. The typed interface and workloads both end here.
 //
 // Each box is walked in tiles of rows and columns. A kernel reads and writes an operand where it
-// lies if its rows are contiguous or constant. Any other operand is staged: moved into, or out of,
-// a packed copy of the tile on the stack.
+// lies if its rows are contiguous, constant or alternating. Any other operand is staged: moved
+// into, or out of, a packed copy of the tile on the stack.
 #pragma once
 
 #include <cstddef>
@@ -42,7 +42,8 @@ struct workspace {
 // Runs a kernel over one box, all of whose operands it can take where they lie.
 template <class B>
 void run_directly(const row_runner<B>& run, const plan& p, const tiling& tiles,
-                  std::byte* const* starts, operand_set constants) {
+                  std::byte* const* starts, sparse_inputs sparse) {
+  const operand_set constants = sparse.constant;
   std::int64_t pitches[max_operands];
   std::int64_t lookaheads[max_operands];
   std::int64_t element_bytes = 0;
@@ -62,71 +63,95 @@ void run_directly(const row_runner<B>& run, const plan& p, const tiling& tiles,
   }
   const bool stream = can_stream<B> && touched >= stream_threshold && !run.in_place &&
                       tiles.columns >= long_row_blocks * run.k.block;
+  // Tiles matter only where the same cache lines are met again.
   const std::int64_t height = tiles.has_axes_between() ? 1 + 2048 / tiles.columns : tiles.rows;
   tiles.each_tile(
-      starts, tiles.columns, height, 0,
+      starts, {tiles.crosswise ? 4096 : tiles.columns, height, run.k.block},
       [&](std::byte* const* at, std::int64_t columns, std::int64_t rows) {
-        run({at, columns, rows, pitches, constants, prefetches ? lookaheads : nullptr, stream});
+        run({at, columns, rows, pitches, sparse, prefetches ? lookaheads : nullptr, stream});
       });
   if constexpr (can_stream<B>) {
     if (stream) B::finish_streaming();
   }
 }
 
-// Runs a kernel over one box, with some operands staged. If `flat`, the kernel takes all the rows
-// of a tile as one.
-template <class B>
-[[gnu::noinline]] void run_staged(const row_runner<B>& run, const plan& p, const tiling& tiles,
-                                  std::byte* const* starts, operand_set constants,
-                                  operand_set staged, bool flat, const workspace& memory) {
-  const std::int64_t block = run.k.block;
-  std::int64_t staged_bytes = 0;
-  for (int i = 0; i < p.count; ++i) staged_bytes += contains(staged, i) ? run.sizes[i] : 0;
+// Shares a workspace's arena among the staged operands, and says what tiles it has room for.
+//
+// In a `flat` tile, the kernel takes `row_multiple` rows as one. An operand whose rows are all
+// alike is staged for only so many, which leaves room for several times more of the others. For
+// example, a mean and a scale for 128 pixels of 3 channels take as much room as the bytes of 1024
+// pixels.
+inline tile_shape lay_out_tiles(const plan& p, const tiling& tiles, operand_set staged, bool flat,
+                                std::int64_t block, const workspace& memory) {
+  const auto is_alike = [&](int i) { return flat && tiles.steps[i].row == 0; };
+  std::int64_t alike_bytes = 0;
+  std::int64_t other_bytes = 0;
+  for (int i = 0; i < p.count; ++i)
+    (is_alike(i) ? alike_bytes : other_bytes) += contains(staged, i) ? p.operands[i].size : 0;
+  const std::int64_t bytes = alike_bytes + other_bytes;
+  std::int64_t times = 1;
+  if (alike_bytes > other_bytes && !tiles.has_axes_between() &&
+      memory.arena_bytes >= (alike_bytes + (other_bytes == 0 ? 0 : alike_bytes)) * 4 * max_block) {
+    times = other_bytes == 0 ? 1024 : alike_bytes / other_bytes;
+  }
   const std::int64_t capacity =
-      staged_bytes == 0 ? INT32_MAX : memory.arena_bytes / staged_bytes & -max_block;
+      bytes == 0 ? INT32_MAX
+                 : memory.arena_bytes / (alike_bytes + times * other_bytes) & -max_block;
   std::byte* next = memory.arena;
   for (int i = 0; i < p.count; ++i) {
     if (!contains(staged, i)) continue;
     memory.stagings[i].tile = next;
     memory.stagings[i].source = nullptr;
-    next += capacity * run.sizes[i];
+    next += (is_alike(i) ? 1 : times) * capacity * p.operands[i].size;
   }
 
   // A crosswise operand is read a cache line at a time only if the tile has that many rows.
   const std::int64_t least_height =
-      tiles.crosswise ? lesser(tiles.rows, cache_line / lesser<std::int64_t>(staged_bytes, 4)) : 1;
+      tiles.crosswise && !flat ? lesser(tiles.rows, cache_line / lesser<std::int64_t>(bytes, 4))
+                               : 1;
   const std::int64_t widest =
       capacity / least_height < block ? block : capacity / least_height & -block;
   const std::int64_t width = flat ? tiles.columns : lesser(tiles.columns, widest);
   std::int64_t height = capacity / width;
   if (height > 16 && height < tiles.rows) height &= height < max_block ? -16 : -max_block;
+  return {width, times * height, block, flat ? height : 1};
+}
 
+// Runs a kernel over one box, with some operands staged.
+template <class B>
+[[gnu::noinline]] void run_staged(const row_runner<B>& run, const plan& p, const tiling& tiles,
+                                  std::byte* const* starts, sparse_inputs sparse,
+                                  operand_set staged, bool flat, const workspace& memory) {
+  const tile_shape shape = lay_out_tiles(p, tiles, staged, flat, run.k.block, memory);
   std::byte* places[max_operands];
   std::int64_t pitches[max_operands];
   tiles.each_tile(
-      starts, width, height, block,
-      [&](std::byte* const* at, std::int64_t columns, std::int64_t rows) {
+      starts, shape, [&](std::byte* const* at, std::int64_t columns, std::int64_t rows) {
+        const std::int64_t joined = lesser(rows, shape.row_multiple);
         for (int i = 0; i < p.count; ++i) {
+          places[i] = at[i];
+          pitches[i] = joined * tiles.steps[i].row;
+          if (!contains(staged, i)) continue;
           staging& s = memory.stagings[i];
           const std::int64_t size = run.sizes[i];
-          places[i] = contains(staged, i) ? s.tile : at[i];
-          pitches[i] = contains(staged, i) ? columns * size : tiles.steps[i].row;
-          if (!contains(staged, i) || p.is_output(i) ||
-              (s.source == at[i] && s.columns == columns && s.rows >= rows)) {
+          const std::int64_t held = pitches[i] == 0 ? joined : rows;
+          places[i] = s.tile;
+          if (pitches[i] != 0) pitches[i] = joined * columns * size;
+          if (p.is_output(i) || (s.source == at[i] && s.columns == columns && s.rows >= held))
             continue;
-          }
           s.source = at[i];
           s.columns = columns;
-          s.rows = rows;
-          memory.move({s.tile, at[i], {size, pitches[i]}, tiles.steps[i], columns, rows, size},
+          s.rows = held;
+          memory.move({s.tile, at[i], {size, columns * size}, tiles.steps[i], columns, held, size},
                       s.shuffle);
         }
-        run({places, flat ? rows * columns : columns, flat ? 1 : rows, pitches, constants});
+        run({places, joined * columns, joined == rows ? 1 : rows / joined, pitches, sparse});
         for (int i = p.inputs; i < p.tensors; ++i) {
           if (!contains(staged, i)) continue;
           const std::int64_t size = run.sizes[i];
-          memory.move({at[i], places[i], tiles.steps[i], {size, pitches[i]}, columns, rows, size},
-                      memory.stagings[i].shuffle);
+          memory.move(
+              {at[i], places[i], tiles.steps[i], {size, columns * size}, columns, rows, size},
+              memory.stagings[i].shuffle);
         }
       });
 }
@@ -140,18 +165,21 @@ void run_box(const row_runner<B>& run, const plan& p, const box& b, std::byte* c
   // What the kernel can take in place: row by row, and with all the rows of a tile as one.
   operand_set contiguous = 0;
   operand_set constant = 0;
+  operand_set alternating = 0;
   operand_set packed = 0;
   operand_set same_rows = 0;
   for (int i = 0; i < p.count; ++i) {
     const stepping& step = tiles.steps[i];
     contiguous |= operand_set{step.column == run.sizes[i]} << i;
     constant |= operand_set{step.column == 0} << i;
+    alternating |= operand_set{step.column == 2 * run.sizes[i]} << i;
     packed |= operand_set{step.row == tiles.columns * run.sizes[i]} << i;
     same_rows |= operand_set{step.row == 0} << i;
   }
-  constant &= run.k.takes_constants;
+  constant &= run.k.takes.constant;
+  alternating &= tiles.columns < block || run.in_place ? 0 : run.k.takes.alternating;
   const operand_set all = (1U << p.count) - 1;
-  const operand_set by_rows = contiguous | constant;
+  const operand_set by_rows = contiguous | constant | alternating;
   const operand_set as_one = (contiguous & packed) | (constant & same_rows);
 
   // Short rows that are no whole number of blocks waste part of each, or cannot run at all. Taking
@@ -160,11 +188,12 @@ void run_box(const row_runner<B>& run, const plan& p, const box& b, std::byte* c
   const bool flat =
       is_ragged && tiles.rows > 1 &&
       (3 * tiles.columns < 4 * block || run.in_place || (by_rows & ~as_one & ~same_rows) == 0);
+  const sparse_inputs sparse{constant, alternating};
   if (flat || by_rows != all) {
-    run_staged(run, p, tiles, starts, flat ? constant & same_rows : constant,
+    run_staged(run, p, tiles, starts, flat ? sparse_inputs{constant & same_rows} : sparse,
                all & ~(flat ? as_one : by_rows), flat, memory);
   } else {
-    run_directly(run, p, tiles, starts, constant);
+    run_directly(run, p, tiles, starts, sparse);
   }
 }
 
@@ -197,15 +226,22 @@ LANEWISE_FOLDS void run_kernel(const plan& p, const kernel& k, std::byte* const*
 [[gnu::noinline]] inline void copy_share(const plan& p, std::byte* const* starts, share work,
                                          move_function move) {
   if (starts[0] == starts[1]) return;  // the overlap check lets this through only in place
-  const std::int64_t size = p.operands[0].size;
   line_shuffle shuffle;
   while (work.count != 0) {
-    const box b = take_box(p, work);
+    box b = take_box(p, work);
+    // A short contiguous row counts as one element, which leaves two more axes to a rectangle.
+    std::int64_t size = p.operands[0].size;
+    if (p.rank > 2 && b.extents[1] < few_columns && size * b.extents[0] <= 256 &&
+        p.operands[0].steps[0] == size && p.operands[1].steps[0] == size) {
+      size *= b.extents[0];
+      b.extents[0] = 1;
+    }
     const tiling tiles{p, b};
     std::int64_t width = tiles.columns;
     std::int64_t height = tiles.rows;
     // Tiles matter only where the same cache lines are met again.
-    const std::int64_t area = 1 + (16384 - 1) / size;
+    const std::int64_t area =
+        1 + (tiles.crosswise && lesser(width, height) <= 4 ? 131071 : 16383) / size;
     if (tiles.crosswise) {
       const std::int64_t side = size == 1 ? 128 : 64;
       if (height > side)
@@ -214,7 +250,7 @@ LANEWISE_FOLDS void run_kernel(const plan& p, const kernel& k, std::byte* const*
     } else if (tiles.has_axes_between()) {
       height = 1 + area / 4 / width;
     }
-    tiles.each_tile(starts, width, height, 32,
+    tiles.each_tile(starts, {width, height, 32},
                     [&](std::byte* const* at, std::int64_t columns, std::int64_t rows) {
                       move({at[1], at[0], tiles.steps[1], tiles.steps[0], columns, rows, size},
                            shuffle);

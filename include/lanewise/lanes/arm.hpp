@@ -49,8 +49,7 @@ struct arm_backend
   LANEWISE_INLINE static int_group widen(const std::byte* from) {
     const auto sixteen_bit = each_register<2>([&](int i) -> i32 {
       if constexpr (sizeof(Stored) == 2) return load(from, i);
-      const uint8x8_t eight =
-          vld1_u8(reinterpret_cast<const std::uint8_t*>(from) + std::ptrdiff_t{8} * i);
+      const uint8x8_t eight = i == 0 ? vget_low_u8(read(from)) : vget_high_u8(read(from));
       return std::is_signed_v<Stored> ? vreinterpretq_s32_s16(vmovl_s8(vreinterpret_s8_u8(eight)))
                                       : vreinterpretq_s32_u16(vmovl_u8(eight));
     });

@@ -126,6 +126,31 @@ LANEWISE_INLINE stored_lanes<S, B> load(const std::byte* from) {
   }
 }
 
+template <class S, class B>
+concept loads_alternating = (B::width > 1 && B::registers > 1) && !holds_pairs<B> &&
+                            (std::same_as<S, float> || std::same_as<S, std::int16_t>);
+
+// Every second element: one part of complex floats, or one channel of 16-bit stereo. The last
+// register starts one element early, so that nothing after the last element is read.
+template <class S, class B>
+  requires loads_alternating<S, B>
+LANEWISE_INLINE stored_lanes<S, B> load_alternating(const std::byte* from) {
+  const auto words = per_register<ints<B>>([&](int i) {
+    const bool is_last = i == B::registers - 1;
+    const std::byte* const start = is_last ? from - sizeof(S) : from;
+    if constexpr (sizeof(S) == 4) {
+      return B::unzip(B::load(start, 2 * i), B::load(start, 2 * i + 1)).at[is_last ? 1 : 0];
+    } else {
+      return B::shift_right(is_last ? B::load(start, i) : B::shift_left(B::load(start, i), 16), 16);
+    }
+  });
+  if constexpr (sizeof(S) == 4) {
+    return from_bits(words);
+  } else {
+    return words;
+  }
+}
+
 // Integers saturate to a stored type of 1 or 2 bytes.
 template <class S, class B>
 LANEWISE_INLINE void store(std::byte* to, const stored_lanes<S, B>& x,

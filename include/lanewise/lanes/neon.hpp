@@ -53,9 +53,9 @@ struct neon : arm_backend {
    public:
     LANEWISE_INLINE explicit byte_picker(const std::uint8_t* indices) : indices_{read(indices)} {}
 
-    LANEWISE_INLINE void operator()(std::byte* to, const std::byte* low,
-                                    const std::byte* high) const {
-      const uint8x8x4_t source = join(low, high);
+    template <bool UsesHigh>
+    LANEWISE_INLINE void once(std::byte* to, const std::byte* low, const std::byte* high) const {
+      const uint8x8x4_t source = join(low, UsesHigh ? high : low);
       vst1q_u8(reinterpret_cast<std::uint8_t*>(to),
                vcombine_u8(vtbl4_u8(source, vget_low_u8(indices_)),
                            vtbl4_u8(source, vget_high_u8(indices_))));

@@ -92,10 +92,11 @@ struct neon64 : arm_backend {
    public:
     LANEWISE_INLINE explicit byte_picker(const std::uint8_t* indices) : indices_{read(indices)} {}
 
-    LANEWISE_INLINE void operator()(std::byte* to, const std::byte* low,
-                                    const std::byte* high) const {
+    template <bool UsesHigh>
+    LANEWISE_INLINE void once(std::byte* to, const std::byte* low, const std::byte* high) const {
       vst1q_u8(reinterpret_cast<std::uint8_t*>(to),
-               vqtbl2q_u8({{read(low), read(high)}}, indices_));
+               UsesHigh ? vqtbl2q_u8({{read(low), read(high)}}, indices_)
+                        : vqtbl1q_u8(read(low), indices_));
     }
 
    private:

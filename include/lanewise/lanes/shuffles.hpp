@@ -35,6 +35,9 @@ struct shuffles {
   static constexpr int per_vector = Halves * per_half;
   static constexpr std::int64_t bytes = std::int64_t{16} * Halves;
 
+  // Whether interleaved loads and stores are single instructions.
+  static constexpr bool has_structures = LANEWISE_FLAG(__ARM_NEON) == 1 && Size < 8;
+
   template <int Count>
   struct vectors {
     vector at[static_cast<unsigned>(Count)];
@@ -42,7 +45,10 @@ struct shuffles {
 
   LANEWISE_INLINE static vector load(const std::byte* from) { return read<vector>(from); }
   LANEWISE_INLINE static void store(std::byte* to, vector v) {
-    __builtin_memcpy(to, &v, sizeof(v));
+    // With memcpy, GCC for Arm may take the vector through integer registers.
+    // NOLINTNEXTLINE(modernize-use-using)
+    typedef vector anywhere __attribute__((aligned(1), may_alias));
+    *reinterpret_cast<anywhere*>(to) = v;
   }
 
   // The second half lies `pitch` bytes after the first.
@@ -73,7 +79,7 @@ struct shuffles {
   template <int Channels>
   LANEWISE_INLINE static vectors<Channels> load_interleaved(const std::byte* from) {
 #ifdef __ARM_NEON
-    if constexpr (Size < 8) return load_structures<Channels>(from);
+    if constexpr (has_structures) return load_structures<Channels>(from);
 #endif
     const auto piece = [&](int i) { return load_halves(from + 16 * i, 16 * Channels); };
     if constexpr (Channels == 2) {
@@ -94,7 +100,7 @@ struct shuffles {
   template <int Channels>
   LANEWISE_INLINE static void store_interleaved(std::byte* to, const vectors<Channels>& v) {
 #ifdef __ARM_NEON
-    if constexpr (Size < 8) return store_structures<Channels>(to, v);
+    if constexpr (has_structures) return store_structures<Channels>(to, v);
 #endif
     const auto put = [&](int i, vector piece) { store_halves(to + 16 * i, 16 * Channels, piece); };
     if constexpr (Channels == 3) {
@@ -211,9 +217,10 @@ struct shuffles {
   // Neon has instructions for all of the above.
 #define LANEWISE_EACH_STRUCTURE(MOVE)                                                  \
   MOVE(2, u8, uint8x16x2_t)                                                            \
-  MOVE(3, u8, uint8x16x3_t) MOVE(4, u8, uint8x16x4_t) MOVE(2, u16, uint16x8x2_t)       \
-      MOVE(3, u16, uint16x8x3_t) MOVE(4, u16, uint16x8x4_t) MOVE(2, u32, uint32x4x2_t) \
-          MOVE(3, u32, uint32x4x3_t) MOVE(4, u32, uint32x4x4_t)
+  MOVE(3, u8, uint8x16x3_t)                                                            \
+  MOVE(4, u8, uint8x16x4_t) MOVE(2, u16, uint16x8x2_t) MOVE(3, u16, uint16x8x3_t)      \
+      MOVE(4, u16, uint16x8x4_t) MOVE(2, u32, uint32x4x2_t) MOVE(3, u32, uint32x4x3_t) \
+          MOVE(4, u32, uint32x4x4_t)
 #define LANEWISE_LOAD(channels, suffix, type)                                              \
   if constexpr (Channels == (channels) && sizeof(type{}.val[0][0]) == Size) {              \
     const type loaded = vld##channels##q_##suffix(reinterpret_cast<const element*>(from)); \

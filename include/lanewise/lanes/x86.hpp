@@ -90,11 +90,12 @@ struct x86_backend : xsimd_backend<Arch> {
         : from_low_{_mm_add_epi8(read(indices), _mm_set1_epi8(0x70))},
           from_high_{_mm_sub_epi8(read(indices), _mm_set1_epi8(16))} {}
 
-    LANEWISE_INLINE void operator()(std::byte* to, const std::byte* low,
-                                    const std::byte* high) const {
-      _mm_storeu_si128(reinterpret_cast<__m128i*>(to),
-                       _mm_or_si128(_mm_shuffle_epi8(read(low), from_low_),
-                                    _mm_shuffle_epi8(read(high), from_high_)));
+    template <bool UsesHigh>
+    LANEWISE_INLINE void once(std::byte* to, const std::byte* low, const std::byte* high) const {
+      __m128i picked = _mm_shuffle_epi8(read(low), from_low_);
+      if constexpr (UsesHigh)
+        picked = _mm_or_si128(picked, _mm_shuffle_epi8(read(high), from_high_));
+      _mm_storeu_si128(reinterpret_cast<__m128i*>(to), picked);
     }
 
 #ifdef __AVX2__

@@ -54,7 +54,8 @@ class program {
         s.writes_slots |= i >= inputs && i < inputs + outputs;
         if (at.operand - max_operands >= slots_) slots_ = at.operand - max_operands + 1;
       } else {
-        takes_constants_ |= operand_set{contains(k.takes_constants, i)} << at.operand;
+        takes_.constant |= operand_set{contains(k.takes.constant, i)} << at.operand;
+        takes_.alternating |= operand_set{contains(k.takes.alternating, i)} << at.operand;
         pads_with_ones_ |= operand_set{contains(k.pads_with_ones, i)} << at.operand;
       }
     }
@@ -69,7 +70,7 @@ class program {
             is_one ? stages_[0].op() : this,
             formats,
             block_,
-            takes_constants_,
+            takes_,
             pads_with_ones_};
   }
 
@@ -115,7 +116,7 @@ class program {
     std::int64_t pitches[max_tensors];
     std::int64_t lookaheads[max_tensors];
     for (const stage* s = stages_; s != stages_ + count_; ++s) {
-      pass own{at, columns, rows, pitches, 0, nullptr, p.stream && !s->writes_slots};
+      pass own{at, columns, rows, pitches, {}, nullptr, p.stream && !s->writes_slots};
       for (int i = 0; i < s->count; ++i) {
         const int operand = s->places[i].operand;
         formats[i] = k.formats[s->places[i].tensor];
@@ -125,16 +126,17 @@ class program {
           pitches[i] = columns * value_size_;
           continue;
         }
-        const bool is_constant = contains(p.constants, operand);
-        own.constants |= operand_set{is_constant} << i;
+        own.sparse.constant |= operand_set{contains(p.sparse.constant, operand)} << i;
+        own.sparse.alternating |= operand_set{contains(p.sparse.alternating, operand)} << i;
         pitches[i] = p.rows == 1 ? 0 : p.pitches[operand];
-        at[i] = p.at[operand] + row * pitches[i] + (is_constant ? 0 : column * sizes_[operand]);
+        at[i] =
+            p.at[operand] + row * pitches[i] + column * p.sparse.stride(operand) * sizes_[operand];
         if (p.lookaheads != nullptr && i < s->inputs) {
           lookaheads[i] = p.lookaheads[operand];
           own.lookaheads = lookaheads;
         }
       }
-      s->run({s->run, s->op(), formats, block_, 0, 0}, own);
+      s->run({s->run, s->op(), formats, block_, {}, 0}, own);
     }
   }
 
@@ -145,7 +147,7 @@ class program {
   std::int64_t value_size_;
   std::int64_t capacity_ = 0;  // of a slot, in elements
   std::int64_t block_ = 1;
-  operand_set takes_constants_ = 0;
+  sparse_inputs takes_;
   operand_set pads_with_ones_ = 0;
   std::int8_t sizes_[max_operands];
 };

@@ -1,0 +1,34 @@
+"""Each layer includes only itself and the layers that docs/architecture.md puts below it.
+
+usage: layers.py INCLUDE_FOLDER
+"""
+
+import pathlib
+import re
+import sys
+
+BELOW = {"core": set()}
+BELOW["lanes"] = {"core"}
+BELOW["ops"] = BELOW["codecs"] = {"core", "lanes"}
+BELOW["views"] = {"core", "lanes", "codecs"}
+BELOW["engine"] = {"core", "lanes", "ops", "codecs", "views"}
+BELOW["reductions"] = BELOW["engine"] | {"engine"}
+BELOW["runtime"] = BELOW["reductions"] | {"reductions"}
+BELOW["opencl"] = BELOW["runtime"] | {"runtime"}
+
+
+def main(root):
+    faults = []
+    headers = sorted(root.glob("*/**/*.hpp"))
+    for header in headers:
+        layer = header.relative_to(root).parts[0]
+        for name in re.findall(r'^#include (?:"|<lanewise/)(.*)[">]', header.read_text(), re.M):
+            used = (header.parent / name).resolve().relative_to(root).parts[0]
+            if used not in BELOW[layer] | {layer, "version.hpp"}:
+                faults.append(f"{header.relative_to(root)} includes {name}")
+    if faults or not headers:
+        sys.exit("\n".join(faults) or "no headers")
+
+
+if __name__ == "__main__":
+    main(pathlib.Path(sys.argv[1]).resolve())
