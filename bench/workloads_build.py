@@ -36,8 +36,8 @@ def main() -> None:
     yardstick, seconds = (min(times) for times in zip(*rounds))
     print(f"{' '.join(compiler)}: CPU time, best of {ROUNDS} interleaved rounds")
     print(f"one xsimd::exp {yardstick:6.1f} s")
-    print(f"a workload     {seconds:6.1f} s    (target: under 15)")
-    print(f"its code       {code / 1024:6.0f} KiB  (target: under 500)")
+    print(f"a workload     {seconds:6.1f} s")
+    print(f"its code       {code / 1024:6.0f} KiB")
 
 
 if __name__ == "__main__":

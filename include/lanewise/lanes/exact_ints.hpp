@@ -119,19 +119,8 @@ struct exact_ints {
     return select(((a.top() ^ b.top()) & (a.top() ^ rest.top())) < 0, limit(a.top()), rest);
   }
 
-  // A float estimate tells whether the product is far from the limits. Near them, it has
-  // overflowed if its sign is wrong.
   LANEWISE_INLINE friend exact_ints operator*(const exact_ints& a, const exact_ints& b) {
-    constexpr float greatest = power_of_two(32 * Limbs - 1);
-    const exact_ints product = wrapping_product(a, b);
-    const limb_type sign = a.top() ^ b.top();
-    const limb_type size = bits_of(estimate(magnitude_of(a)) * estimate(magnitude_of(b)));
-    const auto exceeds = [&](float bound) {
-      return size > __builtin_bit_cast(std::int32_t, bound);
-    };
-    return select(
-        exceeds(1.5f * greatest) || (exceeds(0.5f * greatest) && (product.top() ^ sign) < 0),
-        limit(sign), product);
+    return once_if_long<saturating_product>(a, b);
   }
 
   // Truncates. x / 0 is the limit with the sign of x, and 0 / 0 is 0.
@@ -147,7 +136,7 @@ struct exact_ints {
     for (int bits = 0; bits < 32 * Limbs; bits += 18) {
       const exact_ints share = truncated(estimate(rest) / divisor_size * (1 - 0x1p-19f));
       quotient = wrapping_sum(quotient, share);
-      rest = wrapping_difference(rest, wrapping_product(share, divisor));
+      rest = wrapping_difference(rest, once_if_long<wrapping_product>(share, divisor));
     }
     quotient = wrapping_sum(quotient, select(is_less<false>(rest, divisor), exact_ints{0}, 1));
     const limb_type sign = a.top() ^ b.top();
@@ -225,6 +214,37 @@ struct exact_ints {
       total = wrapping_sum(total, wrapping_sum(lower, upper));
     });
     return total;
+  }
+
+  // A float estimate tells whether the product is far from the limits. Near them, it has
+  // overflowed if its sign is wrong.
+  LANEWISE_INLINE static exact_ints saturating_product(const exact_ints& a, const exact_ints& b) {
+    constexpr float greatest = power_of_two(32 * Limbs - 1);
+    const exact_ints product = once_if_long<wrapping_product>(a, b);
+    const limb_type sign = a.top() ^ b.top();
+    const limb_type size = bits_of(estimate(magnitude_of(a)) * estimate(magnitude_of(b)));
+    const auto exceeds = [&](float bound) {
+      return size > __builtin_bit_cast(std::int32_t, bound);
+    };
+    return select(
+        exceeds(1.5f * greatest) || (exceeds(0.5f * greatest) && (product.top() ^ sign) < 0),
+        limit(sign), product);
+  }
+
+  // A product of four limbs takes hundreds of instructions. A call adds little to that, and spares
+  // the compiler a copy for each op that multiplies.
+  template <auto Function>
+  LANEWISE_INLINE static exact_ints once_if_long(const exact_ints& a, const exact_ints& b) {
+    if constexpr (Limbs == max_limbs) {
+      return out_of_line<Function>(a, b);
+    } else {
+      return Function(a, b);
+    }
+  }
+  template <auto Function>
+  [[gnu::noinline, gnu::flatten]] static exact_ints out_of_line(const exact_ints& a,
+                                                                const exact_ints& b) {
+    return Function(a, b);
   }
 
   // The three below take the limbs as unsigned, so that the least value has a magnitude.

@@ -1,5 +1,4 @@
-// Chooses the stages of a job's program. There is a kernel for each op and for each format, and not
-// for each combination of them, which would be too many to compile.
+// Chooses the stages of a job's program.
 #pragma once
 
 #include <concepts>
@@ -8,12 +7,12 @@
 #include <type_traits>
 #include <utility>
 
-#include "../codecs/exact_integer.hpp"
 #include "../core/config.hpp"
 #include "../engine/pipeline.hpp"
 #include "../lanes/one_register.hpp"
 #include "functor.hpp"
 #include "job.hpp"
+#include "kernels.hpp"
 #include "program.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
@@ -27,14 +26,6 @@ LANEWISE_INLINE auto visit_values(const method& how, const Visit& visit) {
   if (how.limbs == 1) return visit(std::type_identity<exact_ints<1, B>>{});
   return visit(std::type_identity<exact_ints<max_limbs, one_register<B>>>{});
 }
-
-// The format of values V in a slot.
-template <class V>
-struct slot_format : std::type_identity<limb_format<V>> {};
-template <class T, class B>
-struct slot_format<lanes<T, B>> : std::type_identity<plain<T>> {};
-template <class B>
-struct slot_format<exact_ints<1, B>> : std::type_identity<plain<std::int32_t>> {};
 
 template <class B, class V>
 class assembler {
@@ -51,16 +42,11 @@ class assembler {
       const place right = link.right == 0 ? value : decode(link.right, 1);
       const place to =
           i == work_.link_count - 1 ? result_place(work_.inputs, 0) : place::of_slot(0);
-      const place places[] = {value, link.right == 0 ? to : right, to};
-      link.visit([&]<class Op>(const Op& op) {
-        if constexpr (any_lanes<V> || integer_op<Op>) add_op<V, slot>(op, places);
-      });
+      add_op(*op_kernel<B, V>(link), link, value, right, to);
       value = to;
     }
-    if (work_.link_count == 0 && is_direct(0) && is_direct(1)) {
-      const place places[] = {value, place::of_operand(1, 1)};
-      add_op<V, slot>(identity, places);
-    }
+    if (work_.link_count == 0 && is_direct(0) && is_direct(1))
+      add_conversion(kernel_of<V, identity_op, slot>, value, place::of_operand(1, 1));
     encode(work_.inputs, value);
   }
 
@@ -80,7 +66,6 @@ class assembler {
 
  private:
   using stored = typename slot::storage;
-  static constexpr bool on_floats = std::same_as<V, floats<B>>;
 
   template <class Op, std::size_t... Index>
   void add_functor_if_it_takes(const Op& op, const place* places,
@@ -92,54 +77,27 @@ class assembler {
       using Out = std::conditional_t<outputs == 1, type_list<slot>, type_list<slot, slot>>;
       if (work_.inputs != inputs) return;
       result_.add(pipeline<V, Op, type_list<repeated<slot, Index>...>, Out>::erased(&op, nullptr),
-                  0, inputs, outputs, places, inputs + outputs);
+                  {}, inputs, outputs, places, inputs + outputs);
     }
   }
 
-  // A library op between operands of one format.
-  template <class Values, class Format, class Op>
-  LANEWISE_INLINE void add_op(const Op& op, const place* places) noexcept {
-    static_assert(sizeof(Op) <= sizeof(clamp_op));
-    using In = std::conditional_t<Op::inputs == 1, type_list<Format>, type_list<Format, Format>>;
-    result_.add(pipeline<Values, Op, In, type_list<Format>>::erased(&op, nullptr), sizeof(Op),
-                Op::inputs, 1, places, Op::inputs + 1);
+  void add_op(const kernel& k, const chain_link& link, place left, place right, place to) noexcept {
+    const int inputs = link.right == 0 ? 1 : 2;
+    const place places[] = {left, inputs == 1 ? to : right, to};
+    result_.add(k, link.erased(), inputs, 1, places, inputs + 1);
   }
 
-  // A short op costs less than a trip through a slot, so the formats that models mostly use have a
-  // kernel for each. It says whether there is one.
+  // It says whether one kernel does the whole job.
   bool add_fused(const chain_link& link) noexcept {
     const job_tensor& in = work_.tensors[0];
     for (int i = 1; i < work_.count(); ++i) {
       if (work_.tensors[i].type != in.type || work_.tensors[i].scaled != in.scaled) return false;
     }
-    const place places[] = {place::of_operand(0, 0), place::of_operand(1, 1),
-                            place::of_operand(2, 2)};
-    return link.visit([&]<class Op>([[maybe_unused]] const Op& op) {
-      [[maybe_unused]] const auto add_if = [&]<class Values, class Format>(data_type type,
-                                                                           scheme scaled) {
-        if (in.type != type || in.scaled != scaled) return false;
-        add_op<Values, Format>(op, places);
-        return true;
-      };
-      if constexpr (on_floats && B::width > 1 && !Op::is_long && !Op::is_test &&
-                    !std::same_as<Op, identity_op>) {
-        if constexpr (Op::inputs == 1) {
-          if (add_if.template operator()<V, quantized<std::int16_t>>(data_type::int16,
-                                                                     scheme::per_tensor))
-            return true;
-        }
-        return add_if.template operator()<V, plain<float16>>(data_type::float16, scheme::plain) ||
-               add_if.template operator()<V, plain<bfloat16>>(data_type::bfloat16, scheme::plain);
-      } else if constexpr (!any_lanes<V> &&
-                           (std::same_as<Op, abs_op> || std::same_as<Op, neg_op>)) {
-        return add_if.template operator()<exact_ints<1, B>, plain<std::int16_t>>(data_type::int16,
-                                                                                 scheme::plain) ||
-               add_if.template operator()<exact_ints<2, B>, plain<std::int64_t>>(data_type::int64,
-                                                                                 scheme::plain);
-      } else {
-        return false;
-      }
-    });
+    const kernel* const k = fused_kernel<B, V>(link, in);
+    if (k == nullptr) return false;
+    add_op(*k, link, place::of_operand(0, 0), place::of_operand(1, 1),
+           place::of_operand(work_.inputs, work_.inputs));
+    return true;
   }
 
   // Whether a tensor holds values as a slot does, and so needs no converting.
@@ -164,70 +122,32 @@ class assembler {
     const place from = place::of_operand(tensor, tensor);
     if (is_direct(tensor)) return from;
     const place to = is_last ? result_place(1, slot_index) : place::of_slot(slot_index);
-    convert<true>(tensor, from, to);
+    const conversion way = conversion_for<B, V, true>(work_.tensors[tensor]);
+    if (way.narrow != nullptr) add_conversion(*way.narrow, from, between(tensor));
+    add_conversion(*way.main, way.narrow != nullptr ? between(tensor) : from, to,
+                   scales_of(tensor));
     return to;
   }
 
   void encode(int tensor, place value) noexcept {
-    if (!is_direct(tensor)) convert<false>(tensor, value, place::of_operand(tensor, tensor));
+    if (is_direct(tensor)) return;
+    const place to = place::of_operand(tensor, tensor);
+    const conversion way = conversion_for<B, V, false>(work_.tensors[tensor]);
+    add_conversion(*way.main, value, way.narrow != nullptr ? between(tensor) : to,
+                   scales_of(tensor));
+    if (way.narrow != nullptr) add_conversion(*way.narrow, between(tensor), to);
   }
 
-  // Whether a job on values V can have a tensor of T.
-  template <class T>
-  static constexpr bool can_meet =
-      any_lanes<V>
-          ? !on_floats || !std::same_as<T, double>
-          : plain_integer<plain<T>> && integer_bits_of<plain<T>> <= 8 * int{sizeof(stored)};
-
-  // Values of 4 bytes have a kernel for every format. Wider ones meet a short integer as an int32,
-  // and read a short float as a float, which changes no result.
-  template <bool Decodes, class T>
-  static constexpr bool takes_two_stages = sizeof(T) < 4 && sizeof(stored) > 4 &&
-                                           (Decodes || !any_lanes<V> ||
-                                            (std::integral<T> && !std::same_as<T, bool>));
-
-  template <bool Decodes>
-  [[gnu::noinline]] void convert(int tensor, place from, place to) noexcept {
-    visit_type(work_.tensors[tensor].type, [&]<class T>(std::type_identity<T>) {
-      if constexpr (!can_meet<T>) {
-        return;
-      } else if constexpr (takes_two_stages<Decodes, T>) {
-        using Wide = std::conditional_t<std::integral<T>, std::int32_t, float>;
-        using Via = std::conditional_t<std::integral<T>, exact_ints<1, B>, floats<B>>;
-        const place middle = between(tensor);
-        if constexpr (Decodes)
-          add_conversion<Via, true, plain<T>, plain<Wide>>(tensor, from, middle);
-        add_scaled<Decodes, Wide>(tensor, Decodes ? middle : from, Decodes ? to : middle);
-        if constexpr (!Decodes)
-          add_conversion<Via, false, plain<T>, plain<Wide>>(tensor, middle, to);
-      } else {
-        add_scaled<Decodes, T>(tensor, from, to);
-      }
-    });
+  // The operand that holds a tensor's scales, or 0 if it is not quantized per axis.
+  [[nodiscard]] int scales_of(int tensor) const noexcept {
+    return work_.tensors[tensor].scaled == scheme::per_axis ? work_.scales_operand(tensor) : 0;
   }
 
-  template <bool Decodes, class T>
-  void add_scaled(int tensor, place from, place to) noexcept {
-    if constexpr (narrow_integer<T> && any_lanes<V>) {
-      const scheme scaled = work_.tensors[tensor].scaled;
-      if (scaled == scheme::per_tensor)
-        return add_conversion<V, Decodes, quantized<T>, slot>(tensor, from, to);
-      if (scaled == scheme::per_axis)
-        return add_conversion<V, Decodes, quantized_per_axis<T>, slot>(tensor, from, to);
-    }
-    add_conversion<V, Decodes, plain<T>, slot>(tensor, from, to);
-  }
-
-  template <class Values, bool Decodes, class Format, class Wide>
-  LANEWISE_INLINE void add_conversion(int tensor, place from, place to) noexcept {
-    using In = std::conditional_t<Decodes, Format, Wide>;
-    using Out = std::conditional_t<Decodes, Wide, Format>;
-    const int scales = per_axis_format<Format> ? work_.scales_operand(tensor) : 0;
+  [[gnu::noinline]] void add_conversion(const kernel& k, place from, place to,
+                                        int scales = 0) noexcept {
     const place places[] = {from, to, place::of_operand(scales, 0),
                             place::of_operand(scales + 1, 0)};
-    result_.add(
-        pipeline<Values, identity_op, type_list<In>, type_list<Out>>::erased(&identity, nullptr), 0,
-        1, 1, places, per_axis_format<Format> ? 4 : 2);
+    result_.add(k, {}, 1, 1, places, scales != 0 ? 4 : 2);
   }
 
   const job& work_;

@@ -65,7 +65,7 @@ class basic_workload : public any_workload {
                  const profiling& options = {})
       : any_workload{Backend::name, options} {
     if (begin(what, in, infos::one(out), nullptr, {0, 1}, options.name) == nullptr) return;
-    finish(what, in, infos::one(out), [](auto stages) { stages.add_chain(); });
+    finish(what, in, infos::one(out), false, [](auto stages) { stages.add_chain(); });
   }
 
   // From a typed op or a lambda, of which it keeps a copy.
@@ -88,7 +88,7 @@ class basic_workload : public any_workload {
     if (room == nullptr) return;
     const Op& own = *new (room) Op(op);
     owned_.on_release([](std::byte* bytes) { std::launder(reinterpret_cast<Op*>(bytes))->~Op(); });
-    finish({}, in, out, [&](auto stages) { stages.add_functor(own); });
+    finish({}, in, out, true, [&](auto stages) { stages.add_functor(own); });
   }
 
  private:
@@ -126,9 +126,10 @@ class basic_workload : public any_workload {
   }
 
   template <class AddOps>
-  void finish(const descriptor& what, infos in, infos out, const AddOps& add_ops) {
+  void finish(const descriptor& what, infos in, infos out, bool has_functor,
+              const AddOps& add_ops) {
     auto& self = *std::launder(reinterpret_cast<configured*>(configured_));
-    reporter_.describe(name_, backend_, what, in, out);
+    reporter_.describe(name_, backend_, what, in, out, has_functor);
     const detail::scoped_event event{reporter_, event_kind::configure};
     self.prepare(add_ops);
     const detail::job& work = self.work;

@@ -23,6 +23,7 @@ struct workload_description {
   const tensor_info& out;
   list_of<tensor_info> inputs = list_of<tensor_info>::one(in);
   list_of<tensor_info> outputs = list_of<tensor_info>::one(out);
+  bool has_functor = false;  // a typed op or a lambda, which follows `what`
 };
 
 // A build, of a device's program, lies inside a configure.
@@ -95,8 +96,10 @@ struct reporter {
         handle{0} {}
 
   LANEWISE_SHARED void describe(std::string_view name, const char* backend, const descriptor& what,
-                                list_of<tensor_info> in, list_of<tensor_info> out) {
-    if (sink != nullptr) handle = sink->describe({id, name, backend, what, in[0], out[0], in, out});
+                                list_of<tensor_info> in, list_of<tensor_info> out,
+                                bool has_functor = false) {
+    if (sink != nullptr)
+      handle = sink->describe({id, name, backend, what, in[0], out[0], in, out, has_functor});
   }
 };
 

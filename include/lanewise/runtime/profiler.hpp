@@ -31,12 +31,8 @@ class profiler final : public profile_sink {
 
   // A workload that is made again with the same id and description keeps its row.
   std::uint64_t describe(const workload_description& w) override {
-    workload_profile fresh{w.id,
-                           std::string{w.name},
-                           w.backend,
-                           lanewise::to_string(w.what),
-                           joined(w.inputs),
-                           joined(w.outputs)};
+    workload_profile fresh{w.id,     std::string{w.name}, w.backend,
+                           op_of(w), joined(w.inputs),    joined(w.outputs)};
     // Linear probing, in a table that is at most half full and so always has a free slot.
     std::size_t slot = hash_of(fresh) % rows_by_hash_.size();
     const auto next = [&] { slot = (slot + 1) % rows_by_hash_.size(); };
@@ -109,6 +105,11 @@ class profiler final : public profile_sink {
     shared_totals host;
     shared_totals device;
   };
+
+  static std::string op_of(const workload_description& w) {
+    const std::string chain = lanewise::to_string(w.what);
+    return !w.has_functor ? chain : chain == "copy" ? "functor" : chain + " | functor";
+  }
 
   static std::string joined(list_of<tensor_info> infos) {
     std::string text;

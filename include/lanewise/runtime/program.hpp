@@ -9,8 +9,8 @@
 #include "../core/config.hpp"
 #include "../engine/kernel.hpp"
 #include "../engine/plan.hpp"
-#include "../ops/clamp.hpp"
 #include "descriptor.hpp"
+#include "typed_op.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
@@ -38,13 +38,13 @@ class program {
   }
 
   // Adds a kernel of so many inputs and outputs, which are followed in `places` by any scales and
-  // zero points. It keeps a copy of the op's first `op_bytes`, or with none, only its address.
-  [[gnu::noinline]] void add(const kernel& k, std::size_t op_bytes, int inputs, int outputs,
+  // zero points. A kernel without an op of its own gets a copy of `op`.
+  [[gnu::noinline]] void add(const kernel& k, const erased_op& op, int inputs, int outputs,
                              const place* places, int count) noexcept {
     stage& s = stages_[count_++];
     s.run = k.run;
-    s.borrowed_op = op_bytes == 0 ? k.op : nullptr;
-    if (op_bytes != 0) __builtin_memcpy(s.own_op, k.op, op_bytes);
+    s.borrowed_op = k.op;
+    s.own_op = op;
     s.count = static_cast<std::int8_t>(count);
     s.inputs = static_cast<std::int8_t>(inputs);
     s.writes_slots = false;
@@ -81,14 +81,14 @@ class program {
   struct stage {
     void (*run)(const kernel&, const pass&);
     const void* borrowed_op;
-    alignas(clamp_op) std::byte own_op[sizeof(clamp_op)];
+    erased_op own_op;
     place places[max_tensors];
     std::int8_t count;
     std::int8_t inputs;
     bool writes_slots;
 
     [[nodiscard]] LANEWISE_FOLDS const void* op() const {
-      return borrowed_op != nullptr ? borrowed_op : own_op;
+      return borrowed_op != nullptr ? borrowed_op : &own_op;
     }
   };
 

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 #include "../core/config.hpp"
+#include "../lanes/memory.hpp"
 #include "../ops/list.hpp"
 #include "descriptor.hpp"
 #include "unary_op.hpp"
@@ -24,6 +27,22 @@ LANEWISE_INLINE Op op_with_parameters([[maybe_unused]] const unary_descriptor& g
   }
 }
 
+// The function object of any op, at offset 0, so that a kernel for just that op can take it too.
+struct erased_op {
+  alignas(clamp_op) std::byte object[sizeof(clamp_op)];
+  std::int32_t which;  // its unary_op or binary_op
+
+  template <class Op>
+  [[nodiscard]] LANEWISE_INLINE Op as() const {
+    static_assert(sizeof(Op) <= sizeof(object));
+    if constexpr (std::is_empty_v<Op>) {
+      return {};
+    } else {
+      return read_element<Op>(object);
+    }
+  }
+};
+
 // One op of a chain. A binary op has the chain's value so far on its left.
 struct chain_link {
   unary_descriptor unary;
@@ -41,6 +60,15 @@ struct chain_link {
   LANEWISE_INLINE auto visit(const Visit& visit) const {
     return visit_type(
         [&]<class Op>(std::type_identity<Op>) { return visit(op_with_parameters<Op>(unary)); });
+  }
+
+  [[nodiscard]] erased_op erased() const noexcept {
+    erased_op result{
+        {}, right == 0 ? static_cast<std::int32_t>(unary.op) : static_cast<std::int32_t>(binary)};
+    visit([&]<class Op>([[maybe_unused]] const Op& op) {
+      if constexpr (!std::is_empty_v<Op>) write_element(result.object, op);
+    });
+    return result;
   }
 
   [[nodiscard]] bool gives_mask() const noexcept {
