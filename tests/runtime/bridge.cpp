@@ -24,6 +24,12 @@ extern "C" const char* run_op(const char* op, int step, const DLTensor* in, cons
   return keep(lw::dlpack::execute(what, *in, *out).message());
 }
 
+extern "C" const char* run_binary(const char* op, const DLTensor* a, const DLTensor* b,
+                                  const DLTensor* out) {
+  const lw::binary_op which = lw::binary_op_named(op).value_or(lw::binary_op{-1});
+  return keep(lw::dlpack::execute(which, {*a, *b}, *out).message());
+}
+
 // -abs(in), through the two managed forms. The input is always read-only.
 extern "C" const char* run_managed([[maybe_unused]] const DLTensor* in,
                                    [[maybe_unused]] const DLTensor* out,

@@ -10,11 +10,13 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
 namespace runtime_test {
 
+using lw::binary_op;
 using lw::data_type;
 using lw::errc;
 using lw::unary_op;
@@ -24,7 +26,25 @@ using bytes = std::vector<std::byte>;
 
 inline lw::any_workload make(const lw::descriptor& what, const lw::tensor_info& in,
                              const lw::tensor_info& out, const lw::profiling& options = {}) {
-  return native_backend.make(what, in, out, options);
+  return native_backend.make(what, {in}, out, options);
+}
+
+// Every enumerator of a data_type or an op.
+template <class Enum>
+std::vector<Enum> every() {
+  std::vector<Enum> values;
+  for (int i = 0; lw::name_of(Enum{i}) != std::string_view{"unknown"}; ++i)
+    values.push_back(Enum{i});
+  return values;
+}
+
+inline bool is_integer(data_type type) {
+  return lw::detail::visit_type(
+      type, []<class T>(std::type_identity<T>) { return std::is_integral_v<T>; });
+}
+
+inline bool can_be_quantized(data_type type) {
+  return type >= data_type::int8 && type <= data_type::int32;
 }
 
 template <class In, class Out>
@@ -33,10 +53,10 @@ lw::status execute(const lw::any_workload& w, const std::vector<In>& in, std::ve
   return w.execute(std::as_bytes(std::span{in}), std::as_writable_bytes(std::span{out}), which);
 }
 
-template <class Out, class In>
-std::vector<Out> result_of(const lw::any_workload& w, const std::vector<In>& in) {
+template <class Out, class... In>
+std::vector<Out> result_of(const lw::any_workload& w, const std::vector<In>&... in) {
   std::vector<Out> out(w.output_bytes() / sizeof(Out));
-  require_ok(execute(w, in, out));
+  require_ok(w.execute({std::as_bytes(std::span{in})...}, std::as_writable_bytes(std::span{out})));
   return out;
 }
 
@@ -70,8 +90,9 @@ inline bytes sample(data_type type, std::size_t count, support::random& random) 
 // As a double, whatever its format says.
 inline double stored_value(data_type type, const bytes& data, std::size_t index) {
   return lw::detail::visit_type(type, [&]<class T>(std::type_identity<T>) {
-    using number = std::conditional_t<std::is_class_v<T>, float, T>;
-    return static_cast<double>(static_cast<number>(element<T>(data, index)));
+    using stored = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
+    using number = std::conditional_t<std::is_class_v<T>, float, stored>;
+    return static_cast<double>(static_cast<number>(element<stored>(data, index)));
   });
 }
 

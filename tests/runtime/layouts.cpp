@@ -1,4 +1,5 @@
 // Slices, strides, offsets, per-axis channels and parts, against the typed interface.
+#include "runtime/expected.hpp"
 #include "runtime/fixture.hpp"
 #include "support/allocations.hpp"
 #include "support/guarded_memory.hpp"
@@ -158,17 +159,46 @@ TEST_CASE("a scalar has one element, and an empty tensor needs no buffers", "[la
   CHECK(result_of<float>(make(unary_op::sqrt, one, one), std::vector{9.0f}) == std::vector{3.0f});
   const lw::tensor_info none{data_type::float32, {4, 0}};
   require_ok(make(unary_op::exp, none, none).execute({}, {}));
+  const auto w =
+      native_backend.make(binary_op::add, {{one.type, {4, 1}}, {one.type, {0}}}, none, {});
+  CHECK(result_of<float>(w, std::vector<float>(4), std::vector<float>{}).empty());
+}
+
+TEST_CASE("an output may be any of the inputs", "[layouts]") {
+  constexpr std::size_t length = 5003;
+  const auto what = lw::descriptor{binary_op::sub}.then(unary_op::abs).then(binary_op::mul);
+  for (const data_type type : {data_type::float32, data_type::float16, data_type::float64,
+                               data_type::int32, data_type::uint8}) {
+    const lw::tensor_info info{type, {length}};
+    const auto w = native_backend.make(what, {info, info, info}, info, {});
+    support::random random{7};
+    for (std::size_t target = 0; target < 3; ++target) {
+      std::vector<bytes> x;
+      while (x.size() < 3) x.push_back(sample(type, length, random));
+      const bytes wanted = result_of<std::byte>(w, x[0], x[1], x[2]);
+      require_ok(w.execute({x[0], x[1], x[2]}, x[target]));
+      check_same(lw::name_of(type), type, x[target], wanted);
+    }
+  }
 }
 
 TEST_CASE("buffers may end at an unmapped page", "[layouts]") {
   const support::guarded_memory in{2048};
   const support::guarded_memory out{2048};
-  for (int length = 0; length <= 130; ++length) {
-    const lw::tensor_info from{data_type{length % 11}, {length}};
-    const lw::tensor_info to{length % 11 == 10 ? from.type : data_type{length / 11 % 10}, {length}};
-    const auto w = make(length % 11 == 10 ? unary_op::logical_not : unary_op::exp, from, to);
-    require_ok(w.execute({in.end() - w.input_bytes(), in.end()},
-                         {out.end() - w.output_bytes(), out.end()}));
+  const auto types = every<data_type>();
+  for (std::size_t length = 0; length <= 130; ++length) {
+    const lw::tensor_info from{types[length % types.size()], {length}};
+    const lw::tensor_info to{types[length / 9], {length}};
+    const auto last = [](const support::guarded_memory& memory, const lw::tensor_info& info) {
+      const std::size_t size = static_cast<std::size_t>(info.shape[0]) * lw::size_of(info.type);
+      return std::span{memory.end() - size, size};
+    };
+    require_ok(make(unary_op::exp, from, to).execute(last(in, from), last(out, to)));
+    const lw::tensor_info one{from.type, {1}};
+    require_ok(
+        native_backend
+            .make(lw::descriptor{binary_op::sub}.then(binary_op::mul), {from, one, from}, to, {})
+            .execute({last(in, from), last(in, one), last(in, from)}, last(out, to)));
   }
 }
 

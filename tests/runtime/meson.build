@@ -9,9 +9,8 @@ runtime_deps = [catch2_dep, threads_dep]
 
 # ThreadSanitizer has its own operator new, and nothing to find in the other files.
 if 'thread' not in get_option('b_sanitize')
-  runtime_sources += files('errors.cpp', 'layouts.cpp', '../support/allocations.cpp')
-  # Every pair of formats is slow under emulation, where layouts.cpp checks a few.
-  runtime_sources += meson.is_cross_build() ? [] : files('results.cpp')
+  runtime_sources += files('errors.cpp', 'expected.cpp', 'functors.cpp', 'integers.cpp',
+    'layouts.cpp', 'results.cpp', '../support/allocations.cpp')
 endif
 
 # Arm NN and Python were not built for another CPU, or with a sanitizer.

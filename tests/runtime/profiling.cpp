@@ -54,6 +54,22 @@ TEST_CASE("an engine's sink gets the description, then scoped events", "[profili
   CHECK((w.id() == 0 && w.name() == "root" && std::string{w.backend()} == native_backend.name));
 }
 
+TEST_CASE("the profiler shows every operand, and counts a broadcast one once", "[profiling]") {
+  lw::profiler profiler;
+  const lw::tensor_info bias{data_type::float16, {100}};
+  const auto w =
+      native_backend.make(binary_op::add, {thousand_codes, bias}, thousand_floats, {&profiler});
+  result_of<float>(w, bytes(1000), bytes(200));
+  const auto gated =
+      native_backend.make_from(functor::swiglu, nullptr, {bias, bias}, {bias}, {&profiler});
+  result_of<std::byte>(gated, bytes(200), bytes(200));
+  const auto rows = profiler.workloads();
+  REQUIRE(rows.size() == 2);
+  CHECK((rows[0].op == "add" && rows[0].host.bytes == 5200));
+  CHECK(rows[0].input == "uint8[10, 100] scale 0.5 zero point 3; float16[100]");
+  CHECK((rows[1].op == "functor" && rows[1].host.bytes == 600));
+}
+
 TEST_CASE("the summary and the trace give what the events said", "[profiling]") {
   lw::profiler profiler;
   const lw::descriptor what = unary_op::exp;

@@ -1,8 +1,10 @@
 // Workloads give the bits of the typed interface, for every op and every pair of formats.
+#include "runtime/expected.hpp"
 #include "runtime/fixture.hpp"
+#include "support/op_table.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <map>
 #include <set>
 #include <string>
 
@@ -12,126 +14,35 @@ namespace {
 // No multiple of a block.
 constexpr int rows = 29;
 constexpr int columns = 7;
-constexpr std::size_t count = std::size_t{rows} * columns;
 constexpr float scales[columns] = {0.5f, 0.03f, 1, 7.25f, 0.1f, 2, 0.011f};
 constexpr std::int32_t zero_points[columns] = {0, 100, 3, 1, 127, 8, 64};
 
-constexpr backend scalar_backend = backend_of<lw::scalar>();
-
 std::vector<lw::tensor_info> every_format(lw::rounding ties) {
-  std::vector<lw::tensor_info> infos;
-  for (int i = 0; data_type{i} != data_type::boolean; ++i) {
+  std::vector<lw::tensor_info> all;
+  for (const data_type type : every<data_type>()) {
     const lw::shape extents{rows, columns};
-    infos.emplace_back(data_type{i}, extents);
-    if (data_type{i} < data_type::int8 || data_type{i} == data_type::int64) continue;
-    infos.emplace_back(data_type{i}, extents, lw::quantization{0.25f, 5 + i, ties});
-    infos.emplace_back(data_type{i}, extents, lw::per_axis{1, scales, zero_points, ties});
+    all.emplace_back(type, extents);
+    if (!can_be_quantized(type)) continue;
+    all.emplace_back(type, extents, lw::quantization{0.25f, 5 + static_cast<int>(type), ties});
+    all.emplace_back(type, extents, lw::per_axis{1, scales, zero_points, ties});
   }
-  return infos;
+  return all;
 }
 
-template <class Visit>
-void with_view(const lw::tensor_info& info, bytes& data, const Visit& visit) {
-  lw::detail::visit_type(info.type, [&]<class T>(std::type_identity<T>) {
-    if constexpr (lw::detail::narrow_integer<T>) {
-      if (const auto* q = info.format.per_tensor())
-        return visit(lw::view_as<T>(data.data(), info.shape, *q));
-      if (const auto* q = info.format.per_axis())
-        return visit(lw::view_as<T>(data.data(), info.shape, *q));
-    }
-    if constexpr (!std::is_same_v<T, bool>) visit(lw::view_as<T>(data.data(), info.shape));
-  });
-}
-
-// A typed apply for each triple would take minutes to compile, so it is done in three calls: in
-// between lies the float or the double that one call would hold in a register.
-template <class Real>
-bytes through(const backend& b, const lw::descriptor& what, const lw::tensor_info& in, bytes data,
-              const lw::tensor_info& out) {
-  std::vector<Real> values(count);
-  const auto reals = lw::view(values, in.shape);
-  lw::status s;
-  with_view(in, data, [&](const auto& v) { s.update(lw::apply(lw::identity, v, reals)); });
-  for (const auto& step : what.ops()) {
-    if constexpr (std::is_same_v<Real, float>) {
-      s.update(b.apply(step, values));
-    } else {
-      s.update(apply_typed<lw::scalar>(step, std::span{values}));
-    }
-  }
-  bytes result(count * lw::size_of(out.type));
-  with_view(out, result, [&](const auto& v) { s.update(lw::apply(lw::identity, reals, v)); });
-  require_ok(s);
-  return result;
-}
-
-// The exact, saturated result for plain integers, worked out on a sign and a magnitude.
-bytes exactly(const lw::descriptor& what, data_type in, const bytes& data, data_type out) {
-  bytes result(count * lw::size_of(out));
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::int64_t x = lw::detail::visit_type(in, [&]<class T>(std::type_identity<T>) {
-      return std::int64_t{element<std::conditional_t<std::is_integral_v<T>, T, int>>(data, i)};
-    });
-    bool negative = x < 0;
-    const auto magnitude =
-        negative ? 0 - static_cast<std::uint64_t>(x) : static_cast<std::uint64_t>(x);
-    for (const auto& step : what.ops()) {
-      if (step.op == unary_op::abs) negative = false;
-      if (step.op == unary_op::neg) negative = !negative;
-    }
-    const std::size_t size = lw::size_of(out);
-    const bool is_signed = out != data_type::uint8 && out != data_type::uint16;
-    const std::uint64_t high = UINT64_MAX >> (64 - 8 * size + (is_signed ? 1 : 0));
-    const std::uint64_t y =
-        negative ? 0 - std::min(magnitude, is_signed ? high + 1 : 0) : std::min(magnitude, high);
-    std::memcpy(&result[i * size], &y, size);
-  }
-  return result;
-}
-
-bool is_plain_integer(const lw::tensor_info& info) {
-  return info.type >= data_type::int8 && info.format.per_tensor() == nullptr &&
-         info.format.per_axis() == nullptr;
-}
-
-// Only a NaN's sign and payload may differ.
-void check_same(const std::string& label, data_type type, const bytes& got, const bytes& wanted) {
-  const std::size_t size = lw::size_of(type);
-  for (std::size_t i = 0; got != wanted && i < wanted.size() / size; ++i) {
-    if (std::memcmp(&got[i * size], &wanted[i * size], size) == 0) continue;
-    const double a = stored_value(type, got, i);
-    const double b = stored_value(type, wanted, i);
-    if (!std::isnan(a) || !std::isnan(b))
-      FAIL(label << ": [" << i << "] is " << a << ", not " << b);
-  }
-}
-
-void check_against_typed(const backend& b, const lw::descriptor& what, const lw::tensor_info& in,
-                         const bytes& data, const lw::tensor_info& out) {
-  bool exact = is_plain_integer(in) && is_plain_integer(out);
-  for (const auto& step : what.ops()) {
-    exact &= step.op == unary_op::abs || step.op == unary_op::neg || step.op == unary_op::ceil ||
-             step.op == unary_op::identity;
-  }
-  const bool wide = in.type == data_type::float64 || out.type == data_type::float64;
-  const bytes wanted = exact  ? exactly(what, in.type, data, out.type)
-                       : wide ? through<double>(b, what, in, data, out)
-                              : through<float>(b, what, in, data, out);
-  check_same(lw::to_string(what) + " on " + b.name + ", " + lw::to_string(in) + " to " +
-                 lw::to_string(out),
-             out.type, result_of<std::byte>(b.make(what, in, out, {}), data), wanted);
-}
-
+// logical_not takes booleans only, so it follows a comparison.
 std::vector<lw::descriptor> every_op_and_some_chains() {
   std::vector<lw::descriptor> all;
-  for (int i = 0; unary_op{i} != unary_op::affine; ++i) {
-    if (unary_op{i} != unary_op::logical_not) all.emplace_back(unary_op{i});
+  for (const unary_op op : every<unary_op>()) {
+    const lw::descriptor by_count[] = {op, {{op, 0.3}}, {{op, -3.5, 40.7}}};
+    all.push_back(op == unary_op::logical_not ? lw::descriptor{binary_op::less}.then(op)
+                                              : by_count[lw::parameter_count(op)]);
   }
-  const lw::unary_descriptor scale{unary_op::affine, 0.1, -3};
-  const lw::unary_descriptor limit{unary_op::clamp, 1e-10, 40.7};
-  all.insert(all.end(), {scale, limit, lw::descriptor{limit}.then(unary_op::log).then(scale),
+  for (const binary_op op : every<binary_op>()) all.emplace_back(op);
+  const lw::descriptor limit{{unary_op::clamp, 1e-10, 40.7}};
+  all.insert(all.end(), {limit.then(unary_op::log).then({unary_op::affine, 0.1, -3}),
+                         limit.then(binary_op::mul),
                          lw::descriptor{unary_op::abs}.then(unary_op::ceil).then(unary_op::neg),
-                         lw::descriptor{unary_op::neg}.then(unary_op::neg)});
+                         lw::descriptor{unary_op::silu}.then(binary_op::mul).then(binary_op::add)});
   lw::descriptor longest;
   while (longest.length() < lw::max_chain_length)
     longest = longest.then(unary_op::sin).then({unary_op::affine, longest.length() + 2, 1});
@@ -139,18 +50,25 @@ std::vector<lw::descriptor> every_op_and_some_chains() {
   return all;
 }
 
+// All inputs have one format.
+void check_between(const backend& b, const lw::descriptor& what, const lw::tensor_info& in,
+                   const lw::tensor_info& out, support::random& random) {
+  check_random_values(b, what, std::vector(static_cast<std::size_t>(what.inputs()), in), out,
+                      random);
+}
+
 TEST_CASE("every pair of formats gives the typed interface's bits", "[results]") {
   support::random random{1};
   const auto ops = every_op_and_some_chains();
   std::size_t turn = 0;
   for (const auto& in : every_format(lw::rounding::ties_away)) {
-    const bytes data = sample(in.type, count, random);
     const auto ties = turn % 3 == 0 ? lw::rounding::ties_to_even : lw::rounding::ties_away;
     for (const auto& out : every_format(ties)) {
-      check_against_typed(native_backend, unary_op::identity, in, data, out);
-      check_against_typed(native_backend, unary_op::neg, in, data, out);
-      check_against_typed(turn % 5 == 0 ? scalar_backend : native_backend,
-                          ops[turn * 7 % ops.size()], in, data, out);
+      if (in.type != data_type::boolean || out.type != in.type)
+        check_between(native_backend, unary_op::identity, in, out, random);
+      check_between(native_backend, unary_op::neg, in, out, random);
+      check_between(turn % 5 == 0 ? scalar_backend : native_backend, ops[turn % ops.size()], in,
+                    out, random);
       ++turn;
     }
   }
@@ -159,25 +77,118 @@ TEST_CASE("every pair of formats gives the typed interface's bits", "[results]")
 TEST_CASE("every op gives the typed interface's bits between equal formats", "[results]") {
   support::random random{2};
   for (const auto& info : every_format(lw::rounding::ties_to_even)) {
-    const bytes data = sample(info.type, count, random);
     for (const auto& what : every_op_and_some_chains()) {
-      check_against_typed(native_backend, what, info, data, info);
-      if (info.type == data_type::float32)
-        check_against_typed(scalar_backend, what, info, data, info);
+      if (info.type == data_type::boolean && lw::to_string(what) == "identity") continue;  // a copy
+      check_between(native_backend, what, info, info, random);
+      if (info.type == data_type::float32 || info.type == data_type::float64)
+        check_between(scalar_backend, what, info, info, random);
     }
   }
 }
 
-TEST_CASE("sign changes are exact between every pair of plain integers", "[results]") {
+TEST_CASE("up to six inputs each have their own format, and broadcast", "[results]") {
   support::random random{3};
-  const lw::descriptor strip{unary_op::abs};
-  for (int i = 0; i < 36; ++i) {
-    const lw::tensor_info in{data_type{static_cast<int>(data_type::int8) + i / 6}, {rows, columns}};
-    const lw::tensor_info out{data_type{static_cast<int>(data_type::int8) + i % 6}, in.shape};
-    const bytes data = sample(in.type, count, random);
-    for (const auto& what : {strip, strip.then(unary_op::neg), lw::descriptor{unary_op::ceil}})
-      check_against_typed(native_backend, what, in, data, out);
+  const auto formats = every_format(lw::rounding::ties_away);
+  const auto binary_ops = every<binary_op>();
+  const auto any_of = [&](const auto& choices) {
+    return choices[static_cast<std::size_t>(random.between(0, std::ssize(choices) - 1))];
+  };
+  for (int round = 0; round < 300; ++round) {
+    // A short last axis, or a long one.
+    const lw::shape full = round % 2 == 0 ? lw::shape{3, 11, columns} : lw::shape{2, columns, 70};
+    const auto tensor = [&](bool is_whole) {
+      lw::tensor_info info = any_of(formats);
+      info.shape = {};
+      for (auto axis = is_whole ? 0 : random.between(0, 3); axis < 3; ++axis)
+        info.shape.push_back(is_whole || random.one_in(2) ? full[axis] : 1);
+      if (info.format.per_axis() == nullptr) return info;
+      const auto axis = std::ranges::find(info.shape, columns) - info.shape.begin();
+      info.format = {};
+      if (axis != info.shape.rank()) info.format = lw::per_axis{axis, scales, zero_points};
+      return info;
+    };
+    lw::descriptor what;
+    std::vector in{tensor(false)};
+    for (auto more = random.between(1, random.one_in(3) ? 5 : 2); more > 0; --more) {
+      what = what.then(random.one_in(2) ? binary_op::add : any_of(binary_ops));
+      if (random.one_in(4)) what = what.then(unary_op::abs);
+      in.push_back(tensor(false));
+    }
+    in[static_cast<std::size_t>(random.between(0, std::ssize(in) - 1))] = tensor(true);
+    check_random_values(round % 7 == 0 ? scalar_backend : native_backend, what, in, tensor(true),
+                        random);
   }
+}
+
+// The tests above take an enumerator's function object from the list of ops. This checks the list.
+TEST_CASE("each enumerator is the op that its name says", "[results]") {
+  std::map<std::string, support::op_spec> specs;
+  support::for_each_op([&](const support::op_spec& spec, const auto&) {
+    specs.emplace(
+        (spec.is_fast() ? "fast_" : "") + std::string{spec.name.substr(spec.is_fast() ? 6 : 0)},
+        spec);
+  });
+  const std::vector<float> x{-2.5f, -0.75f, 0.3f, 1.5f, 7.6f};
+  const lw::tensor_info info{data_type::float32, {x.size()}};
+  std::string others;
+  for (const unary_op op : every<unary_op>()) {
+    const auto row = specs.find(lw::name_of(op));
+    if (row == specs.end()) {
+      others.append(lw::name_of(op)) += ' ';
+      continue;
+    }
+    const support::op_spec& spec = row->second;
+    const lw::descriptor what =
+        lw::takes_parameters(op) ? lw::unary_descriptor{op, spec.parameter} : op;
+    const auto y = result_of<float>(scalar_backend.make(what, {info}, info, {}), x);
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      if (!support::within_bound(x[i], y[i], spec.reference(x[i]), spec.max_ulp)) FAIL(row->first);
+    }
+  }
+  CHECK(others == "identity logical_not affine clamp ");
+  CHECK(
+      result_of<float>(
+          make(lw::descriptor{{unary_op::clamp, -2, 1}}.then({unary_op::affine, 4, 1}), info, info),
+          std::vector<float>{-3, -1, 0, 0.5f, 2}) == std::vector<float>{-7, -3, 1, 3, 5});
+
+  const std::vector<float> a{2, 4, 6}, b{4, 4, 2};
+  const lw::tensor_info three{data_type::float32, {3}};
+  const std::vector<std::vector<float>> wanted{
+      {6, 8, 8}, {-2, 0, 4}, {8, 16, 12}, {0.5f, 1, 3}, {2, 4, 2}, {4, 4, 6}, {4, 0, 16},
+      {0, 1, 0}, {1, 0, 1},  {1, 0, 0},   {1, 1, 0},    {0, 0, 1}, {0, 1, 1}, {16, 256, 36}};
+  std::vector<std::vector<float>> found;
+  for (const binary_op op : every<binary_op>())
+    found.push_back(result_of<float>(native_backend.make(op, {three, three}, three, {}), a, b));
+  CHECK(found == wanted);
+}
+
+TEST_CASE("quantized inputs each keep their own scale", "[results]") {
+  using int8s = std::vector<std::int8_t>;
+  const auto run = [](binary_op op, lw::rounding ties) {
+    const auto info = [&](float scale, int zero_point) {
+      return lw::tensor_info{data_type::int8, {3}, lw::quantization{scale, zero_point, ties}};
+    };
+    return result_of<std::int8_t>(
+        native_backend.make(op, {info(0.5f, 1), info(0.25f, -1)}, info(1, 1), {}),
+        int8s{4, -2, 127}, int8s{3, -5, 127});
+  };
+  CHECK(run(binary_op::add, lw::rounding::ties_away) == int8s{4, -2, 96});
+  CHECK(run(binary_op::add, lw::rounding::ties_to_even) == int8s{3, -1, 96});
+  CHECK(run(binary_op::mul, lw::rounding::ties_away) == int8s{3, 3, 127});
+}
+
+TEST_CASE("booleans and float8 convert to and from numbers", "[results]") {
+  using codes = std::vector<std::uint8_t>;
+  const auto encode = [](data_type type, const std::vector<float>& x) {
+    return result_of<std::uint8_t>(make({}, {data_type::float32, {x.size()}}, {type, {x.size()}}),
+                                   x);
+  };
+  CHECK(encode(data_type::boolean, {0, -0.0f, 0.25f, NAN, -256}) == codes{0, 0, 1, 1, 1});
+  CHECK(encode(data_type::float8_e4m3, {460, 470, -1e6f, 0x1p-10f, 0x1.8p-10f}) ==
+        codes{0x7e, 0x7e, 0xfe, 0, 1});
+  CHECK(encode(data_type::float8_e5m2, {61439, 61440}) == codes{0x7b, 0x7b});
+  CHECK(result_of<float>(make({}, {data_type::boolean, {3}}, {data_type::float32, {3}}),
+                         codes{0, 1, 200}) == std::vector<float>{0, 1, 1});
 }
 
 TEST_CASE("quantizing rounds before it adds the zero point, which NaN becomes", "[results]") {
@@ -245,7 +256,7 @@ TEST_CASE("long rows go through several tiles", "[results]") {
   const auto what = lw::descriptor{unary_op::neg}.then({unary_op::affine, 2, 1});
   for (const backend& b : {native_backend, scalar_backend}) {
     const auto run = [&](const lw::tensor_info& from, data_type to) {
-      return b.make(what, from, {to, {size}}, {});
+      return b.make(what, {from}, {to, {size}}, {});
     };
     const auto floats = result_of<float>(run(in, data_type::float32), x);
     const auto doubles = result_of<double>(run(in, data_type::float64), x);

@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -24,7 +25,8 @@ class DLTensor(ctypes.Structure):
 
 
 bridge = ctypes.CDLL(os.path.abspath(os.environ["LANEWISE_BRIDGE"]))
-bridge.run_op.restype = bridge.run_managed.restype = bridge.trace_of.restype = ctypes.c_char_p
+for function in bridge.run_op, bridge.run_binary, bridge.run_managed, bridge.trace_of:
+    function.restype = ctypes.c_char_p
 capsule_pointer = ctypes.pythonapi.PyCapsule_GetPointer
 capsule_pointer.restype = ctypes.c_void_p
 capsule_pointer.argtypes = [ctypes.py_object, ctypes.c_char_p]
@@ -49,7 +51,8 @@ def numbers(shape, dtype=np.float32):
     return np.random.default_rng(1).integers(0, 120, shape).astype(dtype)
 
 
-TYPES = ["float16", "float32", "float64", "int8", "uint8", "int16", "uint16", "int32", "int64"]
+TYPES = ["float16", "float32", "float64", "int8", "uint8", "int16", "uint16", "int32", "uint32",
+         "int64", "uint64"]
 VIEWS = {
     "whole": lambda a: a,
     "transposed": lambda a: a.transpose(2, 0, 1),
@@ -87,6 +90,40 @@ def test_a_slice_of_a_broadcast_input():
     np.testing.assert_array_equal(y, -x[::-2])
 
 
+def run_binary(op, *arrays):
+    tensors = [export(array) for array in arrays]
+    return bridge.run_binary(op.encode(), *map(ctypes.byref, tensors)).decode()
+
+
+def test_two_inputs_broadcast():
+    a, b = numbers((4, 1, 6), np.float16)[::-1], numbers((5, 2), np.uint8)[:, 1:]
+    y = np.ones((6, 5, 4), np.float32).T
+    assert "second input has 5" in run_binary("sub", a, b[:, 0], y) and (y == 1).all()
+    assert run_binary("sub", a, b, y) == "ok"
+    np.testing.assert_array_equal(y, a - b)
+
+
+INTEGER_OPS = {
+    "add": lambda a, b: a + b, "sub": lambda a, b: a - b, "mul": lambda a, b: a * b,
+    "div": lambda a, b: int(Fraction(a, b)) if b else a << 64, "minimum": min, "maximum": max,
+    "squared_difference": lambda a, b: (a - b) ** 2, "less": lambda a, b: a < b,
+}
+
+
+@pytest.mark.parametrize("op", INTEGER_OPS)
+@pytest.mark.parametrize("types", ["i4 i4 i4", "i8 u8 i8", "u8 u8 u8", "u4 i1 u4", "i8 i8 i2"])
+def test_integers_are_those_of_python(op, types):
+    *inputs, out = map(np.iinfo, types.split())
+    exponents = 1, 7, 15, 16, 24, 31, 32, 33, 47, 53, 62, 63, 64
+    near_powers = {s * 2**e + d for s in (1, -1) for e in exponents for d in (-2, -1, 0, 1)}
+    left, right = ([x for x in sorted(near_powers) if t.min <= x <= t.max] for t in inputs)
+    y = np.empty((len(left), len(right)), out.dtype)
+    a, b = np.array(left, inputs[0].dtype)[:, None], np.array(right, inputs[1].dtype)
+    assert run_binary(op, a, b, y) == "ok"
+    exact = INTEGER_OPS[op]
+    assert y.tolist() == [[min(max(exact(p, q), out.min), out.max) for q in right] for p in left]
+
+
 def test_null_strides_and_byte_offsets():
     x = numbers((4, 6))
     y = np.zeros_like(x)
@@ -101,6 +138,10 @@ def test_types_that_numpy_may_not_export():
     halves = np.empty(40, np.uint16)
     assert run("", x, export(halves, code=4)) == "ok"
     np.testing.assert_array_equal(halves, x.view(np.uint32) >> 16)
+    for code, wanted in (10, [0x38, 0xC4]), (12, [0x3C, 0xC2]):  # E4M3 and E5M2
+        eighths = np.empty(2, np.uint8)
+        assert run("", np.float32([1, -3]), export(eighths, code=code)) == "ok"
+        assert eighths.tolist() == wanted
     flags = x > 60
     tensor = export(flags.view(np.uint8), code=6)
     assert run("logical_not", tensor, tensor) == "ok"
@@ -109,9 +150,7 @@ def test_types_that_numpy_may_not_export():
 
 @pytest.mark.parametrize("dtype, changes, words", [
     ("complex64", {}, "complex64"),
-    ("uint32", {}, "uint32"),
-    ("uint64", {}, "uint64"),
-    ("uint8", {"code": 10}, "float8 (code 10)"),
+    ("uint8", {"code": 11}, "float8 (code 11)"),
     ("float32", {"code": 10}, "code 10"),
     ("float32", {"code": 200}, "code 200"),
     ("float32", {"lanes": 4}, "float32x4"),
