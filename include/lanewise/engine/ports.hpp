@@ -166,7 +166,8 @@ struct block_format<B, Format, IsOutput, ConstantScales> {
 };
 
 // Tensor `index` of a kernel, whose scales, if they are per axis, are operand `scales_index`.
-template <class B, class Format, bool IsOutput, row_kinds Kinds, bool ConstantScales>
+template <class B, class Format, bool IsOutput, row_kinds Kinds = row_kinds{},
+          bool ConstantScales = false>
 struct port {
   using storage = typename Format::storage;
 
