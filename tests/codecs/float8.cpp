@@ -98,7 +98,7 @@ void check_encoding(const definition& d) {
 TEST_CASE("every float8 decodes exactly", "[codecs]") {
   check_decoding<float8_e4m3, float>(e4m3);
   check_decoding<float8_e5m2, float>(e5m2);
-  check_decoding<float8_e5m2, double>(e5m2);
+  check_decoding<float8_e4m3, double>(e4m3);
 }
 
 TEST_CASE("float8 rounds once to even, keeps subnormals and NaN, and saturates", "[codecs]") {

@@ -1,6 +1,7 @@
 // Plain integers: exact where the op has an integer meaning, else truncated; always saturated.
 #include "support/boundaries.hpp"
 #include "support/catch.hpp"
+#include "support/converted.hpp"
 #include "support/make_job.hpp"
 
 #include <cmath>
@@ -55,7 +56,21 @@ TEST_CASE("sign ops between plain integers are exact, and saturate", "[codecs]")
   }
 }
 
-TEST_CASE("so are chains of them, with no saturation on the way", "[codecs]") {
+TEST_CASE("rounding and relu leave a plain integer exact", "[codecs]") {
+  const auto rounded = lw::floor | lw::round;
+  verify_integers(apply_job<int64_t>(rounded, identity_model));
+  const std::vector<int64_t> wide{INT64_MIN, -1, INT64_MAX - 1};
+  CHECK(converted<int64_t>(wide, lw::relu) == std::vector<int64_t>{0, 0, INT64_MAX - 1});
+}
+
+TEST_CASE("clamp and square of plain integers are exact beyond 24 bits", "[codecs]") {
+  using list = std::vector<int32_t>;
+  CHECK(converted<int32_t>(list{1700000001}, lw::clamp(0, INT32_MAX)) == list{1700000001});
+  CHECK(converted<int32_t>(list{40000000}, lw::clamp(0, 33554435)) == list{33554435});
+  CHECK(converted<int32_t>(list{4097, -46341}, lw::square) == list{16785409, INT32_MAX});
+}
+
+TEST_CASE("chains of such ops are exact too, with no saturation on the way", "[codecs]") {
   const auto twice = lw::neg | lw::ceil | lw::neg;
   verify_integers(apply_job<int32_t>(twice, identity_model));
   const auto negative = lw::neg | lw::abs | lw::neg;

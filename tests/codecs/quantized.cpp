@@ -1,6 +1,7 @@
 // Quantized integers: divide by the scale, round, add the zero point, and saturate.
 #include "support/boundaries.hpp"
 #include "support/catch.hpp"
+#include "support/check_error.hpp"
 #include "support/float_ops.hpp"
 
 #include <cstdint>
@@ -36,6 +37,22 @@ TEST_CASE("quantized values that other libraries have got wrong", "[codecs]") {
   CHECK(on_int8(neg, {1}, {2, 1}, {1, 3, 5, -1, 0}) == list{0, -1, -2, 2, 1});
   // NaN and infinity.
   CHECK(on_int8(apply_job<int8>(lw::rsqrt), {1}, {0.01f, 7}, {-1, 0}) == list{7, 127});
+}
+
+TEST_CASE("each operand of a binary op has its own quantization", "[codecs]") {
+  using list = std::vector<int>;
+  const auto run = [](const auto& op, lw::rounding rounding) {
+    const std::int8_t a[] = {4, -2, 127};
+    const std::int8_t b[] = {3, -5, 127};
+    std::int8_t out[3]{};
+    require_ok(lw::apply(op, lw::view(a, lw::quantization{0.5f, 1}),
+                         lw::view(b, lw::quantization{0.25f, -1}),
+                         lw::view(out, lw::quantization{1, 1, rounding})));
+    return list{out[0], out[1], out[2]};
+  };
+  CHECK(run(lw::add, lw::rounding::ties_away) == list{4, -2, 96});
+  CHECK(run(lw::add, to_even) == list{3, -1, 96});
+  CHECK(run(lw::mul, lw::rounding::ties_away) == list{3, 3, 127});
 }
 
 TEST_CASE("decoding takes the difference without overflow", "[codecs]") {

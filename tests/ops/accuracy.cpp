@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numbers>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -73,6 +74,20 @@ void check_bound(const float_op& op, const std::vector<float>& inputs) {
       FAIL(op.spec.name << std::hexfloat << ' ' << inputs[i] << " is " << exact << ", not "
                         << results[i]);
     }
+  }
+}
+
+TEST_CASE("every unary op of the list has a row in the op table", "[ops]") {
+#define NAME_OF(name, object) #name,
+  for (std::string name : {LANEWISE_UNARY_OPS(NAME_OF)}) {
+#undef NAME_OF
+    // composition.cpp tests these four.
+    if (name == "identity" || name == "logical_not" || name == "affine" || name == "clamp")
+      continue;
+    if (name.starts_with("fast_")) name.replace(4, 1, "::");
+    CAPTURE(name);
+    CHECK(
+        std::ranges::any_of(float_ops(), [&](const float_op& op) { return op.spec.name == name; }));
   }
 }
 

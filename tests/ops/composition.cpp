@@ -28,6 +28,12 @@ TEST_CASE("clamp limits to a range, and NaN stays NaN", "[ops]") {
   verify_row(apply_job<float>(below, {[](double x) { return x < 1e-10f ? 1e-10f : x; }}));
 }
 
+TEST_CASE("identity keeps a value, and logical_not tells whether it is zero", "[ops]") {
+  verify_row(convert_job<float, float>());
+  const lw::detail::logical_not_op op;
+  verify_row(apply_job<float>(op, {[](double x) { return x == 0 ? 1.0 : 0.0; }}));
+}
+
 TEST_CASE("a chain runs from left to right, with a lambda on either side", "[ops]") {
   const auto op = [](auto v) { return v - 3; } | lw::abs | [](auto v) { return 1 / v; } | lw::neg;
   verify_row(apply_job<float>(

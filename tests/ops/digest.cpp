@@ -1,4 +1,4 @@
-// The same bits on every back end that has a fused multiply-add.
+// The same bits on every back end that has a fused multiply-add, and from release to release.
 #include "support/digest.hpp"
 #include "support/catch.hpp"
 #include "support/make_job.hpp"
@@ -10,12 +10,11 @@ namespace support::digest_tests {
 void check_digest(digest_inputs inputs) {
   const std::uint64_t found = digest(inputs);
   INFO((inputs == digest_inputs::all ? "all" : "normal") << " inputs give 0x" << std::hex << found);
-  // Without the instruction the digest must differ, or it would be blind to rounding.
-  CHECK((found == recorded_digest(inputs)) == native_fuses);
+  CHECK(found == recorded_digest(inputs, native_fuses));
 
   const std::uint64_t activations = activation_digest(inputs, apply_on<>);
   INFO("and for the activations 0x" << std::hex << activations);
-  CHECK((activations == recorded_activation_digest(inputs)) == native_fuses);
+  CHECK(activations == recorded_activation_digest(inputs, native_fuses));
 }
 
 TEST_CASE("the digest is the recorded one", "[ops][digest]") {

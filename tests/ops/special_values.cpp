@@ -64,6 +64,17 @@ constexpr known_value known_values[] = {
     {"log1p", -0.0f, -0.0f},
     {"gelu", -0.0f, -0.0f},
     {"hard_swish", -3, -0.0f},
+    {"floor", -0.0f, -0.0f},
+    {"floor", -1e-30f, -1},
+    {"relu", -0.0f, 0.0f},
+    {"relu", nan, nan},
+    // Ties.
+    {"round", 0.5f, 0.0f},
+    {"round", 1.5f, 2},
+    {"round", 2.5f, 2},
+    {"round", -0.5f, -0.0f},
+    {"round", 0.49999997f, 0.0f},
+    {"round", 8388609, 8388609},
     // The limit at an infinity, with its sign.
     {"sigmoid", -inf, 0.0f},
     {"silu", -inf, -0.0f},

@@ -1,8 +1,9 @@
 // One number that stands for the results of the plain ops, a chain, a lambda and the codecs. Every
 // back end with a fused multiply-add must give the recorded one. It needs no Catch2 and no heap.
 //
-// A change to a kernel's arithmetic changes it. Check the kernel with `./dev accuracy`, then run
-// `tests-scalar '[digest]'` in the build's tests/ directory: its failure prints the new constants.
+// A released op keeps its bits, so a change that moves a digest is a fault. New ops get a digest of
+// their own. To record one, run `tests-scalar '[digest]'` and `tests-sse2 '[digest]'` in the
+// build's tests/ directory: a failure prints the constants.
 #pragma once
 
 #include "random.hpp"
@@ -20,11 +21,14 @@ enum class digest_inputs : std::uint8_t {
   normal,  // no subnormal input, result or value in between, for hardware that flushes them
 };
 
-constexpr std::uint64_t recorded_digest(digest_inputs inputs) {
+// SSE2 is not `fused`, and has digests of its own.
+constexpr std::uint64_t recorded_digest(digest_inputs inputs, bool fused = true) {
+  if (!fused) return inputs == digest_inputs::all ? 0x3c1c0d96ba7190d1U : 0xe929d6d7668c82f2U;
   return inputs == digest_inputs::all ? 0xc7cf91a6d30c652aU : 0x93e84088f6111da8U;
 }
 
-constexpr std::uint64_t recorded_activation_digest(digest_inputs inputs) {
+constexpr std::uint64_t recorded_activation_digest(digest_inputs inputs, bool fused = true) {
+  if (!fused) return inputs == digest_inputs::all ? 0xb236a98457e9ff1cU : 0x31d105ec0a8f4e56U;
   return inputs == digest_inputs::all ? 0x5ed990907c0216ddU : 0x8cb71ad1aa3e1e75U;
 }
 
