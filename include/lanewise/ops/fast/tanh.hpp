@@ -1,5 +1,5 @@
-// With |x| = r + n ln 2 / 2, s = 2^n and t = tanh(r) from a short polynomial,
-//   tanh |x| = ((s - 1) + (s + 1) t) / ((s + 1) + (s - 1) t).
+// With x = r + n ln 2 / 2, s = 2^n and t = tanh(r) from a short polynomial,
+//   tanh(x) = ((s - 1) + (s + 1) t) / ((s + 1) + (s - 1) t).
 #pragma once
 
 #include "../../core/config.hpp"
@@ -15,17 +15,18 @@ struct fast_tanh {
 
   template <class B>
   LANEWISE_INLINE static floats<B> evaluate(const floats<B>& x) {
-    const floats<B> a = at_most(absolute(x), 9.5f);
+    const floats<B> limited = at_most(at_least(x, -9.5f), 9.5f);
     constexpr float shifter = integer_shifter + 127;
-    const floats<B> z = lanewise::fma(a, 2 * inverse_ln2, shifter);
-    const floats<B> r = fnma(z - shifter, ln2 / 2, a);
+    const floats<B> z = lanewise::fma(limited, 2 * inverse_ln2, shifter);
+    const floats<B> r = fnma(z - shifter, ln2 / 2, limited);
     const floats<B> square = r * r;
-    const floats<B> t =
-        lanewise::fma(square * r, polynomial(square, -0x1.554feep-2f, 0x1.0c817p-3f), r);
+    // Adding 0 to the cube, and negating 1 - s, keep the sign of a -0.
+    const floats<B> t = lanewise::fma(lanewise::fma(square, r, 0),
+                                      polynomial(square, -0x1.554feep-2f, 0x1.0c817p-3f), r);
     const floats<B> s = from_bits(bits_of(z) << 23);
-    const floats<B> below = s - 1;
+    const floats<B> below = -(1 - s);
     const floats<B> above = s + 1;
-    return with_sign_of(x, lanewise::fma(above, t, below) / lanewise::fma(below, t, above));
+    return lanewise::fma(above, t, below) / lanewise::fma(below, t, above);
   }
 };
 
