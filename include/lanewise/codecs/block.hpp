@@ -15,8 +15,19 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 template <class T, class B, class Format>
 LANEWISE_INLINE lanes<T, B> decode_block(const Format& format, const std::byte* from) {
   using S = typename Format::storage;
-  if constexpr (std::same_as<Format, plain<float16>> && converts_float16<B>) {
+  if constexpr (plain_format<Format> && sizeof(S) <= 2 && std::same_as<T, double> &&
+                holds_pairs<B>) {
+    // These are exact as floats, and decode in half as many registers before they are paired.
+    using Whole = typename B::unpaired;
+    std::byte block[sizeof(S) * Whole::width]{};
+    __builtin_memcpy(block, from, sizeof(block) / 2);
+    std::byte values[sizeof(float) * Whole::width];
+    store<float, Whole>(values, decode_block<float, Whole>(format, block));
+    return load_floats_as_doubles<B>(values);
+  } else if constexpr (std::same_as<Format, plain<float16>> && converts_float16<B>) {
     return convert<T>(load_float16<B>(from));
+  } else if constexpr (requires { Format::template load_by_float16<B>(from); }) {
+    return convert<T>(Format::template load_by_float16<B>(from));
   } else if constexpr (std::same_as<Format, plain<float>> && std::same_as<T, double> &&
                        holds_pairs<B>) {
     return load_floats_as_doubles<B>(from);

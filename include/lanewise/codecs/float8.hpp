@@ -3,10 +3,12 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 
 #include "../core/config.hpp"
 #include "../core/float8.hpp"
+#include "../lanes/one_register.hpp"
 #include "floating.hpp"
 #include "format.hpp"
 
@@ -35,6 +37,25 @@ struct plain<detail::short_float<Encoding>> {
     const auto beyond =
         select(rest > Encoding::greatest_code, detail::ints<B>{detail::infinity_bits}, 0);
     return detail::from_bits(finite | beyond | ((stored ^ rest) << 24));
+  }
+
+  // A code's bits, moved up, are a float16 that is smaller by a power of two, subnormals included.
+  // So where an instruction converts those, two codes share each 32-bit lane until it does.
+  template <detail::converts_float16 B>
+    requires(!detail::holds_pairs<B>)
+  [[nodiscard]] LANEWISE_INLINE static lanes<float, B> load_by_float16(const std::byte* from) {
+    constexpr int shift = Encoding::dropped_bits - 13;
+    std::byte halves[2 * B::width];
+    detail::for_each_register<2>([&](int i) {
+      using pairs = detail::ints<detail::one_register<B>>;
+      const pairs codes{typename pairs::group{{B::widen_to_16_bits(from + i * (B::width / 2))}}};
+      pairs half = (codes << shift) & (0x10001 * (0x7f << shift) | INT32_MIN | 0x8000);
+      // With four bits of exponent, the one NaN must set the fifth. It alone carries into it.
+      if constexpr (shift == 7) half = half | ((half + 0x00800080) & 0x40004000);
+      B::store(halves, i, half.raw.at[0]);
+    });
+    if constexpr (shift == 7) return detail::load_float16<B>(halves) * 256;
+    return detail::load_float16<B>(halves);
   }
 
   // Adds a float whose last bit is worth one step of the result, so that the sum does the rounding.

@@ -45,6 +45,16 @@ struct arm_backend
     return vreinterpretq_s32_u32(vreinterpretq_u32_s32(a) >> count);
   }
 
+  LANEWISE_INLINE static i32 upper_product(i32 a, i32 b, i32 carry) {
+    const uint32x4_t x = vreinterpretq_u32_s32(a);
+    const uint32x4_t y = vreinterpretq_u32_s32(b);
+    const uint32x4_t c = vreinterpretq_u32_s32(carry);
+    const uint64x2_t low = vaddw_u32(vmull_u32(vget_low_u32(x), vget_low_u32(y)), vget_low_u32(c));
+    const uint64x2_t high =
+        vaddw_u32(vmull_u32(vget_high_u32(x), vget_high_u32(y)), vget_high_u32(c));
+    return vuzpq_s32(vreinterpretq_s32_u64(low), vreinterpretq_s32_u64(high)).val[1];
+  }
+
   template <class Stored>
   LANEWISE_INLINE static int_group widen(const std::byte* from) {
     const auto sixteen_bit = each_register<2>([&](int i) -> i32 {
@@ -60,6 +70,11 @@ struct arm_backend
                  ? vmovl_s16(four)
                  : vreinterpretq_s32_u32(vmovl_u16(vreinterpret_u16_s16(four)));
     });
+  }
+
+  LANEWISE_INLINE static i32 widen_to_16_bits(const std::byte* from) {
+    const uint8x8_t eight = vld1_u8(reinterpret_cast<const std::uint8_t*>(from));
+    return vreinterpretq_s32_s16(vmovl_s8(vreinterpret_s8_u8(eight)));
   }
 
   template <class Stored>

@@ -28,6 +28,22 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
   LANEWISE_INLINE static f64 nearest(f64 a) { return _mm256_round_pd(a, to_nearest); }
   LANEWISE_INLINE static f32 rsqrt_estimate(f32 a) { return fence(_mm256_rsqrt_ps(a)); }
 
+#ifndef __clang__
+  // GCC would finish a polynomial on one register before it starts the next, and load each
+  // coefficient four times. Both cost most in the long ops.
+  LANEWISE_INLINE static void keep_abreast(float_group& a) {
+    __asm__("" : "+x"(a.at[0].data), "+x"(a.at[1].data), "+x"(a.at[2].data), "+x"(a.at[3].data));
+  }
+  using x86_backend::splat;
+  LANEWISE_INLINE static f32 splat(float value) { return fence(f32(value)); }
+#endif
+
+  // GCC 12 puts a needless comparison before each blend of bytes, so integers blend as floats.
+  using x86_backend::select;
+  LANEWISE_INLINE static i32 select(mask_register m, i32 a, i32 b) {
+    return reinterpret(select(m, reinterpret(a), reinterpret(b)));
+  }
+
   LANEWISE_INLINE static f32 bounded(f32 a, float bound) {
     const f32 number = _mm256_and_ps(a, _mm256_cmp_ps(a, a, _CMP_ORD_Q));
     return greater_of(lesser_of(number, splat(bound)), splat(-bound));
@@ -78,6 +94,9 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
   LANEWISE_INLINE static float_group widen_float16(const std::byte* from) {
     return each_register<registers>(
         [&](std::ptrdiff_t i) -> f32 { return _mm256_cvtph_ps(read(from + 16 * i)); });
+  }
+  LANEWISE_INLINE static i32 widen_to_16_bits(const std::byte* from) {
+    return _mm256_cvtepi8_epi16(read(from));
   }
   LANEWISE_INLINE static packed<std::uint16_t> narrow_float16(const float_group& a) {
     return each_register<2>([&](std::ptrdiff_t i) -> i32 {
@@ -144,7 +163,9 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
 
 static_assert(vector_backend<avx2> && pairs_lanes<avx2> && rounds_every_way<avx2> &&
               rounds_every_way<avx2, double> && can_stream<avx2> && looks_up_bytes<avx2> &&
-              picks_bytes<avx2> && has_bounded<avx2>);
+              picks_bytes<avx2> && has_bounded<avx2> && has_upper_product<avx2> &&
+              reads_bit_strings<avx2>);
+static_assert(keeps_abreast<avx2> == (LANEWISE_FLAG(__clang__) == 0));
 static_assert(converts_float16<avx2> == (LANEWISE_FLAG(__F16C__) == 1));
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -93,6 +93,9 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
     return each_register<registers>(
         [&](std::ptrdiff_t i) -> f32 { return _mm512_cvtph_ps(read_half(from + 32 * i)); });
   }
+  LANEWISE_INLINE static i32 widen_to_16_bits(const std::byte* from) {
+    return _mm512_cvtepi8_epi16(read_half(from));
+  }
   LANEWISE_INLINE static void store_float16(std::byte* to, const float_group& a, bool streamed) {
     const auto write = [&](const auto& store_half) {
       for_each_register<registers>([&](int i) {
@@ -186,7 +189,7 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
 static_assert(vector_backend<avx512> && pairs_lanes<avx512> && rounds_every_way<avx512> &&
               rounds_every_way<avx512, double> && can_stream<avx512> && moves_first_bytes<avx512> &&
               converts_float16<avx512> && looks_up_bytes<avx512> && picks_bytes<avx512> &&
-              has_bounded<avx512>);
+              has_bounded<avx512> && has_upper_product<avx512> && reads_bit_strings<avx512>);
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 LANEWISE_END_INTRINSICS

@@ -161,6 +161,7 @@ concept moves_first_bytes = requires(std::byte* at, register_of<std::int32_t, B>
 template <class B>
 concept converts_float16 = requires(std::byte* at, group_of<float, B> group) {
   B::widen_float16(at);
+  B::widen_to_16_bits(at);  // half a register of bytes, with their signs
   requires requires { B::narrow_float16(group); } ||
                requires { B::store_float16(at, group, true); };
 };
@@ -178,6 +179,16 @@ template <class B, class T = float>
 concept has_bounded = requires(register_of<T, B> a) { B::bounded(a, 1.0f); };
 template <class B>
 concept has_capped = requires(register_of<float, B> a) { B::capped(a, 1.0f); };
+
+// Has its own form of `upper_product`; see lanes/primitives.hpp.
+template <class B>
+concept has_upper_product = requires(register_of<std::int32_t, B> n) { B::upper_product(n, n, n); };
+
+// bits_at(words, place, skipped) gives 32 bits of a string of words, most significant first. They
+// start `place` bits after the skipped words.
+template <class B>
+concept reads_bit_strings = requires(register_of<std::int32_t, B> n,
+                                     const std::uint32_t (&words)[8]) { B::bits_at(words, n, 0); };
 
 // Makes the compiler finish a step on all registers of a group before it starts the next.
 template <class B, class Group = group_of<float, B>>

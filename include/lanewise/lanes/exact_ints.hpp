@@ -196,21 +196,13 @@ struct exact_ints {
     });
   }
 
-  // The upper 32 bits of an unsigned product, from halves of 16.
-  LANEWISE_INLINE static limb_type upper_half_of_product(const limb_type& a, const limb_type& b) {
-    const auto upper = [](const limb_type& x) { return shift_right_unsigned(x, 16); };
-    const limb_type first = upper(a) * (b & 0xffff) + upper((a & 0xffff) * (b & 0xffff));
-    const limb_type second = (a & 0xffff) * upper(b) + (first & 0xffff);
-    return upper(a) * upper(b) + upper(first) + upper(second);
-  }
-
   LANEWISE_INLINE static exact_ints wrapping_product(const exact_ints& a, const exact_ints& b) {
     exact_ints total = 0;
     each([&](int j) {
       const exact_ints lower =
           from_limbs([&](int i) { return i < j ? 0 : a.limb[i - j] * b.limb[j]; });
       const exact_ints upper = from_limbs(
-          [&](int i) { return i <= j ? 0 : upper_half_of_product(a.limb[i - j - 1], b.limb[j]); });
+          [&](int i) { return i <= j ? 0 : upper_product<B>(a.limb[i - j - 1], b.limb[j], 0); });
       total = wrapping_sum(total, wrapping_sum(lower, upper));
     });
     return total;

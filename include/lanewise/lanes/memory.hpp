@@ -259,13 +259,8 @@ LANEWISE_INLINE void store_up_to(std::byte* to, std::int64_t count, const floats
 
 template <converts_float16 B>
 LANEWISE_INLINE floats<B> load_float16(const std::byte* from) {
-  if constexpr (holds_pairs<B>) {
-    return from_bits(load_half_block<std::uint16_t, B>(from, [](const std::byte* block) {
-      return bits_of(load_float16<typename B::unpaired>(block));
-    }));
-  } else {
-    return floats<B>{B::widen_float16(from)};
-  }
+  static_assert(!holds_pairs<B>);
+  return floats<B>{B::widen_float16(from)};
 }
 
 template <converts_float16 B>

@@ -151,7 +151,7 @@ static_assert(vector_backend<neon64> && pairs_lanes<neon64> && rounds_every_way<
               rounds_every_way<neon64, double> && converts_float16<neon64> &&
               looks_up_bytes<neon64> && picks_bytes<neon64> && has_bounded<neon64> &&
               has_capped<neon64> && has_extremes<neon64> && has_extremes<neon64, double> &&
-              keeps_abreast<neon64>);
+              has_upper_product<neon64> && keeps_abreast<neon64>);
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 

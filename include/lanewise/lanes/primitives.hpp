@@ -124,6 +124,22 @@ LANEWISE_INLINE floats<B> careful_polynomial(const floats<B>& x, float c0, float
   return exact_fma<B>(exact_fma<B>(polynomial(x, higher...), x, c1), x, c0);
 }
 
+// floor((a * b + carry) / 2^32), with all three read as unsigned. Without a multiplication to 64
+// bits it goes by halves of 16, so that 32-bit lanes hold every step.
+template <class B>
+LANEWISE_INLINE ints<B> upper_product(const ints<B>& a, const ints<B>& b, const ints<B>& carry) {
+  if constexpr (has_upper_product<B>) {
+    return per_register<ints<B>>(
+        [&](int i) { return B::upper_product(a.raw.at[i], b.raw.at[i], carry.raw.at[i]); });
+  } else {
+    const auto upper = [](const ints<B>& x) { return shift_right_unsigned(x, 16); };
+    const ints<B> least = (a & 0xffff) * (b & 0xffff) + (carry & 0xffff);
+    const ints<B> first = upper(a) * (b & 0xffff) + upper(least) + upper(carry);
+    const ints<B> second = (a & 0xffff) * upper(b) + (first & 0xffff);
+    return upper(a) * upper(b) + upper(first) + upper(second);
+  }
+}
+
 // table[index], for a table with static storage. Slow on some back ends: keep it to rare lanes.
 template <class B, std::size_t Size>
 LANEWISE_INLINE ints<B> gather(const std::int32_t (&table)[Size], const ints<B>& index) {

@@ -105,7 +105,8 @@ struct sse2 : x86_backend<xsimd::sse2> {
   }
 };
 
-static_assert(vector_backend<sse2> && pairs_lanes<sse2> && can_stream<sse2>);
+static_assert(vector_backend<sse2> && pairs_lanes<sse2> && can_stream<sse2> &&
+              has_upper_product<sse2>);
 static_assert(picks_bytes<sse2> == (LANEWISE_FLAG(__SSSE3__) == 1));
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -12,12 +12,14 @@
 
 #include "../core/config.hpp"
 
+LANEWISE_BEGIN_INTRINSICS
 namespace lanewise::detail::inline LANEWISE_ISA {
 
 template <class Arch>
 struct x86_backend : xsimd_backend<Arch> {
   using base = xsimd_backend<Arch>;
   using typename base::f32;
+  using typename base::i32;
   using f64 = xsimd::batch<double, Arch>;
 
   static constexpr int to_nearest = _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC;
@@ -60,6 +62,42 @@ struct x86_backend : xsimd_backend<Arch> {
 #undef LANEWISE_X86_UNARY
   using base::greater_of;
   using base::lesser_of;
+
+  // The instruction multiplies the even lanes to 64 bits, so the odd ones move down for a second.
+  LANEWISE_INLINE static i32 upper_product(i32 a, i32 b, i32 carry) {
+    using u64 = xsimd::batch<std::uint64_t, Arch>;
+    const auto pairs = [](i32 n) { return xsimd::bitwise_cast<std::uint64_t>(n); };
+    const auto product = [](u64 left, u64 right) -> u64 {
+      if constexpr (sizeof(u64) == 16) return _mm_mul_epu32(left, right);
+      if constexpr (sizeof(u64) == 32) return _mm256_mul_epu32(left, right);
+      if constexpr (sizeof(u64) == 64) return _mm512_mul_epu32(left, right);
+    };
+    const u64 low_half{std::uint64_t{UINT32_MAX}};
+    const u64 even = product(pairs(a), pairs(b)) + (pairs(carry) & low_half);
+    const u64 odd = product(pairs(a) >> 32, pairs(b) >> 32) + (pairs(carry) >> 32);
+    return xsimd::bitwise_cast<std::int32_t>(even >> 32 | (odd & ~low_half));
+  }
+
+  // A register holds the whole string, which is much quicker than a gather.
+  LANEWISE_INLINE static i32 bits_at(const std::uint32_t (&words)[8], i32 place, int skipped)
+    requires(sizeof(i32) >= 32)
+  {
+    using u32 = xsimd::batch<std::uint32_t, Arch>;
+    const u32 at = xsimd::bitwise_cast<std::uint32_t>(place);
+    const auto word = [&](int first) -> u32 {
+      std::uint32_t moved[u32::size]{};
+      for (int i = first; i < 8; ++i) moved[i - first] = words[i];
+      // xsimd takes four instructions for this on AVX2.
+      if constexpr (sizeof(u32) == 32) {
+        return _mm256_permutevar8x32_epi32(u32::load_unaligned(moved), at >> 5);
+      } else {
+        return xsimd::swizzle(u32::load_unaligned(moved), at >> 5);
+      }
+    };
+    const u32 shift = at & u32{31};
+    return xsimd::bitwise_cast<std::int32_t>(word(skipped) << shift |
+                                             word(skipped + 1) >> (u32{32} - shift));
+  }
 
   // Prefetching a copy's output gains on Intel's cores and loses on AMD's, which alone have SSE4a.
   static constexpr bool prefetches_stores = LANEWISE_FLAG(__SSE4A__) == 0;
@@ -125,5 +163,6 @@ struct x86_backend : xsimd_backend<Arch> {
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
+LANEWISE_END_INTRINSICS
 
 #endif

@@ -38,32 +38,35 @@ LANEWISE_INLINE reduced_angle<B> reduce_small_angle(const floats<B>& x) {
   return {value, lanewise::fma(n, half_pi_low, excess), bits_of(z)};
 }
 
-// Entry i is floor(2 / pi * 2^(i + 24)) mod 2^32.
+// The bits of 2 / pi, after a word of zeros.
+inline constexpr std::uint32_t two_over_pi_words[] = {
+    0, 0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab};
+
+// Entry i is the 32 bits of those that start at bit i.
 struct two_over_pi_windows {
-  static constexpr int size = 176;
+  static constexpr int size = 200;
   std::int32_t at[size];
 };
 
 inline constexpr two_over_pi_windows angle_windows = [] {
-  const std::uint64_t words[] = {0,          0xa2f9836e, 0x4e441529, 0xfc2757d1,
-                                 0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab};
   two_over_pi_windows windows{};
   for (int i = 0; i < two_over_pi_windows::size; ++i) {
-    const int bit = i + 24;
-    windows.at[i] =
-        static_cast<std::int32_t>((words[bit / 32] << 32 | words[bit / 32 + 1]) >> (32 - bit % 32));
+    const std::uint64_t both =
+        std::uint64_t{two_over_pi_words[i / 32]} << 32 | two_over_pi_words[i / 32 + 1];
+    windows.at[i] = static_cast<std::int32_t>(both >> (32 - i % 32));
   }
   return windows;
 }();
 
-// floor((m * word + carry) / 2^32), for m and carry below 2^24 and word read as unsigned. A byte
-// at a time, so that 32-bit lanes hold every step.
-template <class B>
-LANEWISE_INLINE ints<B> upper_product(const ints<B>& m, const ints<B>& word, ints<B> carry) {
-  for (int shift = 0; shift < 32; shift += 8) {
-    carry = shift_right_unsigned(m * ((word >> shift) & 0xff) + carry, 8);
+// floor(2 / pi * 2^(place + 32 * Word)) mod 2^32.
+template <int Word, class B>
+LANEWISE_INLINE ints<B> window_of_two_over_pi(const ints<B>& place) {
+  if constexpr (reads_bit_strings<B>) {
+    return per_register<ints<B>>(
+        [&](int i) { return B::bits_at(two_over_pi_words, place.raw.at[i], Word); });
+  } else {
+    return gather(angle_windows.at, place + 32 * Word);
   }
-  return carry;
 }
 
 // Reduces |x| + Turns * pi / 2, for any finite x that is not a small angle (Payne and Hanek).
@@ -73,11 +76,11 @@ template <int Turns, class B>
 LANEWISE_INLINE reduced_angle<B> reduce_large_angle(const floats<B>& x) {
   const ints<B> bits = bits_of(x) & INT32_MAX;
   const ints<B> m = (bits & 0x7fffff) | 0x800000;
-  const ints<B> index = greater_of((bits >> 23) - (small_angle_bits >> 23), 0);
-  const ints<B> middle_word = gather(angle_windows.at, index + 32);
-  const ints<B> carry = upper_product<B>(m, gather(angle_windows.at, index + 64), 0);
+  const ints<B> place = greater_of(bits >> 23, small_angle_bits >> 23) - 120;
+  const ints<B> middle_word = window_of_two_over_pi<1>(place);
+  const ints<B> carry = upper_product<B>(m, window_of_two_over_pi<2>(place), 0);
   const ints<B> low = m * middle_word + carry;
-  const ints<B> high = m * gather(angle_windows.at, index) + upper_product(m, middle_word, carry);
+  const ints<B> high = m * window_of_two_over_pi<0>(place) + upper_product(m, middle_word, carry);
 
   // The signed fraction of a quadrant as three exact floats, then as two.
   const floats<B> a = convert<float>((high << 2) >> 9) * 0x1p-23f;
