@@ -38,20 +38,22 @@ class Case:
     name: str
     rival: str = ""  # the key in XNNPACK, if any, where sin stands in for cos
     is_target: bool = True
+    op: str = ""  # if it is not the name
+    arrays: str = "x y"  # the probe's, with the output last
 
     @property
     def element_bytes(self) -> int:
-        return 1 if self.name == "table" else 4
+        return {"y": 4, "e": 8, "h": 2}.get(self.arrays.split()[-1], 1)
 
     @property
     def elements(self) -> int:
-        return 32768 if self.name == "table" else 4096
+        return 32768 if self.name == "table" else 2048
 
     @property
     def statement(self) -> str:
-        if self.name == "table":
-            return "on_bytes(lw::exp, count)"
-        return f"on_floats(lw::{self.name}, count)"
+        extra = ", format" if self.name == "table" else ""
+        views = [f"lw::view(&{array}[0], {{count}}{extra})" for array in self.arrays.split()]
+        return f"lw::apply(lw::{self.op or self.name}, {', '.join(views)}).ok()"
 
 
 CASES = (
@@ -67,9 +69,20 @@ CASES = (
     Case("fast::cos", "sin"),
     Case("fast::sqrt", "sqrt"),
     Case("fast::rsqrt", "rsqrt"),
-    Case("table", "table"),
-    *map(Case, """exp2 expm1 log2 log10 log1p tanh erf sigmoid silu gelu gelu_tanh softplus elu(1)
-                  hard_sigmoid hard_swish fast::tanh fast::sigmoid""".split()),
+    Case("table", "table", op="exp", arrays="p q"),
+    *map(Case, """exp2 expm1 log2 log10 log1p tanh erf sigmoid silu gelu gelu_tanh softplus
+                  hard_sigmoid hard_swish fast::tanh fast::sigmoid
+                  floor round reciprocal relu""".split()),
+    Case("elu", op="elu(0.5)"),
+    Case("leaky_relu", op="leaky_relu(0.5)"),
+    Case("pow", arrays="x x y"),
+    Case("exp-masked", op="exp", arrays="masked y"),
+    Case("sin-nan", op="sin", arrays="masked y"),
+    Case("to-float16", op="identity", arrays="x h"),
+    Case("from-float16", op="identity", arrays="h y"),
+    *(Case(f"to-{name}", op="identity", arrays=f"x {name}") for name in ("e4m3", "e5m2")),
+    *(Case(f"from-{name}", op="identity", arrays=f"{name} y") for name in ("e4m3", "e5m2")),
+    *(Case(f"double-{op}", op=op, arrays="d e") for op in ("exp", "log", "sin", "rsqrt")),
 )
 
 PROBE = Template("""
@@ -78,17 +91,13 @@ PROBE = Template("""
 #include <cstdlib>
 namespace lw = lanewise;
 
-alignas(64) float x[4096], y[4096];
+alignas(64) float x[2048], masked[2048], y[2048];
+alignas(64) double d[2048], e[2048];
+alignas(64) lw::float16 h[2048];
+alignas(64) lw::float8_e4m3 e4m3[2048];
+alignas(64) lw::float8_e5m2 e5m2[2048];
 alignas(64) std::uint8_t p[32768], q[32768];
-
-bool on_floats(auto op, int count) {
-  return lw::apply(op, lw::view(&x[0], {count}), lw::view(&y[0], {count})).ok();
-}
-
-bool on_bytes(auto op, int count) {
-  const lw::quantization format{0.02F, 128};
-  return lw::apply(op, lw::view(&p[0], {count}, format), lw::view(&q[0], {count}, format)).ok();
-}
+const lw::quantization format{0.02F, 128};
 
 extern "C" [[gnu::noinline]] bool probe(int which, int count) {
   switch (which) {
@@ -98,7 +107,10 @@ extern "C" [[gnu::noinline]] bool probe(int which, int count) {
 }
 
 int main(int, char** argv) {
-  for (int i = 0; i < 4096; ++i) x[i] = 0.01F + 0.002F * static_cast<float>(i);
+  for (int i = 0; i < 2048; ++i) {
+    d[i] = x[i] = 0.01F + 0.004F * static_cast<float>(i);
+    masked[i] = i % 2 == 0 ? x[i] : -__builtin_inff();
+  }
   return probe(std::atoi(argv[1]), std::atoi(argv[2])) ? 0 : 1;
 }
 """)
