@@ -33,14 +33,13 @@ LANEWISE_INLINE auto each_register(const Make& make) {
 }
 
 // Written out, since a loop would keep the group in memory.
-template <int Count, class Visit>
+template <int Count, int First = 0, class Visit>
 LANEWISE_INLINE void for_each_register(const Visit& visit) {
-  visit(0);
-  if constexpr (Count > 1) visit(1);
-  if constexpr (Count > 2) {
-    visit(2);
-    visit(3);
-  }
+  visit(First);
+  if constexpr (Count > First + 1) visit(First + 1);
+  if constexpr (Count > First + 2) visit(First + 2);
+  if constexpr (Count > First + 3) visit(First + 3);
+  if constexpr (Count > First + 4) for_each_register<Count, First + 4>(visit);
 }
 
 // Builds lanes or a mask from a function of the register's index.
