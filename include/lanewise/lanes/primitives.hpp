@@ -156,7 +156,8 @@ LANEWISE_INLINE lanes<T, B> bounded(const lanes<T, B>& x, float bound) {
   }
 }
 
-// lesser_of and greater_of for a bound that is a number other than 0. NaN stays NaN.
+// lesser_of and greater_of for a bound that is a number. NaN stays NaN. A tie of zeros may keep
+// either sign, except in at_least(x, -0.0f), which keeps that of x.
 template <class B>
 LANEWISE_INLINE floats<B> at_most(const floats<B>& x, float bound) {
   if constexpr (has_extremes<B>) {

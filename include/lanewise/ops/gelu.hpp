@@ -41,7 +41,7 @@ struct gelu_op : op<gelu_op> {
     const floats<B> rough = fnma(ratio, drop, ratio);
     const floats<B> rest = exact_fnma(scaled, drop, exact_fnma(rough, divisor, scaled));
     const floats<B> tail = lanewise::fma(fnma(rough, divisor_low, rest), inverse, rough);
-    return exact_fnma<B>(tail, undo_headroom / 2, greater_of(x, -0.0f));
+    return exact_fnma<B>(tail, undo_headroom / 2, at_least(x, -0.0f));
   }
 
   template <class B>
