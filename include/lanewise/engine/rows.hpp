@@ -32,6 +32,12 @@ LANEWISE_FOLDS bool is_in_place(std::byte* const* starts, int inputs, int tensor
   return found;
 }
 
+// What a row_runner needs for operands whose elements together have so many bytes.
+template <class B>
+constexpr std::int64_t scratch_bytes(std::int64_t element_bytes) {
+  return B::width == 1 ? 0 : max_block * element_bytes;
+}
+
 // A kernel, and what must be known of its operands to cut rows into whole blocks.
 template <class B>
 struct row_runner {
@@ -46,14 +52,18 @@ struct row_runner {
   // The pass may have any number of columns, but alternating inputs only if it has a whole block
   // and is not in place. If it asks to stream, only the aligned body does.
   LANEWISE_FOLDS void operator()(const pass& p) const {
+    takes_whole(p) ? k.run(k, p) : row_by_row(p);
+  }
+
+  // Whether the kernel can run a pass by itself, with no scratch.
+  [[nodiscard]] LANEWISE_FOLDS bool takes_whole(const pass& p) const {
     const std::int64_t block = k.block;
     bool whole = p.columns >= block && !p.stream && (!in_place || (p.columns & (block - 1)) == 0);
     if (p.columns >= long_row_blocks * block) {
       whole &= head_of(reinterpret_cast<std::uintptr_t>(p.at[inputs]) |
                        static_cast<std::uintptr_t>(p.rows == 1 ? 0 : p.pitches[inputs])) == 0;
     }
-    if (whole) return k.run(k, p);
-    row_by_row(p);
+    return whole;
   }
 
  private:
@@ -151,5 +161,13 @@ struct row_runner {
     whole.columns -= strands * length;
   }
 };
+
+// The scratch is on the stack only for as long as it is needed.
+template <class B, std::int64_t ElementBytes>
+[[gnu::noinline]] void run_with_scratch(row_runner<B> runner, const pass& p) {
+  alignas(64) std::byte scratch[std::size_t{scratch_bytes<B>(ElementBytes) + 1}];
+  runner.scratch = scratch;
+  runner(p);
+}
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -157,8 +157,9 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
   LANEWISE_FOLDS static void run_one_row(const kernel& k, std::byte* const* starts,
                                          std::int64_t count) {
     const bool in_place = is_in_place(starts, inputs, tensors);
-    alignas(64) std::byte scratch[std::size_t{B::width == 1 ? 1 : max_block * element_bytes}];
-    row_runner<B>{k, sizes, tensors, inputs, tensors, in_place, scratch}({starts, count});
+    const row_runner<B> runner{k, sizes, tensors, inputs, tensors, in_place, nullptr};
+    if (runner.takes_whole({starts, count})) return k.run(k, {starts, count});
+    run_with_scratch<B, element_bytes>(runner, {starts, count});
   }
 
   template <class... View>

@@ -212,14 +212,15 @@ template <class B>
 template <class B, int Operands, std::int64_t ElementBytes, size_set Sizes>
 LANEWISE_FOLDS void run_kernel(const plan& p, const kernel& k, std::byte* const* starts,
                                share work) {
+  constexpr std::int64_t scratch = scratch_bytes<B>(ElementBytes);
   // A flat tile holds a row of less than four blocks.
-  constexpr std::int64_t least = 4 * (B::width == 1 ? 16 : max_block) * ElementBytes;
-  constexpr std::int64_t usual = B::width == 1 ? 2048 : 6144;
+  constexpr std::int64_t least = scratch + 4 * (B::width == 1 ? 16 : max_block) * ElementBytes;
+  constexpr std::int64_t usual = B::width == 1 ? 2048 : 5120;
   staging stagings[std::size_t{Operands}];
-  alignas(64) std::byte scratch[std::size_t{B::width == 1 ? 1 : max_block * ElementBytes}];
-  alignas(64) std::byte arena[std::size_t{least < usual ? usual : least}];
+  alignas(64) std::byte bytes[std::size_t{least < usual ? usual : least}];
   run_share<B>(p, k, starts, work,
-               {stagings, scratch, arena, sizeof(arena), &move_rectangle<B, Sizes>});
+               {stagings, bytes, bytes + scratch, std::int64_t{sizeof(bytes)} - scratch,
+                &move_rectangle<B, Sizes>});
 }
 
 // Copies operand 0 to operand 1, bit for bit.
