@@ -36,7 +36,7 @@ endif
 install_subdir('include/lanewise', install_dir: get_option('includedir'))
 import('pkgconfig').generate(
   name: 'lanewise',
-  description: 'Elementwise unary tensor ops and slice, header-only',
+  description: 'Elementwise tensor ops, reductions and slice, header-only',
   requires: get_option('scalar_only') ? [] : ['xsimd >= ' + xsimd_version],
   extra_cflags: lanewise_args,
   install_dir: get_option('datadir') / 'pkgconfig',

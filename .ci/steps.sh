@@ -88,7 +88,7 @@ configure() {
 # The benchmarks build, with every peer. They are not run: a shared machine gives no timings.
 step_bench() {
   CXXFLAGS=-O0 configure bench -Dwerror=true -Dtests=false -Dexamples=false
-  ninja -C build/ci/bench ${JOBS:+-j "$JOBS"} bench/lanewise-bench bench/lanewise-accuracy
+  ninja -C build/ci/bench ${JOBS:+-j "$JOBS"} bench/lanewise-{bench,accuracy,layouts,neon-counts}
 }
 
 # Version 22 is five times as fast as 19 here, because it does not search system headers.

@@ -12,8 +12,8 @@ bench_settings = {
   'build_by_default': false,
 }
 
-# Both programs run the very same code for the float32 ops.
-float_ops = static_library('float_ops', 'ours/float_ops.cpp',
+# The benchmarks and the accuracy check run the very same code for the float32 ops.
+float_ops = static_library('float_ops', 'ours/backend.cpp', 'ours/float_ops.cpp',
   dependencies: lanewise_dep, kwargs: bench_settings)
 
 executable('lanewise-accuracy', 'accuracy/main.cpp', 'accuracy/sweep.cpp',
@@ -125,10 +125,28 @@ build_info.set_quoted('BENCH_FLAGS', ' '.join(['-O3'] + user_args + bench_args))
 build_info.set_quoted('BENCH_PEERS', ', '.join(bench_peers))
 build_info.set10('BENCH_HAVE_ARMNN', bench_armnn.found())
 build_info.set10('BENCH_HAVE_EIGEN', eigen_dep.found())
+build_info.set10('BENCH_HAVE_ONEDNN', onednn_dep.found())
 build_info.set10('BENCH_HAVE_SLEEF', sleef_has_doubles)
 bench_sources += configure_file(output: 'build_info.hpp', configuration: build_info)
 
-executable('lanewise-bench', bench_sources,
-  link_with: float_ops, dependencies: bench_deps, kwargs: bench_settings)
+# The plain loops that lanewise must keep up with get the flags that they need to be vectorised.
+loop_settings = bench_settings + {
+  'cpp_args': bench_args + ['-fno-math-errno', '-fno-trapping-math'],
+  'dependencies': lanewise_dep,
+}
+layouts = static_library('layouts',
+  'layouts/images.cpp', 'layouts/signals.cpp', 'layouts/tensors.cpp', kwargs: loop_settings)
+transposes = static_library('transposes', 'layouts/transposes.cpp',
+  kwargs: loop_settings + {'dependencies': [lanewise_dep, onednn_dep]})
+
+executable('lanewise-bench', bench_sources, link_with: float_ops, link_whole: [layouts, transposes],
+  dependencies: bench_deps, kwargs: bench_settings)
+
+executable('lanewise-layouts',
+  'layouts/random.cpp', 'harness/contest.cpp', 'harness/measure.cpp', 'ours/backend.cpp',
+  kwargs: loop_settings)
+
+executable('lanewise-neon-counts', 'layouts/count.cpp', 'harness/contest.cpp', 'ours/backend.cpp',
+  link_whole: layouts, kwargs: loop_settings)
 
 subdir('opencl')

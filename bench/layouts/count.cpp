@@ -1,4 +1,4 @@
-// lanewise-count: runs each contender of the layouts/ benchmarks once, between two calls of a marker,
+// lanewise-neon-counts: runs each contender of the layouts/ benchmarks once, between two calls of a marker,
 // for scripts/neon_counts.py to count the instructions in a trace. It prints what it ran.
 #include "harness/contest.hpp"
 

@@ -37,6 +37,4 @@ const float_op* find_float_op(std::string_view name) {
   return found == ops.end() ? nullptr : &*found;
 }
 
-std::string_view backend_name() { return lw::native::name; }
-
 }  // namespace bench
