@@ -23,13 +23,18 @@ bool same_bits(double a, double b) {
          (std::isnan(a) && std::isnan(b));
 }
 
-// Where long double is only a double, the reference has an error of its own.
-constexpr long double bound = std::numeric_limits<long double>::digits > 53 ? 1 : 2;
+// Where long double is only a double, the reference has an error of its own, and glibc's sine is
+// off by several ULP right beside its zeros. The digest holds those results to the other targets'.
+constexpr bool has_wide_reference = std::numeric_limits<long double>::digits > 53;
+constexpr long double bound = has_wide_reference ? 1 : 2;
 
 void check_results(const std::vector<double>& inputs, const std::vector<double>& results,
                    long double (*reference)(long double), double (*alone)(double)) {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const long double exact = reference(inputs[i]);
+    if (!has_wide_reference && std::abs(inputs[i]) > 1e20 && exact != 0 &&
+        std::abs(exact) < 0x1p-50)
+      continue;
     const auto rounded = static_cast<double>(exact);
     const bool holds = std::isfinite(rounded) && exact != 0
                            ? std::abs(results[i] - exact) <=
