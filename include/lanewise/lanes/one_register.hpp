@@ -1,4 +1,4 @@
-// A SIMD back end whose lanes span one register instead of four. Its results are the same.
+// A SIMD back end whose lanes span fewer than its four registers. Its results are the same.
 #pragma once
 
 #include <cstdint>
@@ -9,14 +9,15 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-template <class B>
+template <class B, int Count = 1>
 struct narrowed : B {
-  static constexpr int registers = 1;
-  static constexpr int width = B::width / B::registers;
+  static constexpr int registers = Count;
+  static constexpr int width = B::width / B::registers * Count;
 
-  LANEWISE_INLINE static bool any_above(const register_group<typename B::i32, 1>& keys,
+  LANEWISE_INLINE static bool any_above(const register_group<typename B::i32, Count>& keys,
                                         std::int32_t limit) {
-    return B::any_above(each_register<B::registers>([&](int) { return keys.at[0]; }), limit);
+    return B::any_above(each_register<B::registers>([&](int i) { return keys.at[i % Count]; }),
+                        limit);
   }
 };
 

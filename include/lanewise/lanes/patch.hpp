@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "../core/config.hpp"
 #include "functions.hpp"
@@ -50,23 +51,27 @@ LANEWISE_INLINE bool any_rare_but_trivial(const lanes<T, B>& x) {
   return B::any_above(select(Kernel::is_trivial(x), 0, test::key(x)).raw, test::limit);
 }
 
-// Out of line and through memory, so that it takes no registers from the loop around it. A register
-// at a time, which is a quarter of the code to compile.
-template <class Kernel, class T, class One>
-LANEWISE_SPARES_REGISTERS void patch_rare_lanes(register_of<T, One>* registers, int count) {
+// A kernel whose two paths share steps may choose between them itself, in Kernel::mixed(x,
+// is_rare).
+template <class Kernel, class T, class B>
+concept mixes_paths = requires(lanes<T, B> x, ints<B> key) { Kernel::mixed(x, key > 0); };
+
+// Out of line and through memory, so that it takes no registers from the loop around it. Part is a
+// back end of fewer registers, which is less code to compile.
+template <class Kernel, class T, class Part>
+LANEWISE_SPARES_REGISTERS void patch_rare_lanes(register_of<T, Part>* registers, int count) {
   using test = typename Kernel::rare_test;
 #pragma GCC unroll 1
-  for (int i = 0; i < count; ++i) {
-    const lanes<T, One> x{group_of<T, One>{{registers[i]}}};
+  for (int first = 0; first < count; first += Part::registers) {
+    auto x = per_register<lanes<T, Part>>([&](int i) { return registers[first + i]; });
     const auto is_rare = test::key(x) > test::limit;
-    if constexpr (requires { Kernel::mixed(x, is_rare); }) {
-      // The kernel's own form of the choice below, if its two paths share steps.
-      registers[i] = Kernel::mixed(x, is_rare).raw.at[0];
+    if constexpr (mixes_paths<Kernel, T, Part>) {
+      x = Kernel::mixed(x, is_rare);
     } else {
       // The common path sees 1 in the rare lanes, as their values could send it to microcode.
-      registers[i] =
-          select(is_rare, Kernel::rare(x), Kernel::common(select(is_rare, 1, x))).raw.at[0];
+      x = select(is_rare, Kernel::rare(x), Kernel::common(select(is_rare, 1, x)));
     }
+    for_each_register<Part::registers>([&](int i) { registers[first + i] = x.raw.at[i]; });
   }
 }
 
@@ -84,7 +89,10 @@ LANEWISE_INLINE lanes<T, B> patched(const lanes<T, B>& x) {
         }
       }
       lanes<T, B> in_memory = x;
-      patch_rare_lanes<Kernel, T, one_register<B>>(in_memory.raw.at, B::registers);
+      // A mixed path is long, and one register's steps would wait for each other.
+      using part = std::conditional_t<mixes_paths<Kernel, T, one_register<B>> && B::registers == 4,
+                                      narrowed<B, 2>, one_register<B>>;
+      patch_rare_lanes<Kernel, T, part>(in_memory.raw.at, B::registers);
       return in_memory;
     }
     return Kernel::common(x);
