@@ -94,8 +94,9 @@ class operand_row {
       return result{read_element<S>(at_)};
     } else {
       // The odds only order the code, so that the commoner kind of row needs no jump.
-      constexpr double odds = Kinds.constant == constancy::mostly ? 0.7 : 0.3;
-      if (__builtin_expect_with_probability(sparse_, true, odds)) {
+      if (Kinds.constant == constancy::mostly
+              ? __builtin_expect_with_probability(sparse_, true, 0.7)
+              : __builtin_expect_with_probability(sparse_, true, 0.3)) {
         if constexpr (Kinds.constant != constancy::never) {
           if (!Kinds.alternating || constant_) return result{read_element<S>(at_)};
         }
