@@ -133,11 +133,11 @@ struct tensor {
 
 // Configures and executes in one call. To run often, make a workload from the tensors' infos.
 // Each tensor is anything that a `tensor` can be made from, and several inputs go in braces.
-template <class Backend = native, class In = DLTensor, class Out = DLTensor>
+template <class Backend = native, class In = DLTensor, class Out = DLTensor,
+          detail::any_descriptor What = descriptor>
   requires std::constructible_from<tensor, const In&> && std::constructible_from<tensor, const Out&>
-status execute(const descriptor& what, std::span<const In> in, const Out& out,
-               const part& which = {}) {
-  if (const status s = detail::check_counts(what, in.size(), 1, nullptr); !s.ok()) return s;
+status execute(const What& what, std::span<const In> in, const Out& out, const part& which = {}) {
+  if (in.size() > max_inputs) return detail::check_counts({}, in.size(), 1, nullptr);
   tensor_info infos[max_inputs];
   std::span<const std::byte> buffers[max_inputs];
   for (std::size_t i = 0; i < in.size(); ++i) {
@@ -153,16 +153,17 @@ status execute(const descriptor& what, std::span<const In> in, const Out& out,
       std::span{buffers, in.size()}, to.bytes, which);
 }
 
-template <class Backend = native, class In, std::size_t Count, class Out = DLTensor>
+template <class Backend = native, class In, std::size_t Count, class Out = DLTensor,
+          detail::any_descriptor What = descriptor>
   requires std::constructible_from<tensor, const In&>
-status execute(const descriptor& what, const In (&in)[Count], const Out& out,
-               const part& which = {}) {
+status execute(const What& what, const In (&in)[Count], const Out& out, const part& which = {}) {
   return dlpack::execute<Backend>(what, std::span<const In>{in}, out, which);
 }
 
-template <class Backend = native, class In = DLTensor, class Out = DLTensor>
+template <class Backend = native, class In = DLTensor, class Out = DLTensor,
+          detail::any_descriptor What = descriptor>
   requires std::constructible_from<tensor, const In&> && std::constructible_from<tensor, const Out&>
-status execute(const descriptor& what, const In& in, const Out& out, const part& which = {}) {
+status execute(const What& what, const In& in, const Out& out, const part& which = {}) {
   return dlpack::execute<Backend>(what, std::span<const In>{&in, 1}, out, which);
 }
 

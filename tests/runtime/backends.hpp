@@ -36,6 +36,7 @@ struct backend {
   // See apply_typed.
   lw::status (*on_floats)(const lw::descriptor&, int, std::span<float>, std::span<const float>);
   lw::status (*on_doubles)(const lw::descriptor&, int, std::span<double>, std::span<const double>);
+  lw::any_workload (*make_fold)(const lw::fold_descriptor&, infos in, const lw::tensor_info& out);
 };
 
 extern const backend native_backend;
@@ -113,7 +114,11 @@ constexpr backend backend_of() {
              const lw::profiling& options) -> lw::any_workload {
             return lw::basic_workload<B>{what, in, out, options};
           },
-          &make_from<B>, &apply_typed<B, float>, &apply_typed<B, double>};
+          &make_from<B>,
+          &apply_typed<B, float>,
+          &apply_typed<B, double>,
+          [](const lw::fold_descriptor& what, infos in, const lw::tensor_info& out)
+              -> lw::any_workload { return lw::basic_workload<B>{what, in, out}; }};
 }
 
 }  // namespace runtime_test

@@ -311,7 +311,8 @@ class batches {
       pitches[i] = all_.steps_of(own).row;
       constants |= operand_set{all_.steps_of(own).column == 0} << i;
     }
-    call_.ways.sum_source(call_.ways.source.k, {at, length(), count_, pitches, constants}, stack_);
+    call_.ways.sum_source(call_.ways.source.k, {at, length(), count_, pitches, {constants}},
+                          stack_);
   }
 
   // Each piece is a power of two of chunks, and so a whole branch of their tree.

@@ -34,6 +34,8 @@ class assembler {
 
   assembler(const job& work, program<B>& result) noexcept : work_{work}, result_{result} {}
 
+  // If a format is given, the output has that one, whatever the job says.
+  template <class Output = void>
   void add_chain() noexcept {
     if (work_.link_count == 1 && add_fused(work_.links[0])) return;
     place value = decode(0, 0, work_.link_count == 0);
@@ -47,7 +49,12 @@ class assembler {
     }
     if (work_.link_count == 0 && is_direct(0) && is_direct(1))
       add_conversion(kernel_of<V, identity_op, slot>, value, place::of_operand(1, 1));
-    encode(work_.inputs, value);
+    if constexpr (std::is_void_v<Output>) {
+      encode(work_.inputs, value);
+    } else {
+      using last = pipeline<V, identity_op, type_list<slot>, type_list<Output>>;
+      add_conversion(last::erased(&identity, nullptr), value, place::of_operand(work_.inputs, 0));
+    }
   }
 
   // The program borrows the functor.

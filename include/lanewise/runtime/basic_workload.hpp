@@ -10,6 +10,7 @@
 #include "../core/config.hpp"
 #include "../lanes/native.hpp"
 #include "any_workload.hpp"
+#include "configured_fold.hpp"
 #include "configured_job.hpp"
 #include "descriptor.hpp"
 #include "functor.hpp"
@@ -64,8 +65,23 @@ class basic_workload : public any_workload {
   basic_workload(const descriptor& what, infos in, const tensor_info& out,
                  const profiling& options = {})
       : any_workload{Backend::name, options} {
-    if (begin(what, in, infos::one(out), nullptr, {0, 1}, options.name) == nullptr) return;
-    finish(what, in, infos::one(out), false, [](auto stages) { stages.add_chain(); });
+    auto& self = make<configured>(what, in, infos::one(out), nullptr);
+    if (begin(self.work, {0, 1}, options.name) == nullptr) return;
+    finish(self, what, in, infos::one(out), false, [](auto stages) { stages.add_chain(); });
+  }
+
+  // A reduction, softmax or a norm.
+  template <detail::any_fold What>
+  basic_workload(const What& what, const tensor_info& in, const tensor_info& out,
+                 const profiling& options = {})
+      : basic_workload(what, infos::one(in), out, options) {}
+
+  template <detail::any_fold What, class = void>
+  basic_workload(const What& what, infos in, const tensor_info& out, const profiling& options = {})
+      : any_workload{Backend::name, options} {
+    auto& self = make<detail::configured_fold<Backend>>(what, in, infos::one(out));
+    if (begin(self.work, {0, 1}, options.name) == nullptr) return;
+    finish(self, what.first(), in, infos::one(out), false);
   }
 
   // From a typed op or a lambda, of which it keeps a copy.
@@ -84,11 +100,12 @@ class basic_workload : public any_workload {
     const detail::functor_facts facts =
         detail::facts_of_functor<detail::real_lanes<Backend, float>,
                                  detail::real_lanes<Backend, double>>(op);
-    std::byte* const room = begin({}, in, out, &facts, {sizeof(Op), alignof(Op)}, options.name);
+    auto& self = make<configured>(descriptor{}, in, out, &facts);
+    std::byte* const room = begin(self.work, {sizeof(Op), alignof(Op)}, options.name);
     if (room == nullptr) return;
     const Op& own = *new (room) Op(op);
     owned_.on_release([](std::byte* bytes) { std::launder(reinterpret_cast<Op*>(bytes))->~Op(); });
-    finish({}, in, out, true, [&](auto stages) { stages.add_functor(own); });
+    finish(self, {}, in, out, true, [&](auto stages) { stages.add_functor(own); });
   }
 
  private:
@@ -99,13 +116,16 @@ class basic_workload : public any_workload {
     std::size_t alignment;
   };
 
-  // Checks the job, and copies what it would borrow. It gives room for a functor, or null if the
-  // status is an error.
-  std::byte* begin(const descriptor& what, infos in, infos out, const detail::functor_facts* facts,
-                   footprint functor, std::string_view text) noexcept {
-    static_assert(sizeof(configured) <= sizeof(configured_) && alignof(configured) <= 8 &&
-                  std::is_trivially_copyable_v<configured>);
-    detail::job& work = (new (configured_) configured{what, in, out, facts})->work;
+  template <class Configured, class... Arguments>
+  Configured& make(const Arguments&... arguments) noexcept {
+    static_assert(sizeof(Configured) <= sizeof(configured_) && alignof(Configured) <= 8 &&
+                  std::is_trivially_copyable_v<Configured>);
+    return *new (configured_) Configured{arguments...};
+  }
+
+  // Copies what the job would borrow. It gives room for a functor, or null if the status is an
+  // error.
+  std::byte* begin(detail::job& work, footprint functor, std::string_view text) noexcept {
     status_ = work.error;
     const int tensors = status_.ok() ? work.count() : 0;
     const std::size_t arrays_at = (functor.bytes + 3) / 4 * 4;
@@ -125,19 +145,19 @@ class basic_workload : public any_workload {
     return status_.ok() ? room : nullptr;
   }
 
-  template <class AddOps>
-  void finish(const descriptor& what, infos in, infos out, bool has_functor,
-              const AddOps& add_ops) {
-    auto& self = *std::launder(reinterpret_cast<configured*>(configured_));
-    reporter_.describe(name_, backend_, what, in, out, has_functor);
-    const detail::scoped_event event{reporter_, event_kind::configure};
-    self.prepare(add_ops);
+  template <class Configured, class... AddOps>
+  void finish(Configured& self, const descriptor& what, infos in, infos out, bool has_functor,
+              const AddOps&... add_ops) {
     const detail::job& work = self.work;
+    reporter_.describe(name_, backend_, what, in, out, has_functor,
+                       work.folds ? &work.fold : nullptr);
+    const detail::scoped_event event{reporter_, event_kind::configure};
+    self.prepare(add_ops...);
     for (int i = 0; i < work.count(); ++i) {
       (i < work.inputs ? input_bytes_[i] : output_bytes_[i - work.inputs]) =
           static_cast<std::size_t>(work.tensors[i].buffer_bytes);
     }
-    run_ = &configured::execute;
+    run_ = &Configured::execute;
   }
 };
 

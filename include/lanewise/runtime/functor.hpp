@@ -12,11 +12,13 @@
 #include "../ops/chain.hpp"
 #include "../ops/op.hpp"
 #include "descriptor.hpp"
+#include "fold_descriptor.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
 template <class Op>
-concept typed_op = std::is_class_v<Op> && !std::convertible_to<const Op&, descriptor>;
+concept typed_op =
+    std::is_class_v<Op> && !std::convertible_to<const Op&, descriptor> && !any_fold<Op>;
 
 template <class T, std::size_t>
 using repeated = T;

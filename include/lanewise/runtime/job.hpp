@@ -15,7 +15,9 @@
 #include "../engine/call.hpp"
 #include "../engine/method.hpp"
 #include "../ops/op.hpp"
+#include "../reductions/checks.hpp"
 #include "descriptor.hpp"
+#include "fold_descriptor.hpp"
 #include "functor.hpp"
 #include "job_tensor.hpp"
 #include "list_of.hpp"
@@ -76,8 +78,26 @@ inline status check_counts(const descriptor& what, std::size_t inputs, std::size
           results == 1 ? "" : "s", outputs};
 }
 
+inline status check_fold(const fold_descriptor& what, std::size_t inputs) noexcept {
+  const fold_step& step = what.step();
+  if (step.reduces && !is_named(step.reduction, reduce_op_names)) {
+    return {errc::invalid_argument, "the reduction has the unknown value {}",
+            static_cast<int>(step.reduction)};
+  }
+  if (!step.reduces && !is_norm(step.row) && !is_finite_as_float(step.parameter)) {
+    return {errc::invalid_argument, "the beta of {} is {}: it must be finite", name_of(step.row),
+            static_cast<float>(step.parameter)};
+  }
+  const auto wanted = static_cast<std::size_t>(what.inputs());
+  if (wanted > max_inputs)
+    return {errc::invalid_argument, "{} inputs are above the limit of {}", wanted, max_inputs};
+  if (inputs == wanted) return {};
+  return {errc::invalid_argument, "the descriptor takes {} input{}, and was given {}", wanted,
+          wanted == 1 ? "" : "s", inputs};
+}
+
 // The chain starts from the first input, and each binary op in it takes the next. A functor, if
-// there is one, takes the chain's result and the inputs that are left.
+// there is one, takes the chain's result and the inputs that are left. So does a fold.
 struct job {
   status error;  // unless this is ok, nothing else may be used
   int inputs = 0;
@@ -85,6 +105,10 @@ struct job {
   method how{arithmetic::none, 0};
   int link_count = 0;
   int chained_inputs = 0;
+  bool folds = false;  // and then:
+  fold_step fold{};
+  folding folded;
+  int value_bits = 0;  // that the chain's results need, or 0 if they are no integers
   union {
     job_tensor tensors[max_tensors];  // the inputs, the first with its slice, then the outputs
   };
@@ -96,19 +120,29 @@ struct job {
       const functor_facts* functor = nullptr) noexcept
       : error{check_ops(what)} {
     error.update(check_counts(what, in.size(), out.size(), functor));
-    if (!error.ok()) return;
-    inputs = static_cast<int>(in.size());
-    outputs = static_cast<int>(out.size());
-    for (int i = 0; i < count(); ++i) {
-      new (&tensors[i])
-          job_tensor{i < inputs ? in[i] : out[i - inputs], tensor_name(i, inputs, outputs)};
-      error.update(tensors[i].where.error);
-    }
-    if (error.ok()) error.update(slice(what));
+    if (error.ok()) error.update(lower(what, in, out));
     if (error.ok()) error.update(check_layouts(lowered{*this}));
     if (error.ok()) error.update(link(what));
     if (!error.ok() || (functor == nullptr && become_copy(what))) return;
     error.update(choose(functor));
+    error.update(check_scales(lowered{*this}));
+  }
+
+  // There is one output.
+  job(const fold_descriptor& what, list_of<tensor_info> in, list_of<tensor_info> out) noexcept
+      : error{check_ops(what.first())}, folds{true}, fold{what.step()} {
+    error.update(check_fold(what, in.size()));
+    if (error.ok()) error.update(lower(what.first(), in, out));
+    if (!error.ok()) return;
+    const job_tensor& result = tensors[inputs];
+    const int index_bits = result.type == data_type::boolean ? 0 : result.facts().integer_bits;
+    error.update(fold.reduces
+                     ? check_reduction(lowered{*this}, fold.reduction, index_bits, folded)
+                     : check_rows(lowered{*this}, fold.row, fold.axis, fold.parameter, folded));
+    if (error.ok()) error.update(link(what.first()));
+    if (!error.ok()) return;
+    value_bits = fold.reduces ? bits_after(link_count, input_facts().integer_bits) : 0;
+    how = choose_fold_method(fold.reduction, input_facts(), result.facts(), value_bits);
     error.update(check_scales(lowered{*this}));
   }
 
@@ -138,13 +172,14 @@ struct job {
     return operand;
   }
 
-  // Read plus written, for so many of the results.
+  // Read plus written, for so many of the results. Of a fold, for all of them.
   [[nodiscard]] std::uint64_t bytes_moved(std::int64_t results) const noexcept {
     std::uint64_t bytes = 0;
     for (int i = 0; i < count() && results != 0; ++i) {
-      const std::int64_t repeats = elements() / tensors[i].where.elements;
-      bytes += static_cast<std::uint64_t>(results / repeats) *
-               static_cast<std::uint64_t>(tensors[i].element_size);
+      const std::int64_t own = tensors[i].where.elements;
+      bytes +=
+          static_cast<std::uint64_t>(results == elements() ? own : results / (elements() / own)) *
+          static_cast<std::uint64_t>(tensors[i].element_size);
     }
     return bytes;
   }
@@ -179,10 +214,24 @@ struct job {
     }
     if (elements() == 0) return {};
     for (int i = 0; i < count(); ++i) starts[i] += tensors[i].first_byte();
-    return apart ? status{} : check_overlaps(lowered{*this}, starts);
+    if (apart) return {};
+    return fold.reduces ? check_folded_overlaps(lowered{*this}, folded, starts)
+                        : check_overlaps(lowered{*this}, starts);
   }
 
  private:
+  status lower(const descriptor& what, list_of<tensor_info> in, list_of<tensor_info> out) noexcept {
+    inputs = static_cast<int>(in.size());
+    outputs = static_cast<int>(out.size());
+    status s;
+    for (int i = 0; i < count(); ++i) {
+      new (&tensors[i])
+          job_tensor{i < inputs ? in[i] : out[i - inputs], tensor_name(i, inputs, outputs)};
+      s.update(tensors[i].where.error);
+    }
+    return s.ok() ? slice(what) : s;
+  }
+
   status slice(const descriptor& what) noexcept {
     if (what.slice() == nullptr && what.range_slice() == nullptr) return {};
     window kept{tensors[0].where.extents};
@@ -226,21 +275,30 @@ struct job {
     return true;
   }
 
-  status choose(const functor_facts* functor) noexcept {
+  [[nodiscard]] format_facts input_facts() const noexcept {
     format_facts all = tensors[0].facts();
     for (int i = 1; i < inputs; ++i) all = all | tensors[i].facts();
-    int bits = all.integer_bits;
-    for (int i = inputs; i < count(); ++i) all = all | tensors[i].facts();
+    return all;
+  }
+
+  // That the results of the first few links need, or 0 if a link has no integer meaning.
+  [[nodiscard]] int bits_after(int counted, int bits) const noexcept {
     for (int i = 0; i < link_count && bits != 0; ++i) {
-      const bool is_last = i == link_count - 1 && functor == nullptr;
       bits = links[i].visit([&]<class Op>([[maybe_unused]] const Op& op) {
         if constexpr (integer_op<Op>) {
-          return is_last ? bits : op.integer_bits(bits);
+          return i < counted ? op.integer_bits(bits) : bits;
         } else {
           return 0;
         }
       });
     }
+    return bits;
+  }
+
+  status choose(const functor_facts* functor) noexcept {
+    format_facts all = input_facts();
+    int bits = bits_after(link_count - (functor == nullptr ? 1 : 0), all.integer_bits);
+    for (int i = inputs; i < count(); ++i) all = all | tensors[i].facts();
     if (functor != nullptr && bits != 0) {
       bits = functor->bits_into_last == nullptr ? 0 : functor->bits_into_last(functor->op, bits);
     }

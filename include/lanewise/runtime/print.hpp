@@ -8,6 +8,7 @@
 #include "../core/range.hpp"
 #include "../views/print.hpp"
 #include "descriptor.hpp"
+#include "fold_descriptor.hpp"
 #include "tensor_info.hpp"
 
 namespace lanewise::inline LANEWISE_ISA {
@@ -56,6 +57,29 @@ inline std::string to_string(const descriptor& what) {
                            static_cast<float>(step.parameters[1]));
   }
   return result.empty() ? "copy" : result;
+}
+
+}  // namespace lanewise::inline LANEWISE_ISA
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+inline std::string steps_as_text(const descriptor& what, const fold_step* fold) {
+  std::string result = lanewise::to_string(what);
+  if (fold == nullptr) return result;
+  result = result == "copy" ? "" : result + " | ";
+  if (fold->reduces) return result + text("reduce({})", name_of(fold->reduction));
+  return result + text(is_norm(fold->row) ? "{}(axis {}, epsilon {})" : "{}(axis {})",
+                       name_of(fold->row), fold->axis, static_cast<float>(fold->parameter));
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA
+
+namespace lanewise::inline LANEWISE_ISA {
+
+// As "mul | reduce(sum)" or "affine(0.5, 0) | softmax(axis -1)".
+template <detail::any_fold What>
+std::string to_string(const What& what) {
+  return detail::steps_as_text(what.first(), &what.step());
 }
 
 }  // namespace lanewise::inline LANEWISE_ISA

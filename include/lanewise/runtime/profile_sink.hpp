@@ -8,6 +8,7 @@
 #include "../core/config.hpp"
 #include "../core/part.hpp"
 #include "descriptor.hpp"
+#include "fold_descriptor.hpp"
 #include "list_of.hpp"
 #include "tensor_info.hpp"
 
@@ -23,7 +24,8 @@ struct workload_description {
   const tensor_info& out;
   list_of<tensor_info> inputs = list_of<tensor_info>::one(in);
   list_of<tensor_info> outputs = list_of<tensor_info>::one(out);
-  bool has_functor = false;  // a typed op or a lambda, which follows `what`
+  bool has_functor = false;         // a typed op or a lambda, which follows `what`
+  const fold_step* fold = nullptr;  // that follows `what`, if any
 };
 
 // A build, of a device's program, lies inside a configure.
@@ -97,9 +99,9 @@ struct reporter {
 
   LANEWISE_SHARED void describe(std::string_view name, const char* backend, const descriptor& what,
                                 list_of<tensor_info> in, list_of<tensor_info> out,
-                                bool has_functor = false) {
+                                bool has_functor = false, const fold_step* fold = nullptr) {
     if (sink != nullptr)
-      handle = sink->describe({id, name, backend, what, in[0], out[0], in, out, has_functor});
+      handle = sink->describe({id, name, backend, what, in[0], out[0], in, out, has_functor, fold});
   }
 };
 

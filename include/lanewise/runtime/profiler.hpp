@@ -107,7 +107,7 @@ class profiler final : public profile_sink {
   };
 
   static std::string op_of(const workload_description& w) {
-    const std::string chain = lanewise::to_string(w.what);
+    const std::string chain = detail::steps_as_text(w.what, w.fold);
     return !w.has_functor ? chain : chain == "copy" ? "functor" : chain + " | functor";
   }
 

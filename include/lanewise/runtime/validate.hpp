@@ -23,6 +23,16 @@ inline status validate(const descriptor& what, const tensor_info& in,
   return lanewise::validate(what, list_of<tensor_info>::one(in), out);
 }
 
+template <detail::any_fold What, class = void>
+status validate(const What& what, list_of<tensor_info> in, const tensor_info& out) noexcept {
+  return detail::job{what, in, list_of<tensor_info>::one(out)}.error;
+}
+
+template <detail::any_fold What>
+status validate(const What& what, const tensor_info& in, const tensor_info& out) noexcept {
+  return lanewise::validate(what, list_of<tensor_info>::one(in), out);
+}
+
 // On an error, `out` is left as it was.
 template <class = void>
 status output_shape(const descriptor& what, list_of<shape> in, shape& out) noexcept {
