@@ -224,10 +224,11 @@ struct exact_ints {
   }
 
   // A product of four limbs takes hundreds of instructions. A call adds little to that, and spares
-  // the compiler a copy for each op that multiplies.
+  // the compiler a copy for each op that multiplies. Not for one lane: flattening the back end that
+  // records OpenCL text would take minutes.
   template <auto Function>
   LANEWISE_INLINE static exact_ints once_if_long(const exact_ints& a, const exact_ints& b) {
-    if constexpr (Limbs == max_limbs) {
+    if constexpr (Limbs == max_limbs && B::width > 1) {
       return out_of_line<Function>(a, b);
     } else {
       return Function(a, b);
