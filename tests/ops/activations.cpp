@@ -16,6 +16,7 @@ TEST_CASE("elu and leaky_relu scale only negative inputs", "[ops]") {
   CHECK(lw::leaky_relu(4)(2) == 2);
   CHECK(lw::leaky_relu(4)(-2) == -8);
   CHECK(lw::leaky_relu(-0.5)(-2) == 1);
+  CHECK(same_value(lw::leaky_relu(0)(-INFINITY), -0.0f));
   CHECK(lw::leaky_relu(0.1)(-1.0) == -0.1);  // a double sees the slope unrounded
 }
 

@@ -13,7 +13,9 @@ struct leaky_relu_op : op<leaky_relu_op> {
 
   template <class V>
   [[nodiscard]] LANEWISE_INLINE V evaluate(const V& x) const {
-    return select(x < 0, x * slope, x);
+    // With a slope of 0, the product would make NaN of -infinity, whose limit is a zero.
+    const V factor = slope;
+    return select(x < 0, select(factor == 0, -factor, x * factor), x);
   }
 };
 
