@@ -17,7 +17,7 @@ npy_tool = executable('lanewise-npy', npy_tool_sources,
   cpp_args: [host_simd_args, '-DNPY_TOOL_HAS_OPENCL=@0@'.format(opencl_dep.found().to_int())],
   dependencies: [lanewise_dep, opencl_dep, threads_dep])
 
-foreach dir : ['dispatch', 'jobs', 'openmp', 'armnn']
+foreach dir : ['dispatch', 'jobs', 'openmp', 'armnn', 'reductions', 'transformer']
   if fs.exists(dir / 'meson.build')
     subdir(dir)
   endif
