@@ -78,6 +78,27 @@ TEST_CASE("an output may overlap an input only as the very same view", "[engine]
   CHECK((m.floats[0] == 100 && m.floats[49] == 149 && m.floats[100] == 0 && m.floats[149] == 49));
 }
 
+// These have rows long enough for the shortcut that small calls take, which must refuse them too.
+TEST_CASE("a few whole rows are checked like any other call", "[engine]") {
+  memory m;
+  const auto rows = [&](int place, std::int64_t pitch) {
+    return lw::strided_view(m.floats.data() + place, {2, 64}, {pitch, 1});
+  };
+  const auto add = [](const auto& a, const auto& b, const auto& out) {
+    return lw::apply(lw::add, a, b, out);
+  };
+  check_error(add(rows(0, 64), m.at(130, {64}), rows(200, 63)), errc::overlap, {"itself"});
+  check_error(add(rows(0, 64), m.at(130, {64}), rows(193, 65)), errc::overlap, {"second input"});
+  check_error(add(rows(0, 64), m.at(329, {1}), rows(200, 66)), errc::overlap, {"second input"});
+  check_error(add(rows(0, 64), m.at(300, {64}), rows(0, 65)), errc::overlap, {"first input"});
+  check_error(add(rows(0, 64), m.at(200, {64}), rows(200, 65)), errc::overlap, {"second input"});
+  for (const lw::shape& wrong : {lw::shape{63}, {2}, {3, 1}, {1, 1, 64}, {0}}) {
+    CHECK(add(rows(0, 64), m.at(130, wrong), rows(200, 65)).code() == errc::shape_mismatch);
+  }
+  check_error(add(rows(0, 64), m.at(130, {-1}), rows(200, 65)), errc::invalid_shape, {});
+  CHECK(m.is_unchanged());
+}
+
 TEST_CASE("broadcast_to and flip", "[views]") {
   memory m;
   const auto column = lw::broadcast_to(m.at(10, {3, 1}), {2, 3, 4});

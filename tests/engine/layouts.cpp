@@ -133,6 +133,15 @@ TEST_CASE("upsampling, and other small inner axes", "[engine]") {
   }
 }
 
+TEST_CASE("one row repeated, as in filling with a colour", "[engine]") {
+  for (const job& j : {copy_jobs()[0], copy_job<float>()}) {
+    for (const std::int64_t channels : {2, 3, 4, 5, 48, 200}) {
+      for (const std::int64_t pixels : {8, 21, 22, 64, 85, 86, 128, 129, 192, 200, 700})
+        verify(j, {{{pixels, channels}, {0, 1}}, dense({pixels, channels})});
+    }
+  }
+}
+
 TEST_CASE("no two parts write to one cache line", "[engine]") {
   const guarded_memory out{1 << 16};
   const std::vector<std::byte> in(out.size(), std::byte{1});

@@ -67,6 +67,20 @@ struct layout {
       step *= extents[axis];
     }
   }
+
+  // Removes an axis that is not empty.
+  LANEWISE_SHARED void erase(int dropped) noexcept {
+    steps.length_ = --extents.length_;
+    for (int axis = dropped; axis < extents.rank() && axis + 1 < max_rank; ++axis) {
+      extents[axis] = extents[axis + 1];
+      steps[axis] = steps[axis + 1];
+    }
+    if (elements == 0) return;
+    elements = 1;
+    dense = true;
+    for (int axis = extents.length_ - 1; axis >= 0; elements *= extents[axis--])
+      dense &= extents[axis] == 1 || steps[axis] == elements;
+  }
 };
 
 inline namespace LANEWISE_ISA {

@@ -124,17 +124,26 @@ inline status broadcast(layout& l, channel_map& map, const shape& to) noexcept {
   return {};
 }
 
-// Removes an axis of extent 1.
-inline void drop_axis(layout& l, channel_map& map, int dropped) noexcept {
-  shape extents;
-  strides steps;
-  for (int axis = 0; axis < l.extents.rank(); ++axis) {
-    if (axis == dropped) continue;
-    extents.push_back(l.extents[axis]);
-    steps.push_back(l.steps[axis]);
+// Keeps one index of an axis, and removes the axis. `offset` is that of the new first element.
+inline status drop_axis(layout& l, channel_map& map, std::int64_t axis, std::int64_t index,
+                        std::int64_t& offset) noexcept {
+  int dropped = 0;
+  if (const status s = normalize_axis(axis, l.extents.rank(), dropped); !s.ok()) return s;
+  const std::int64_t extent = l.extents[dropped];
+  if (index < -extent || index >= extent) {
+    return {errc::out_of_bounds, "index {} is out of bounds on axis {}, of extent {}", index,
+            dropped, extent};
+  }
+  if (index < 0) index += extent;
+  // The strides of an empty tensor are not checked for overflow.
+  if (l.elements != 0) offset = index * l.steps[dropped];
+  if (map.axis == dropped && map.scales != nullptr) {
+    map.scales += index * map.step;
+    if (map.zero_points != nullptr) map.zero_points += index * map.step;
   }
   if (map.axis >= dropped) map.axis = map.axis == dropped ? -1 : map.axis - 1;
-  l = {extents, steps};
+  l.erase(dropped);
+  return {};
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

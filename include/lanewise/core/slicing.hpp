@@ -77,16 +77,6 @@ inline status resolve(const shape& extents, int axis, const range& r, window& re
   return {};
 }
 
-// One index of one axis.
-inline status resolve(const shape& extents, int axis, std::int64_t index, window& result) noexcept {
-  if (index < -extents[axis] || index >= extents[axis]) {
-    return {errc::out_of_bounds, "index {} is out of bounds on axis {}, of extent {}", index, axis,
-            extents[axis]};
-  }
-  result.axes[axis] = {index < 0 ? index + extents[axis] : index, 1, 1};
-  return {};
-}
-
 // NumPy rules, for the leading axes.
 inline status resolve(const shape& extents, const range* ranges, std::size_t count,
                       window& result) noexcept {

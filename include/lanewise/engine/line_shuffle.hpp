@@ -94,18 +94,16 @@ class line_shuffle {
     each_group(given.starts, [&](std::byte* to, const std::byte* from) {
       from += low;
       std::int64_t i = 0;
-      // Two batches to a shuffle, where the registers are wide enough and the batches fill them.
-      if constexpr (requires { pick.template twice<true>(to, from, from, 0); }) {
-        for (; to_step == run && i + 2 <= batches; i += 2) {
+      // Two batches to a shuffle, where the registers are wide enough.
+      if constexpr (requires { pick.template twice<true>(to, from, from, 0, 0); }) {
+        const std::int64_t in_pairs = to_step == run ? batches : to_step == 12 ? batches - 1 : 0;
+        for (; i + 2 <= in_pairs; i += 2) {
           const std::byte* const first = from + i * from_step;
-          pick.template twice<UsesHigh>(to + i * run, first, first + apart, from_step);
+          pick.template twice<UsesHigh>(to + i * to_step, first, first + apart, from_step, to_step);
         }
       }
-      for (; i + 2 <= batches; i += 2) {
-        pack_one(to + i * to_step, from + i * from_step);
-        pack_one(to + (i + 1) * to_step, from + (i + 1) * from_step);
-      }
-      if (i < batches) pack_one(to + i * to_step, from + i * from_step);
+#pragma GCC unroll 2
+      for (; i < batches; ++i) pack_one(to + i * to_step, from + i * from_step);
       pack_one(to + last * l.to_pitch, from + last * l.from_pitch);
     });
   }

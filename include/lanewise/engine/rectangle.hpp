@@ -101,17 +101,43 @@ template <class B>
   }
 }
 
+// Bytes that fill whole registers, and hold whole pixels of 1 to 4 channels of any size.
+inline constexpr std::int64_t register_period = 192;
+
+// Continues a pattern that has that period, and is written for one cache line more than it. It says
+// how far it came, which is less than a period from the end.
+template <class B>
+LANEWISE_FOLDS std::int64_t repeat_in_registers(std::byte* to, std::int64_t total) noexcept {
+  auto done = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(to) % 64);
+  if constexpr (B::width > 1) {
+    constexpr int count = register_period / B::register_bytes;
+    register_group<typename B::i32, count> pattern;
+    for_each_register<count>([&](int i) { pattern.at[i] = B::load(to + done, i); });
+    for (; done + register_period <= total; done += register_period)
+      store_registers<B>(to + done, pattern, false);
+  }
+  return done;
+}
+
 // For a packed destination whose rows are all alike. It copies the first row, and then what is
 // written so far, again and again.
 template <class B>
-[[gnu::noinline]] void repeat_first_row(rectangle r) noexcept {
+[[gnu::noinline, gnu::flatten]] void repeat_first_row(rectangle r) noexcept {
   const std::int64_t total = r.rows * r.to_step.row;
   r.rows = 1;
   copy_plainly<B>(r);
   std::int64_t chunk = r.to_step.row;
+  const bool fits_registers =
+      B::width > 1 && chunk <= register_period && register_period % chunk == 0;
   for (std::int64_t done = chunk; done < total; done += chunk) {
-    if (done <= 4096) chunk = done;  // it stays in the L1 cache
-    copy_lines<B>(only({r.to + done, 0, r.to, 0, 1}), lesser(chunk, total - done));
+    if (fits_registers && done >= register_period + 64) {
+      done = repeat_in_registers<B>(r.to, total);
+      chunk = register_period;
+      if (done == total) return;
+    } else if (done <= 8192) {
+      chunk = done;  // it stays in the L1 cache
+    }
+    copy_lines<B>(only({r.to + done, 0, r.to + done % chunk, 0, 1}), lesser(chunk, total - done));
   }
 }
 

@@ -21,6 +21,7 @@
 #include "method.hpp"
 #include "pipeline.hpp"
 #include "plan.hpp"
+#include "small_call.hpp"
 #include "table.hpp"
 #include "walk.hpp"
 
@@ -169,6 +170,16 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
     std::byte* starts[std::size_t{operands}] = {start_of(v)...};
     const void* const formats[] = {format_address(v.format())...};
     const kernel k = kernel_for(op, formats);
+    if constexpr (operands == inputs + 1) {
+      pass whole{starts, 0};
+      std::int64_t pitches[std::size_t{operands}];
+      if (which.count == 1 && which.index == 0 &&
+          c.result().elements <= (tabulates ? table_threshold : small_call_elements) &&
+          find_single_pass(c, k, whole, pitches) && (has_valid_scale(v) && ...)) {
+        k.run(k, whole);
+        return {};
+      }
+    }
     constexpr auto run_with = &check_and_run<B, operands, element_bytes, reachable_sizes>;
     if constexpr (tabulates) {
       const std::int64_t elements = which.count < 1 ? 0 : c.result().elements / which.count;

@@ -114,6 +114,9 @@ inline tile_shape lay_out_tiles(const plan& p, const tiling& tiles, operand_set 
   const std::int64_t width = flat ? tiles.columns : lesser(tiles.columns, widest);
   std::int64_t height = capacity / width;
   if (height > 16 && height < tiles.rows) height &= height < max_block ? -16 : -max_block;
+  // Joined rows should end where a block does.
+  const std::int64_t unit = max_block / lesser(max_block, width & -width);
+  if (flat && height > unit && height < tiles.rows) height &= -unit;
   return {width, times * height, block, flat ? height : 1};
 }
 

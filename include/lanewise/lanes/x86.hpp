@@ -137,16 +137,19 @@ struct x86_backend : xsimd_backend<Arch> {
     }
 
 #ifdef __AVX2__
-    // Writes 32 bytes: as above, and again from `step` bytes further on.
+    // Writes 32 bytes: the first `kept` of the above, which are 12 or 16, and those of the same
+    // shuffle from `step` bytes further on.
     template <bool UsesHigh>
     LANEWISE_INLINE void twice(std::byte* to, const std::byte* low, const std::byte* high,
-                               std::int64_t step) const {
+                               std::int64_t step, std::int64_t kept) const {
       const auto pick = [step](const std::byte* from, __m128i indices) {
         return _mm256_shuffle_epi8(_mm256_set_m128i(read(from + step), read(from)),
                                    _mm256_broadcastsi128_si256(indices));
       };
       __m256i picked = pick(low, from_low_);
       if constexpr (UsesHigh) picked = _mm256_or_si256(picked, pick(high, from_high_));
+      if (kept == 12)
+        picked = _mm256_permutevar8x32_epi32(picked, _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 7, 7));
       _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), picked);
     }
 #endif

@@ -95,14 +95,12 @@ template <class T, class Format>
 template <class T, class Format>
 [[nodiscard]] tensor_view<T, Format> index_axis(tensor_view<T, Format> v, detail::integer auto axis,
                                                 detail::integer auto index) {
-  int which = 0;
-  detail::narrow_view(v, [&](detail::window& kept) {
-    const status s = detail::normalize_axis(detail::saturate_index(axis), v.shape().rank(), which);
-    return s.ok() ? detail::resolve(v.shape(), which, detail::saturate_index(index), kept) : s;
-  });
   detail::alter(v, [&](detail::layout& l, detail::channel_map& channels) {
-    detail::drop_axis(l, channels, which);
-    return status{};
+    std::int64_t offset = 0;
+    const status s = detail::drop_axis(l, channels, detail::saturate_index(axis),
+                                       detail::saturate_index(index), offset);
+    detail::view_access::advance(v, offset);
+    return s;
   });
   return v;
 }
