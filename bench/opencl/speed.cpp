@@ -11,6 +11,7 @@
 #include <initializer_list>
 #include <iostream>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace bench {
@@ -33,7 +34,7 @@ constexpr int batches = 7;
 
 struct bench_case {
   std::string name;
-  lw::descriptor what;
+  std::variant<lw::descriptor, lw::fold_descriptor> what;
   std::vector<lw::tensor_info> in;
   lw::tensor_info out;
   float lowest = -8;  // float inputs are uniform from here to 8
@@ -41,8 +42,10 @@ struct bench_case {
   // Of the first input, only what a slice leaves counts.
   [[nodiscard]] std::size_t bytes() const {
     std::size_t sum = static_cast<std::size_t>(out.shape.elements()) * size_of(out.type);
+    const auto* const chain = std::get_if<lw::descriptor>(&what);
     for (const lw::tensor_info& t : in) {
-      const lw::shape& read = what.range_slice() != nullptr ? out.shape : t.shape;
+      const lw::shape& read =
+          chain != nullptr && chain->range_slice() != nullptr ? out.shape : t.shape;
       sum += static_cast<std::size_t>(read.elements()) * size_of(t.type);
     }
     return sum;
@@ -83,7 +86,7 @@ void add_unary(std::vector<bench_case>& cases, std::size_t bytes) {
 void add_matrices(std::vector<bench_case>& cases, std::size_t bytes) {
   using lw::binary_op;
   for (const data_type type : {data_type::float32, data_type::float16}) {
-    const auto add = [&](const char* name, const lw::descriptor& what,
+    const auto add = [&](const char* name, const decltype(bench_case::what)& what,
                          const std::vector<lw::tensor_info>& in, const lw::tensor_info& out) {
       cases.push_back({std::string{name} + ' ' + name_of(type), what, in, out});
     };
@@ -96,8 +99,26 @@ void add_matrices(std::vector<bench_case>& cases, std::size_t bytes) {
     add("swiglu", lw::descriptor{unary_op::silu}.then(binary_op::mul), {matrix, matrix}, matrix);
     add("pow", binary_op::pow, {matrix, matrix}, matrix);
     cases.back().lowest = 0.01f;
+
+    const lw::reduce_descriptor sum{lw::reduce_op::sum};
+    add("softmax", lw::softmax_descriptor{}, {matrix}, matrix);
+    add("log_softmax", lw::log_softmax_descriptor{}, {matrix}, matrix);
+    add("rms_norm", lw::rms_norm_descriptor{1e-5}, {matrix, row}, matrix);
+    add("layer_norm", lw::layer_norm_descriptor{1e-5}, {matrix, row, row}, matrix);
+    add("row-sums", sum, {matrix}, column);
+    add("column-sums", sum, {matrix}, {type, {1, 4096}});
+    add("whole-sum", sum, {matrix}, {type, {1, 1}});
+    add("argmax", lw::reduce_descriptor{lw::reduce_op::argmax}, {matrix},
+        {data_type::int64, column.shape});
+    add("matrix-vector", lw::reduce_descriptor{lw::reduce_op::sum, binary_op::mul}, {matrix, row},
+        column);
+    for (const std::size_t length : {128U, 131072U}) {
+      const lw::tensor_info rows{type, {bytes / 8 / length, length}};
+      add(length == 128 ? "softmax-128" : "softmax-131072", lw::softmax_descriptor{}, {rows}, rows);
+    }
+
     const lw::shape square{bytes >> 17, 8192};
-    add("transpose", {}, {{type, square, {}, {1, square[0]}}}, {type, square});
+    add("transpose", lw::descriptor{}, {{type, square, {}, {1, square[0]}}}, {type, square});
   }
 }
 
@@ -142,7 +163,8 @@ class rig {
 
   double time_case(const bench_case& c) {
     fill(c.in[0].type, c.lowest);
-    const lw::opencl::workload w{device_, c.what, c.in, c.out};
+    const auto w = std::visit(
+        [&](const auto& what) { return lw::opencl::workload{device_, what, c.in, c.out}; }, c.what);
     std::vector<lw::opencl::buffer> in(c.in.size(), others_.get());
     in[0] = in_.get();
     return time([&] { must(w.enqueue(in, out_.get())); });

@@ -72,6 +72,17 @@ def matrix_cases(dtype: str) -> Iterator[tuple[str, Run]]:
     yield "scale-rows", lambda: x * column
     yield "swiglu", lambda: functional.silu(x) * y
     yield "pow", functools.partial(torch.pow, matrix(0.01), matrix(0.01))
+    yield "softmax", lambda: x.softmax(-1)
+    yield "log_softmax", lambda: x.log_softmax(-1)
+    yield "rms_norm", lambda: functional.rms_norm(x, [4096], row, 1e-5)
+    yield "layer_norm", lambda: functional.layer_norm(x, [4096], row, row, 1e-5)
+    yield "row-sums", lambda: x.sum(1)
+    yield "column-sums", lambda: x.sum(0)
+    yield "whole-sum", x.sum
+    yield "argmax", lambda: x.argmax(1)
+    yield "matrix-vector", lambda: x @ row
+    yield "softmax-128", lambda: x.view(-1, 128).softmax(-1)
+    yield "softmax-131072", lambda: x.view(-1, 131072).softmax(-1)
     yield "transpose", copy_of(x[:16384].view(8192, 8192).T)
 
 

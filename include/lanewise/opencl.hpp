@@ -1,4 +1,4 @@
-// The OpenCL back end: context, validate, workload and apply. Link with the OpenCL loader.
+// The OpenCL back end: context, workload, apply and reductions. Link with the OpenCL loader.
 #pragma once
 
 #include "core/hide_macros.hpp"
@@ -7,6 +7,7 @@
 #include "opencl/apply.hpp"
 #include "opencl/context.hpp"
 #include "opencl/device.hpp"
+#include "opencl/reduce.hpp"
 #include "opencl/workload.hpp"
 #include "workload.hpp"
 

@@ -8,7 +8,7 @@ endif
 # The work is the device's, so the host's code is built the cheapest way.
 opencl_tests = executable('tests-opencl',
   'fixture.cpp', 'caches.cpp', 'devices.cpp', 'errors.cpp', 'layouts.cpp', 'operands.cpp',
-  'queues.cpp', 'results.cpp', 'versus_cpu.cpp',
+  'queues.cpp', 'reductions.cpp', 'results.cpp', 'versus_cpu.cpp',
   cpp_args: '-DLANEWISE_SCALAR_ONLY',
   dependencies: [catch2_dep, support_dep, opencl_dep, threads_dep],
   override_options: unity + ['optimization=0'],

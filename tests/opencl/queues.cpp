@@ -75,6 +75,14 @@ TEST_CASE("work on an adopted queue follows its wait list, even out of order", "
   for (cl_event event : std::span{events}.subspan(1)) clReleaseEvent(event);
 
   CHECK((executed<float>(layers[0], floats(count, 5), count) == floats(count, 25)));
+
+  // A long sum takes two launches, with scratch memory between them.
+  const ocl::workload sum{adopted, lw::reduce_descriptor{lw::reduce_op::sum}, row(count), row(1)};
+  const auto sums = upload(floats(2));
+  require_ok(sum.enqueue(a.get(), sums.get()));
+  require_ok(sum.enqueue(b.get(), {sums.get(), 4}));
+  require_ok(adopted.finish());
+  CHECK(download<float>(sums, 2) == floats{3.0f * count, -9.0f * count});
 }
 
 TEST_CASE("an event that is handed out ends with no help from its queue", "[queues]") {

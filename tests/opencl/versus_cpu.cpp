@@ -67,7 +67,7 @@ lw::tensor_info laid_out(data_type type, const support::layout& where,
 }
 
 void compare(const lw::any_workload& cpu, const ocl::workload& gpu, const infos& in,
-             const infos& out, content values) {
+             const infos& out, content values, const ocl::context& where) {
   require_ok(cpu.status());
   if (!device().device().has_double &&
       gpu.status().message().find("cl_khr_fp64") != std::string::npos) {
@@ -82,7 +82,7 @@ void compare(const lw::any_workload& cpu, const ocl::workload& gpu, const infos&
   std::vector<ocl::buffer> buffers;
   const auto add = [&](std::vector<raw_bytes>& side, data_type type, std::size_t bytes) {
     side.push_back(random_content(rng, type, bytes, values));
-    memories.push_back(bytes == 0 ? nullptr : upload(side.back()));
+    memories.push_back(bytes == 0 ? nullptr : upload(side.back(), where));
     buffers.emplace_back(memories.back().get());
   };
   for (const auto& t : in) add(inputs, t.type, cpu.input_bytes(static_cast<int>(inputs.size())));
@@ -95,7 +95,8 @@ void compare(const lw::any_workload& cpu, const ocl::workload& gpu, const infos&
                          std::vector<std::span<std::byte>>{outputs.begin(), outputs.end()}));
   for (std::size_t i = 0; i < out.size(); ++i) {
     if (outputs[i].empty()) continue;
-    check_same(out[i].type, download<std::byte>(memories[in.size() + i], outputs[i].size()),
+    check_same(out[i].type,
+               download<std::byte>(memories[in.size() + i], outputs[i].size(), 0, where),
                outputs[i]);
   }
 }

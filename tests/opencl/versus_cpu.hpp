@@ -35,7 +35,7 @@ lw::tensor_info laid_out(data_type type, const support::layout& where,
 // Fails the test unless the output buffers agree in every byte, bar a NaN's sign and payload.
 // Nothing is run if the device lacks float64 and a tensor has it.
 void compare(const lw::any_workload& cpu, const ocl::workload& gpu, const infos& in,
-             const infos& out, content values);
+             const infos& out, content values, const ocl::context& where = device());
 
 template <class What>
 void compare(const What& what, const infos& in, const lw::tensor_info& out,

@@ -106,11 +106,12 @@ inline status check_layouts(const call& c) noexcept {
 
 // For a call that is not empty, in which output `out` starts `distance` bytes after an earlier
 // tensor. Inputs may overlap each other, and an output may be the very same view as an input.
-inline status check_overlap(const call& c, int earlier, int out, std::int64_t distance) noexcept {
+inline status check_overlap(const call& c, int earlier, int out, std::int64_t distance,
+                            bool may_be_in_place = true) noexcept {
   const tensor& other = c.tensors[earlier];
   const tensor& written = c.tensors[out];
-  if (distance == 0 && earlier < c.inputs && other.element_size == written.element_size &&
-      same_places(*other.where, *written.where)) {
+  if (may_be_in_place && distance == 0 && earlier < c.inputs &&
+      other.element_size == written.element_size && same_places(*other.where, *written.where)) {
     return {};
   }
   const overlap found = find_overlap(*other.where, other.element_size, *written.where,

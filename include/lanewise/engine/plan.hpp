@@ -16,6 +16,13 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 // quantized per axis: its scales (float) and its zero points (int32), broadcast like any other.
 inline constexpr int max_operands = 3 * max_tensors;
 
+// The operand that holds a tensor's scales, if it has any. Its zero points are the next.
+inline int scales_operand(const call& c, int tensor) noexcept {
+  int operand = c.count();
+  for (int i = 0; i < tensor; ++i) operand += c.tensors[i].channels != nullptr ? 2 : 0;
+  return operand;
+}
+
 // A set of axes, with one bit for each.
 using axis_set = std::uint32_t;
 

@@ -108,7 +108,7 @@ inline status check_buffers(const job& work, cl_context context, list_of<opencl:
   }
   for (int written = work.inputs; written < work.count(); ++written) {
     for (int i = 0; i < written; ++i) {
-      if (!found[i].meets(found[written])) continue;
+      if (places[i].memory == nullptr || !found[i].meets(found[written])) continue;
       if (places[i].memory != places[written].memory) {
         return {errc::overlap,
                 "the {} and the {} are two cl_mem objects that overlap, which OpenCL leaves "
@@ -116,7 +116,8 @@ inline status check_buffers(const job& work, cl_context context, list_of<opencl:
                 work.tensors[i].name, work.tensors[written].name};
       }
       const status s = check_overlap(job::lowered{work}, i, written,
-                                     places[written].first_byte - places[i].first_byte);
+                                     places[written].first_byte - places[i].first_byte,
+                                     !work.fold.reduces || work.folded.length == 1);
       if (!s.ok()) return s;
     }
   }

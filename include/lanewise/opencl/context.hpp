@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "../core/config.hpp"
@@ -24,12 +26,29 @@ struct options {
 
 namespace detail::inline LANEWISE_ISA::cl {
 
+// Device memory for what one launch of a run leaves to the next. It only grows.
+struct scratch_buffer {
+  std::mutex guard;  // held while a run is enqueued, so that no other comes between its launches
+  owned<cl_mem> memory;
+  std::size_t size = 0;
+
+  status reserve(cl_context context, std::size_t bytes) {
+    if (bytes <= size) return {};
+    cl_int code = CL_SUCCESS;
+    memory.reset(clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, &code));
+    size = code == CL_SUCCESS ? bytes : 0;
+    return check(code, "clCreateBuffer");
+  }
+};
+
 // What the copies of a context, and its workloads, share.
 struct connection {
   status error;
   opencl::device_info device;
   owned<cl_context> context;
   owned<cl_command_queue> queue;
+  bool is_in_order = true;  // the queue
+  scratch_buffer scratch;
   program_cache programs;
   timeline runs;
 
@@ -58,6 +77,8 @@ struct connection {
     properties<cl_command_queue> info{clGetCommandQueueInfo, "clGetCommandQueueInfo", given};
     auto* const id = info.value<cl_device_id>(CL_QUEUE_DEVICE);
     auto* const its_context = info.value<cl_context>(CL_QUEUE_CONTEXT);
+    is_in_order = (info.value<cl_command_queue_properties>(CL_QUEUE_PROPERTIES) &
+                   CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
     status s = info.error;
     if (s.ok()) s = describe_usable(id, device);
     if (s.ok()) s = check(clRetainContext(its_context), "clRetainContext");

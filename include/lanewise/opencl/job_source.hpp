@@ -18,6 +18,7 @@
 #include "../runtime/job.hpp"
 #include "../runtime/typed_op.hpp"
 #include "device.hpp"
+#include "fold_source.hpp"
 #include "recording.hpp"
 #include "source.hpp"
 #include "stages.hpp"
@@ -133,8 +134,41 @@ void with_values(const method& how, const Use& use) {
   use(std::type_identity<traced_ints<max_limbs>>{});
 }
 
-inline source source_of(const opencl::device_info& device, const job& work,
-                 const recordable_functor* functor) {
+// The job's chain makes the values, and the inputs that it leaves are a norm's weights.
+template <class V>
+source fold_source_of(const opencl::device_info& device, const job& work) {
+  const job::lowered c{work};
+  fold_recording r{device, c, work.folded, work.chained_inputs};
+  const V x = record_results<V>(work, nullptr).front();
+  const auto encode = [&](const auto& y) { record_output(work, work.inputs, y); };
+  if constexpr (any_lanes<V>) {
+    const auto weigh_and_encode = [&](const V& y) {
+      const int first = work.chained_inputs;
+      if (first == work.inputs) return encode(y);
+      const V weight = record_input<V>(work, first);
+      encode(first + 1 == work.inputs ? weigh(y, weight)
+                                      : weigh(y, weight, record_input<V>(work, first + 1)));
+    };
+    if (!work.fold.reduces) return r.rows(x, work.fold.row, work.fold.parameter, weigh_and_encode);
+  }
+  return r.reduction(x, work.fold.reduction, work.tensors[work.inputs].type == data_type::boolean,
+                     encode);
+}
+
+// These two write the program of a valid job. Only the files that use one compile it.
+using source_maker = source (*)(const opencl::device_info&, const job&, const recordable_functor*);
+
+template <class = void>
+source source_of_fold(const opencl::device_info& device, const job& work,
+                      const recordable_functor* /*none*/) {
+  source code;
+  with_values(work.how,
+              [&]<class V>(std::type_identity<V>) { code = fold_source_of<V>(device, work); });
+  return code;
+}
+
+inline source source_of_map(const opencl::device_info& device, const job& work,
+                            const recordable_functor* functor) {
   recording r;
   if (work.how.kind == arithmetic::none) {
     record_copy(work.tensors[0].element_size);

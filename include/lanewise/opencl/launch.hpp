@@ -28,12 +28,16 @@ inline constexpr int narrow_kernel = 1;
 inline constexpr int tiled_kernel = 2;
 inline constexpr std::int64_t narrow_repeats = 4;
 
-// What a program's text fixes.
+constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+// What a program fixes.
 struct kernel_shapes {
   int axes;              // of a walk
   std::int64_t width;    // elements in a vector
   std::int64_t repeats;  // vectors for each work-item of `wide`
   std::int64_t side;     // of a tile; 0 if there is no tiled kernel
+  // The most work-items in a group of each kernel. The driver may lower them when it builds.
+  std::int64_t group_sizes[3] = {preferred_group_size, preferred_group_size, preferred_group_size};
 };
 
 // A kernel argument that is passed by value, as 32-bit words.
@@ -57,8 +61,8 @@ class argument {
 
 struct launch {
   int kernel;
-  std::int64_t items;
-  std::int64_t repeats;             // items for each work-item; 0 if each takes a whole work-group
+  std::int64_t groups;
+  std::int64_t group_size;
   std::vector<argument> arguments;  // those that follow the memories and the numbers
 };
 
@@ -92,7 +96,7 @@ struct item_shape {
     return axis == 0 ? across : axis == 1 ? down : 1;
   }
   [[nodiscard]] std::int64_t count(const plan& p, int axis) const {
-    return (p.extents[axis] + along(axis) - 1) / along(axis);
+    return divide_up(p.extents[axis], along(axis));
   }
   [[nodiscard]] std::int64_t count(const plan& p) const {
     std::int64_t items = 1;
@@ -109,6 +113,12 @@ struct item_shape {
     return walked;
   }
 };
+
+// A plan that counts from the starts of its operands' memories.
+inline plan placed(plan p, const std::int64_t* first_bytes) {
+  for (int i = 0; i < p.count; ++i) p.operands[i].origin += first_bytes[i];
+  return p;
+}
 
 inline argument origins_of(const plan& p) {
   argument origins;
@@ -201,7 +211,7 @@ class launch_list {
     if (tail != 0) add_rows(narrowed(p, 0, columns - tail, tail), narrow_kernel);
   }
 
-  [[nodiscard]] std::vector<launch> all() && { return std::move(launches_); }
+  [[nodiscard]] std::span<const launch> all() const { return launches_; }
 
  private:
   // Whether neighbours along an axis are close in an input, while those along a row are far apart.
@@ -231,11 +241,13 @@ class launch_list {
 
   void add_rows(const plan& whole, int kernel) {
     const item_shape item{kernel == wide_kernel ? shapes_.width : 1};
+    const std::int64_t group = shapes_.group_sizes[kernel];
+    const std::int64_t repeats = kernel == wide_kernel ? shapes_.repeats : narrow_repeats;
     each_piece(whole, item, item_limit_, shapes_.axes, [&](const plan& p) {
       launches_.push_back(
           {kernel,
-           item.count(p),
-           kernel == wide_kernel ? shapes_.repeats : narrow_repeats,
+           divide_up(item.count(p), group * repeats),
+           group,
            {origins_of(p), walk_of(p, item, shapes_.axes), argument{vectors_of(p, 0)}}});
     });
   }
@@ -254,7 +266,7 @@ class launch_list {
       launches_.push_back(
           {tiled_kernel,
            tile.count(p),
-           0,
+           shapes_.group_sizes[tiled_kernel],
            {origins_of(p), walk_of(p, tile, shapes_.axes), argument{vectors_of(p, crosswise)},
             argument{crosswise}, argument{static_cast<std::uint32_t>(p.extents[0])},
             argument{static_cast<std::uint32_t>(p.extents[1])}}});

@@ -60,15 +60,22 @@ class program {
     return code == CL_SUCCESS ? bytes : std::string{};
   }
 
+  // The shapes of the program's source, within what the driver allows each kernel.
+  [[nodiscard]] kernel_shapes fitted(kernel_shapes shapes) const {
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
+      shapes.group_sizes[i] =
+          lesser(shapes.group_sizes[i], static_cast<std::int64_t>(entries_[i].group_size));
+    }
+    return shapes;
+  }
+
   // Every kernel takes the memories first, then the numbers, then its launch's own arguments.
   status enqueue(cl_command_queue queue, const launch& what, std::span<const cl_mem> memories,
                  std::span<const std::uint32_t> numbers, std::span<const cl_event> wait,
                  cl_event* done) const {
     const entry_point& entry = entries_[static_cast<std::size_t>(what.kernel)];
-    const std::size_t per_group =
-        what.repeats == 0 ? 1 : entry.group_size * static_cast<std::size_t>(what.repeats);
-    const std::size_t groups = (static_cast<std::size_t>(what.items) + per_group - 1) / per_group;
-    const std::size_t total = groups * entry.group_size;
+    const auto group_size = static_cast<std::size_t>(what.group_size);
+    const std::size_t total = static_cast<std::size_t>(what.groups) * group_size;
 
     const std::lock_guard lock{guard_};  // a kernel holds its arguments until it is enqueued
     cl_uint index = 0;
@@ -80,8 +87,8 @@ class program {
     set(numbers.size_bytes(), numbers.data());
     for (const argument& a : what.arguments) set(a.words().size_bytes(), a.words().data());
     if (code != CL_SUCCESS) return check(code, "clSetKernelArg");
-    return check(clEnqueueNDRangeKernel(queue, entry.kernel.get(), 1, nullptr, &total,
-                                        &entry.group_size, count_of(wait), first_of(wait), done),
+    return check(clEnqueueNDRangeKernel(queue, entry.kernel.get(), 1, nullptr, &total, &group_size,
+                                        count_of(wait), first_of(wait), done),
                  "clEnqueueNDRangeKernel");
   }
 

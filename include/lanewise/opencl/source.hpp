@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include "../engine/method.hpp"
 #include "../engine/plan.hpp"
 #include "device.hpp"
+#include "fold_launch.hpp"
 #include "kernel_text.hpp"
 #include "launch.hpp"
 #include "recording.hpp"
@@ -26,6 +28,7 @@ struct source {
   kernel_shapes shapes{};
   std::size_t argument_bytes = 0;  // of the kernel that takes most
   bool uses_double = false;
+  std::optional<fold_facts> folds;  // none if the call maps elements to elements
 
   void define(const std::string& macro, const std::string& value) {
     text += "#define " + macro + ' ' + value + '\n';
@@ -35,15 +38,16 @@ struct source {
   }
 
   // Writes all that comes before the kernels, for the operands of a plan. Beside their memories,
-  // origins and numbers, the kernels take `walks` walks and a few more words.
-  void start(const opencl::device_info& device, const recording& r, const plan& p, int walks) {
+  // origins and numbers, the kernels take `walks` walks and up to `other_bytes`.
+  void start(const opencl::device_info& device, const recording& r, const plan& p, int walks,
+             std::size_t other_bytes) {
     numbers = r.numbers;
     if (numbers.empty()) numbers.push_back(0);
     uses_double = r.uses_double;
 
     // A walk has as many axes as the device has room for. Launches loop over any further ones.
     const std::size_t fixed =
-        16 * static_cast<std::size_t>(p.count) + (4 * numbers.size() + 7) / 8 * 8 + most_word_bytes;
+        16 * static_cast<std::size_t>(p.count) + (4 * numbers.size() + 7) / 8 * 8 + other_bytes;
     for (shapes.axes = max_rank;; --shapes.axes) {
       argument_bytes = fixed + static_cast<std::size_t>(walks) * walk_bytes(p.count, shapes.axes);
       if (argument_bytes <= device.max_argument_bytes || shapes.axes == 2) break;
@@ -59,9 +63,17 @@ struct source {
     text += r.definitions;
   }
 
- private:
-  static constexpr std::size_t most_word_bytes = 32;
+  // add_text(kernel) writes one kernel, whose items have COUNT elements.
+  template <class AddText>
+  void add_wide_and_narrow(const AddText& add_text) {
+    for (const int kernel : {wide_kernel, narrow_kernel}) {
+      define("NAME", kernels.emplace_back(kernel == wide_kernel ? "wide" : "narrow"));
+      define("COUNT", kernel == wide_kernel ? shapes.width : 1);
+      add_text(kernel);
+    }
+  }
 
+ private:
   void define_operands(const plan& p) {
     std::string each[2];
     std::string memories;
@@ -108,18 +120,15 @@ inline source elementwise_source(const opencl::device_info& device, recording& r
   if (device.local_memory_bytes >= 32768) {
     shapes.side = staged == 1 ? 128 : staged <= 4 ? 64 : staged <= 24 ? 32 : 16;
   }
-  s.start(device, r, p, 1);
+  s.start(device, r, p, 1, 4 * sizeof(cl_uint));
 
   s.define("TABLED", computes && prefers_table(p.count, in_size, out_size, false) ? 1 : 0);
   s.text += "typedef " + unsigned_type(out_size) + " table_entry;\n";
   s.text += compute_text;
-  s.kernels = {"wide", "narrow"};
-  for (const int kernel : {wide_kernel, narrow_kernel}) {
-    s.define("NAME", s.kernels[static_cast<std::size_t>(kernel)]);
-    s.define("COUNT", kernel == wide_kernel ? shapes.width : 1);
+  s.add_wide_and_narrow([&](int kernel) {
     s.define("REPEATS", kernel == wide_kernel ? shapes.repeats : narrow_repeats);
     s.text += row_kernel_text;
-  }
+  });
   if (shapes.side != 0) {
     s.kernels.push_back("tiled");
     s.define("SIDE", shapes.side);

@@ -20,6 +20,7 @@
 #include "../codecs/quantized.hpp"
 #include "../core/config.hpp"
 #include "../engine/call.hpp"
+#include "../engine/plan.hpp"
 #include "../lanes/exact_ints.hpp"
 #include "../lanes/memory.hpp"
 #include "../ops/op.hpp"
@@ -55,9 +56,7 @@ struct tensor_operands {
   int elements;
   int scales;  // if it is quantized per axis; the zero points are the next
 
-  tensor_operands(const call& c, int index) : elements{index}, scales{c.count()} {
-    for (int i = 0; i < index; ++i) scales += c.tensors[i].channels != nullptr ? 2 : 0;
-  }
+  tensor_operands(const call& c, int index) : elements{index}, scales{scales_operand(c, index)} {}
 };
 
 // OpenCL's name for carrier_of<S>.
@@ -172,11 +171,11 @@ std::vector<V> record_op(const Op& op, const V& x, const More&... more) {
   }
 }
 
-// The op's results on all inputs of a call, which have these formats.
-template <class V, class Op, class... In>
+// The op's results on a call's inputs from `First` on, which have these formats.
+template <class V, int First = 0, class Op, class... In>
 std::vector<V> record_op_on(const Op& op, const call& c, const In&... formats) {
   std::vector<V> x;
-  (x.push_back(record_decode<V>(formats, {c, static_cast<int>(x.size())})), ...);
+  (x.push_back(record_decode<V>(formats, {c, First + static_cast<int>(x.size())})), ...);
   return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
     return record_op(op, x[Index]...);
   }(std::index_sequence_for<In...>{});

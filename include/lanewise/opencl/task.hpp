@@ -4,6 +4,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -18,6 +20,7 @@
 #include "api.hpp"
 #include "buffer.hpp"
 #include "context.hpp"
+#include "fold_launch.hpp"
 #include "launch.hpp"
 #include "program.hpp"
 #include "source.hpp"
@@ -51,7 +54,8 @@ inline status check_device(const opencl::device_info& device, const source& code
     return {errc::unsupported, "the {} needs a buffer of {} bytes, above the device's limit of {}",
             c.name(i), bytes, device.max_buffer_bytes};
   }
-  return {};
+  if (!code.folds || c.result().elements == 0) return {};
+  return fold_launch_list{c, *code.folds, code.shapes}.check();
 }
 
 // Buffers of our own, which last as long as this object or the commands that use them.
@@ -82,9 +86,11 @@ class task {
  public:
   // The call has results, and has passed check_device. Nothing is borrowed but the device.
   task(connection& device, const source& code, const call& c, const reporter& to)
-      : device_{device}, numbers_{code.numbers}, shapes_{code.shapes}, buffers_{device} {
+      : device_{device}, numbers_{code.numbers}, folds_{code.folds}, buffers_{device} {
     error_ = device.programs.get(code, to, program_);
-    if (error_.ok()) error_ = upload_other_operands(c);
+    if (!error_.ok()) return;
+    shapes_ = program_->fitted(code.shapes);
+    error_ = upload_other_operands(c);
   }
 
   [[nodiscard]] const status& error() const { return error_; }
@@ -94,35 +100,52 @@ class task {
   // gets those of the run.
   status enqueue(const call& c, const place* tensors, std::span<const cl_event> wait,
                  run_events* events) const {
-    plan p{c};
-    cl_mem memories[max_operands];
+    const auto count = static_cast<std::size_t>(scales_operand(c, c.count()));
+    cl_mem memories[max_operands + 1]{};
+    std::int64_t first_bytes[max_operands];
     operand_set aligned = 0;
-    for (int i = 0; i < p.count; ++i) {
-      const place& at = i < p.tensors ? tensors[i] : others_[i - p.tensors];
+    for (int i = 0; i < static_cast<int>(count); ++i) {
+      const place& at = i < c.count() ? tensors[i] : others_[i - c.count()];
       memories[i] = at.memory;
-      p.operands[i].origin += at.first_byte;
+      first_bytes[i] = at.first_byte;
       aligned |= operand_set{at.is_aligned} << i;
     }
-    return enqueue(launch_list{p, shapes_, aligned}.all(), {memories, memories + p.count}, wait,
-                   events);
+    if (!folds_) {
+      const launch_list cut{placed(plan{c}, first_bytes), shapes_, aligned};
+      return enqueue(cut.all(), {memories, count}, wait, events);
+    }
+
+    fold_launch_list cut{c, *folds_, shapes_};
+    if (const status s = cut.check(); !s.ok()) return s;
+    cut.place(first_bytes, aligned);
+    // Runs on a queue that is out of order may overlap, so each needs scratch memory of its own.
+    scratch_buffer own;
+    scratch_buffer& scratch = device_.is_in_order ? device_.scratch : own;
+    const std::lock_guard lock{scratch.guard};
+    const status s = scratch.reserve(device_.context.get(), cut.scratch_bytes());
+    memories[count] = scratch.memory.get();
+    return s.ok() ? enqueue(cut.all(), {memories, count + 1}, wait, events) : s;
   }
 
  private:
-  // Each launch waits for the one before, so that the last event stands for all on any queue.
-  status enqueue(const std::vector<launch>& launches, std::span<const cl_mem> memories,
+  // Each launch follows the one before, so that the last event stands for all. On a queue that is
+  // out of order, that takes an event for each.
+  status enqueue(std::span<const launch> launches, std::span<const cl_mem> memories,
                  std::span<const cl_event> wait, run_events* events) const {
-    const bool wants_events = events != nullptr || launches.size() > 1;
     run_events made;
     cl_event previous = nullptr;
     for (const launch& next : launches) {
+      const bool is_last = &next == &launches.back();
+      const bool wants_event = (!device_.is_in_order && !is_last) ||
+                               (events != nullptr && (is_last || &next == &launches.front()));
       cl_event done = nullptr;
       const status s = program_->enqueue(device_.queue.get(), next, memories, numbers_, wait,
-                                         wants_events ? &done : nullptr);
+                                         wants_event ? &done : nullptr);
       if (!s.ok()) return s;
       if (!made.first) made.first = std::move(made.last);
       made.last.reset(done);
       previous = done;
-      wait = {&previous, 1};
+      wait = {&previous, device_.is_in_order ? 0U : 1U};
     }
     if (events != nullptr) *events = std::move(made);
     return {};
@@ -140,7 +163,8 @@ class task {
       const std::int64_t count = of.elements == 0 ? 0 : channel_count(*map, of.extents);
       for (const std::int64_t step : {map->step, map->zero_points == nullptr ? 0 : map->step}) {
         if (s.ok() && count != 0)
-          s = buffers_.add({shape{count}, strides{step}}, 4, starts[c.count() + next], others_[next]);
+          s = buffers_.add({shape{count}, strides{step}}, 4, starts[c.count() + next],
+                           others_[next]);
         ++next;
       }
     }
@@ -151,7 +175,8 @@ class task {
   status error_;
   const program* program_ = nullptr;
   std::vector<std::uint32_t> numbers_;
-  kernel_shapes shapes_;
+  std::optional<fold_facts> folds_;
+  kernel_shapes shapes_{};
   own_buffers buffers_;
   place others_[max_operands - max_tensors]{};
 };

@@ -11,6 +11,7 @@
 #include "../core/config.hpp"
 #include "../core/status.hpp"
 #include "../runtime/descriptor.hpp"
+#include "../runtime/fold_descriptor.hpp"
 #include "../runtime/functor.hpp"
 #include "../runtime/job.hpp"
 #include "../runtime/list_of.hpp"
@@ -27,11 +28,11 @@ namespace lanewise {
 namespace detail::inline LANEWISE_ISA::cl {
 
 // Gives the source of a job that this device can do, or says why it cannot.
-inline status prepare(const connection& device, const job& work, const recordable_functor* functor,
-                      source& code) {
+inline status prepare(const connection& device, const job& work, source_maker make,
+                      const recordable_functor* functor, source& code) {
   if (!device.error.ok()) return device.error;
   if (!work.error.ok()) return work.error;
-  code = source_of(device.device, work, functor);
+  code = make(device.device, work, functor);
   return check_device(device.device, code, job::lowered{work});
 }
 
@@ -44,14 +45,14 @@ class configured {
       : device_{context_access::of(where)},
         job_{what, in, out, functor ? &functor->facts() : nullptr},
         reporter_{profile} {
-    source code;
-    error_ = prepare(*device_, job_, functor ? &*functor : nullptr, code);
-    if (!error_.ok()) return;
-    reporter_.describe(profile.name, "opencl", what, in, out);
-    const scoped_event event{reporter_, event_kind::configure};
-    if (job_.elements() == 0) return;
-    task_.emplace(*device_, code, job::lowered{job_}, reporter_);
-    error_ = task_->error();
+    configure(&source_of_map, functor ? &*functor : nullptr, what, in, out, profile);
+  }
+
+  template <any_fold What>
+  configured(const opencl::context& where, const What& what, list_of<tensor_info> in,
+             list_of<tensor_info> out, const profiling& profile)
+      : device_{context_access::of(where)}, job_{what, in, out}, reporter_{profile} {
+    configure(&source_of_fold<>, nullptr, what.first(), in, out, profile);
   }
 
   configured(const configured&) = delete;
@@ -98,6 +99,19 @@ class configured {
   }
 
  private:
+  void configure(source_maker make, const recordable_functor* functor, const descriptor& chain,
+                 list_of<tensor_info> in, list_of<tensor_info> out, const profiling& profile) {
+    source code;
+    error_ = prepare(*device_, job_, make, functor, code);
+    if (!error_.ok()) return;
+    reporter_.describe(profile.name, "opencl", chain, in, out, functor != nullptr,
+                       job_.folds ? &job_.fold : nullptr);
+    const scoped_event event{reporter_, event_kind::configure};
+    if (job_.elements() == 0) return;
+    task_.emplace(*device_, code, job::lowered{job_}, reporter_);
+    error_ = task_->error();
+  }
+
   // An empty tensor runs nothing, but its event must still follow those it waits for.
   status mark(std::span<const cl_event> wait, cl_event* done) const {
     if (done == nullptr) return {};
@@ -137,7 +151,23 @@ status validate(const context& device, const descriptor& what, list_of<tensor_in
                 const tensor_info& out) {
   detail::cl::source code;
   return detail::cl::prepare(*detail::cl::context_access::of(device),
-                             {what, in, list_of<tensor_info>::one(out)}, nullptr, code);
+                             {what, in, list_of<tensor_info>::one(out)}, &detail::cl::source_of_map,
+                             nullptr, code);
+}
+
+template <detail::any_fold What, class = void>
+status validate(const context& device, const What& what, list_of<tensor_info> in,
+                const tensor_info& out) {
+  detail::cl::source code;
+  return detail::cl::prepare(*detail::cl::context_access::of(device),
+                             {what, in, list_of<tensor_info>::one(out)},
+                             &detail::cl::source_of_fold<>, nullptr, code);
+}
+
+template <detail::any_fold What>
+status validate(const context& device, const What& what, const tensor_info& in,
+                const tensor_info& out) {
+  return opencl::validate(device, what, list_of<tensor_info>::one(in), out);
 }
 
 inline status validate(const context& device, const descriptor& what, const tensor_info& in,
@@ -160,6 +190,17 @@ class workload {
            const profiling& profile = {})
       : shared_{std::make_shared<state>(device, what, std::nullopt, in, infos::one(out), profile)} {
   }
+
+  // A reduction, softmax or a norm.
+  template <detail::any_fold What>
+  workload(const context& device, const What& what, const tensor_info& in, const tensor_info& out,
+           const profiling& profile = {})
+      : workload(device, what, infos::one(in), out, profile) {}
+
+  template <detail::any_fold What, class = void>
+  workload(const context& device, const What& what, infos in, const tensor_info& out,
+           const profiling& profile = {})
+      : shared_{std::make_shared<state>(device, what, in, infos::one(out), profile)} {}
 
   // From a typed op, a `|` chain or a generic lambda.
   template <detail::typed_op Op>

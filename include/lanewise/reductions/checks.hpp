@@ -71,13 +71,9 @@ inline status check_reduction(const call& c, reduce_op how, int index_bits, fold
 inline status check_folded_overlaps(const call& c, const folding& f,
                                     std::byte* const* starts) noexcept {
   if (f.length == 0 || c.result().elements == 0) return {};
-  if (f.length == 1) return check_overlaps(c, starts);
-  const tensor& out = c.tensors[c.inputs];
   for (int i = 0; i < c.inputs; ++i) {
     const std::int64_t distance = distance_between(starts[i], starts[c.inputs]);
-    const overlap found = find_overlap(*c.tensors[i].where, c.tensors[i].element_size, *out.where,
-                                       out.element_size, distance);
-    if (found != overlap::none) return refuse_overlap(found, c.name(i), "output", distance);
+    if (const status s = check_overlap(c, i, c.inputs, distance, f.length == 1); !s.ok()) return s;
   }
   return {};
 }

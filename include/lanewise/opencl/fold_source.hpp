@@ -1,0 +1,336 @@
+// Records the arithmetic of a reduction, of softmax or of a norm, for the kernels of fold_text.hpp:
+//
+//   evaluate    decodes the inputs and applies the op, which gives a value
+//   take_term   makes a total of one value
+//   join        joins a second total to the first
+//   clear       gives the total that changes no other
+//   settle      turns a row's total into its statistics
+//   finish      encodes a reduction's result, or a value rescaled by its row's statistics
+//
+// The four in the middle take the number of the pass.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "../core/config.hpp"
+#include "../engine/call.hpp"
+#include "../reductions/checks.hpp"
+#include "../reductions/find.hpp"
+#include "../reductions/fold.hpp"
+#include "../reductions/formulas.hpp"
+#include "../reductions/kinds.hpp"
+#include "device.hpp"
+#include "fold_launch.hpp"
+#include "fold_text.hpp"
+#include "source.hpp"
+#include "stages.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA::cl {
+
+template <class V>
+inline constexpr int words_in = sizeof(V::limb) / sizeof(typename V::limb_type);
+template <class T>
+inline constexpr int words_in<traced<T>> = sizeof(T) / 4;
+
+// A V in one of the kernels' structs, which are arrays of 32-bit words.
+template <class V>
+struct field {
+  const char* pointer;
+  int first = 0;
+
+  [[nodiscard]] V get() const {
+    if constexpr (std::same_as<V, traced<float>>) {
+      return expression<float>("as_float(" + word(0) + ')');
+    } else if constexpr (std::same_as<V, traced<double>>) {
+      return expression<double>("as_double(upsample(" + word(1) + ", " + word(0) + "))");
+    } else {
+      return with_literals([&] {
+        return V::from_limbs(
+            [&](int i) { return expression<std::int32_t>("as_int(" + word(i) + ')'); });
+      });
+    }
+  }
+
+  void set(const V& x) const {
+    for (int i = 0; i < words_in<V>; ++i) {
+      if constexpr (std::same_as<V, traced<float>>) {
+        statement("  " + word(i) + " = as_uint($);\n", x);
+      } else if constexpr (std::same_as<V, traced<double>>) {
+        statement("  " + word(i) + " = (uint)(as_ulong($) >> " + std::to_string(32 * i) + ");\n",
+                  x);
+      } else {
+        statement("  " + word(i) + " = as_uint($);\n", x.limb[i]);
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string word(int i) const {
+    return std::string{pointer} + "->at[" + std::to_string(first + i) + ']';
+  }
+};
+
+class fold_recording {
+ public:
+  fold_recording(const opencl::device_info& device, const call& c, const folding& folded,
+                 int sources)
+      : device_{device}, call_{c}, facts_{folded, sources, 1, false, 0} {}
+
+  // `x` is the value, whose steps have been recorded. encode(y) records the encoding of a V, or of
+  // traced_ints<max_limbs> for an index or an exact result.
+  template <class V, class Encode>
+  source reduction(const V& x, reduce_op how, bool output_is_bool, const Encode& encode) {
+    start(x);
+    if (gives_index(how)) {
+      encode(find_index<V>(how == reduce_op::argmax));
+    } else {
+      encode(find_total<V>(how, output_is_bool));
+    }
+    r_.end_function("void finish(uint2* e, const total* t, const numbers* n)");
+    return assemble();
+  }
+
+  // finish(y) records what becomes of a rescaled value: any weights, and the encoding.
+  template <class T, class Finish>
+  source rows(const traced<T>& x, row_op how, double epsilon, const Finish& finish) {
+    start(x);
+    finish(rescale<T>(how, static_cast<T>(epsilon)));
+    r_.end_function("void finish(uint2* e, const value* x, const statistics* s, const numbers* n)");
+    return assemble();
+  }
+
+ private:
+  template <class V>
+  void start(const V& x) {
+    field<V>{"x"}.set(x);
+    r_.end_function("void evaluate(value* x, const uint2* e, const numbers* n)");
+    value_words_ = words_in<V>;
+  }
+
+  // Records a function whose body for each pass is steps(pass).
+  template <class Steps>
+  void for_passes(std::string_view name, std::string_view parameters, const Steps& steps) {
+    for (int pass = 0; pass < facts_.passes; ++pass) {
+      statement("  if (pass == " + std::to_string(pass) + ") {\n");
+      with_literals([&] { return steps(pass), 0; });
+      statement("  }\n");
+    }
+    r_.end_function("void " + std::string{name} + "(uint pass, " + std::string{parameters} +
+                    ", const numbers* n)");
+  }
+
+  template <class Clear, class Take, class Join>
+  void record_fold(int total_words, const Clear& clear, const Take& take_term, const Join& join) {
+    facts_.total_bytes = 4 * std::int64_t{total_words};
+    for_passes("clear", "total* t", clear);
+    for_passes("take_term", "total* t, value* x, const statistics* s, ulong place", take_term);
+    for_passes("join", "total* t, const total* u", join);
+  }
+
+  // What differs between calls that share a program.
+  template <class T>
+  traced<T> argument_of(T value) {
+    return r_.with_literals([&] { return traced<T>{value}; }, false);
+  }
+
+  template <class V>
+  static V neutral(reduce_op how) {
+    if constexpr (any_lanes<V>) {
+      return special_value<typename V::value_type>(how != reduce_op::minimum,
+                                                   how != reduce_op::sum);
+    } else {
+      return how == reduce_op::sum ? V{0} : V::limit(how == reduce_op::maximum ? -1 : 0);
+    }
+  }
+
+  template <class V>
+  static V joined(reduce_op how, const V& a, const V& b) {
+    return how == reduce_op::sum       ? a + b
+           : how == reduce_op::maximum ? maximum_op::evaluate(a, b)
+                                       : minimum_op::evaluate(a, b);
+  }
+
+  // Two more limbs hold any sum of integers, and their limits lie beyond those of every output.
+  template <class V>
+  auto find_total(reduce_op how, bool output_is_bool) {
+    using Total = std::conditional_t<any_lanes<V>, V, traced_ints<words_in<V> + 2>>;
+    const field<Total> t{"t"};
+    const reduce_op base = base_of(how);
+    record_fold(
+        words_in<Total>, [&](int) { t.set(neutral<Total>(base)); },
+        [&](int) {
+          if constexpr (any_lanes<V>) {
+            t.set(field<V>{"x"}.get());
+          } else {
+            t.set(field<V>{"x"}.get().template resized<words_in<Total>>());
+          }
+        },
+        [&](int) { t.set(joined(base, t.get(), field<Total>{"u"}.get())); });
+
+    // An empty sum is +0, where -0 is neutral, and the lowest bool is false.
+    const bool is_zero = facts_.folded.length == 0 &&
+                         (base == reduce_op::sum || (base == reduce_op::maximum && output_is_bool));
+    return with_literals([&] {
+      const Total total = select(argument_of<std::int32_t>(is_zero) != 0, Total{0}, t.get());
+      if constexpr (any_lanes<V>) {
+        return how == reduce_op::mean ? mean_of(total) : total;
+      } else {
+        return total.template resized<max_limbs>();
+      }
+    });
+  }
+
+  template <class T>
+  traced<T> mean_of(const traced<T>& sum) {
+    return sum / argument_of(static_cast<T>(facts_.folded.length));
+  }
+
+  // A total is an extreme and its first place.
+  template <class V>
+  traced_ints<max_limbs> find_index(bool of_maximum) {
+    using index = traced_ints<2>;
+    const reduce_op base = of_maximum ? reduce_op::maximum : reduce_op::minimum;
+    const field<V> extreme{"t"};
+    const field<index> place{"t", words_in<V>};
+    record_fold(
+        words_in<V> + 2,
+        [&](int) {
+          extreme.set(neutral<V>(base));
+          place.set(index::limit(0));
+        },
+        [&](int) {
+          extreme.set(field<V>{"x"}.get());
+          place.set(index::from_limbs([](int i) {
+            return expression<std::int32_t>(i == 0 ? "as_int((uint)place)" : "(int)(place >> 32)");
+          }));
+        },
+        [&](int) {
+          const V a = extreme.get();
+          const V b = field<V>{"u"}.get();
+          const index here = place.get();
+          const index there = field<index>{"u", place.first}.get();
+          const V best = joined(base, a, b);
+          const auto has_it = [&](const V& x) {
+            if constexpr (any_lanes<V>) {
+              return select(is_extreme(x, best), traced<std::int32_t>{1}, 0) != 0;
+            } else {
+              return x == best;
+            }
+          };
+          place.set(select(has_it(a) && (here < there || !has_it(b)), here, there));
+          extreme.set(best);
+        });
+    return with_literals([&] { return place.get().template resized<max_limbs>(); });
+  }
+
+  // The steps of reductions/run_rows.hpp. layer_norm's second total has two parts: the squared
+  // deviations, and the deviations.
+  template <class T>
+  traced<T> rescale(row_op how, T epsilon) {
+    using V = traced<T>;
+    constexpr int words = words_in<V>;
+    const field<V> x{"x"};
+    const field<V> centre{"s"};
+    const field<V> shift{"s", words};
+    const field<V> scale{"s", 2 * words};
+    const auto part = [](const char* total, int i) { return field<V>{total, i * words}; };
+    const int parts = how == row_op::layer_norm ? 2 : 1;
+    const auto finds_maximum = [&](int pass) { return !is_norm(how) && pass == 0; };
+    facts_.passes = how == row_op::rms_norm ? 1 : 2;
+    facts_.rescales = true;
+
+    const auto clear = [&](int pass) {
+      for (int i = 0; i < parts; ++i)
+        part("t", i).set(neutral<V>(finds_maximum(pass) ? reduce_op::maximum : reduce_op::sum));
+    };
+    const auto take_term = [&](int pass) {
+      const auto about = [&] { return centre.get(); };
+      const V first = how == row_op::rms_norm ? term_of<term::square>(x.get(), about)
+                      : pass == 0             ? x.get()
+                      : is_norm(how)          ? term_of<term::squared_deviation>(x.get(), about)
+                                              : term_of<term::exponential>(x.get(), about);
+      part("t", 0).set(first);
+      if (pass == 1 && parts == 2) part("t", 1).set(term_of<term::deviation>(x.get(), about));
+      if (pass == 1 && how == row_op::softmax) x.set(first);
+    };
+    record_fold(parts * words, clear, take_term, [&](int pass) {
+      for (int i = 0; i < (pass == 0 ? 1 : parts); ++i) {
+        const V a = part("t", i).get();
+        const V b = part("u", i).get();
+        part("t", i).set(finds_maximum(pass) ? joiner<join::rough_maximum>{}(a, b) : a + b);
+      }
+    });
+
+    for_passes("settle", "statistics* s, const total* t", [&](int pass) {
+      const V total = part("t", 0).get();
+      if (pass + 1 < facts_.passes)
+        return centre.set(is_norm(how) ? mean_of(total) : softmax_centre(total));
+      if (how == row_op::softmax || how == row_op::rms_norm) centre.set(0);
+      if (!is_norm(how)) {
+        shift.set(how == row_op::softmax ? V{0} : log_softmax_shift(total));
+        return scale.set(how == row_op::softmax ? softmax_scale(total) : V{1});
+      }
+      const V mean_square = mean_of(total);
+      shift.set(parts == 1 ? V{0}
+                           : lost_by_mean(centre.get(), mean_square, mean_of(part("t", 1).get())));
+      scale.set(norm_scale(mean_square, shift.get(), argument_of(epsilon)));
+    });
+    return rescaled(x.get(), centre.get(), shift.get(), scale.get());
+  }
+
+  source assemble() {
+    const plan p{call_, facts_.folded.whole, 0};
+    operand_set sources = 0;
+    std::int64_t source_bytes = 0;
+    std::int64_t largest = 4;
+    for (int i = 0; i < p.count; ++i) {
+      const bool is_source =
+          i < facts_.sources || (i >= p.tensors && i < scales_operand(call_, facts_.sources));
+      sources |= operand_set{is_source} << i;
+      source_bytes += is_source ? p.operands[i].size : 0;
+      if (is_source || facts_.rescales) largest = (std::max)(largest, p.operands[i].size);
+    }
+
+    source s;
+    s.folds = facts_;
+    s.shapes.width = 16 / largest;
+    const auto fitting = static_cast<std::int64_t>(device_.local_memory_bytes) /
+                         (s.shapes.width * facts_.total_bytes);
+    std::ranges::fill(s.shapes.group_sizes,
+                      std::clamp<std::int64_t>(fitting * 7 / 8, 1, preferred_group_size));
+    const auto words = [](std::int64_t count, const char* name) {
+      return "typedef struct { uint at[" + std::to_string(count) + "]; } " + name + ";\n";
+    };
+    r_.definitions = words(value_words_, "value") + words(3 * value_words_, "statistics") +
+                     words(facts_.total_bytes / 4, "total") + r_.definitions;
+    s.start(device_, r_, p, 2, sizeof(division) + sizeof(cl_ulong));
+    s.define("SOURCES", sources);
+    s.define("PASSES", facts_.passes);
+    s.define("RESCALES", facts_.rescales ? 1 : 0);
+    s.define("LARGEST_GROUP", s.shapes.group_sizes[0]);
+    // A work-item starts up to 256 bytes of loads before it uses any, so that their delays overlap.
+    s.define("LOADS", source_bytes * s.shapes.width <= 32 ? 8 : 2);
+    s.text += team_text;
+    s.add_wide_and_narrow([&](int) { s.text += fold_kernel_text; });
+    s.kernels.push_back("gather");
+    return s;
+  }
+
+  const opencl::device_info& device_;
+  const call& call_;
+  fold_facts facts_;
+  std::int64_t value_words_ = 0;
+  recording r_;
+};
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA::cl

@@ -1,0 +1,214 @@
+// The OpenCL C of reductions, softmax and the norms. It finds the values and joins them in the
+// order of reductions/order.hpp. All arithmetic is in the functions that fold_source.hpp records.
+//
+// That order is one binary tree. Its leaves are the accumulators, each of which adds 8 values in
+// turn. Halving 64 accumulators is the same as joining neighbours again and again, if they are
+// first put in the order of their reversed index bits: 0, 32, 16, 48, 8 and so on. Chunks are
+// joined with their neighbours too. So any aligned run of 2^k leaves can be joined on its own:
+//
+//   - a work-item computes 1, 2 or 4 leaves, and keeps their values in its registers;
+//   - a team of 2^k work-items joins its leaves in local memory, and a work-group is several teams;
+//   - a sequence that is too long for one team is cut into segments, whose totals go to a scratch
+//     buffer, and further launches join those.
+#pragma once
+
+#include <string_view>
+
+#include "../core/config.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA::cl {
+
+// What the kernels share, and the kernel `gather`, which joins the totals of segments.
+inline constexpr std::string_view team_text = R"cl(
+// See fold_launch.hpp.
+typedef struct {
+  ulong length, from, to;
+  uint batches, segments, team_bits, accumulator_bits, across, known_passes, vectors, unused;
+} division;
+
+typedef struct { uint team, member, segment, sequence; } role;
+
+INLINE role role_of(const division* d) {
+  const uint id = get_local_id(0), group = get_group_id(0);
+  const uint teams = (uint)get_local_size(0) >> d->team_bits;
+  role r;
+  r.team = d->across ? id & (teams - 1) : id >> d->team_bits;
+  r.member = d->across ? id >> (31 - clz(teams)) : id - (r.team << d->team_bits);
+  r.segment = d->segments == 1 ? 0 : group / d->batches;
+  r.sequence = (group - r.segment * d->batches) * teams + r.team;
+  return r;
+}
+
+// The lowest `bits` of an index below 64, in reverse.
+INLINE uint reversed(uint index, uint bits) {
+  const uint thirds = (index & 3) << 4 | (index & 12) | index >> 4;
+  return ((thirds & 21) << 1 | (thirds >> 1 & 21)) >> (6 - bits);
+}
+
+INLINE total join_eight(uint pass, total* t, const numbers* n) {
+  UNROLL for (uint k = 0; k < 8; k += 2) join(pass, &t[k], &t[k + 1], n);
+  join(pass, &t[0], &t[2], n);
+  join(pass, &t[4], &t[6], n);
+  join(pass, &t[0], &t[4], n);
+  return t[0];
+}
+
+// Every work-item has written `count` leaves, and gets the total of its team's.
+INLINE total join_team(uint pass, __local total* leaves, uint count, uint team, uint team_bits,
+                       const numbers* n) {
+  const uint size = count << team_bits;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint apart = 1; apart < size; apart *= 8) {
+    const uint span = min(8 * apart, size), first = (uint)get_local_id(0) * span;
+    if (first < count * (uint)get_local_size(0)) {
+      total t[8];
+      UNROLL for (uint k = 0; k < 8; ++k) {
+        clear(pass, &t[k], n);
+        if (k * apart < span) t[k] = leaves[first + k * apart];
+      }
+      leaves[first] = join_eight(pass, t, n);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  return leaves[team * size];
+}
+
+#if !RESCALES
+INLINE void write_result(places at, total t, const numbers* n) {
+  uint2 e[OPERANDS];
+  EACH_INPUT(if (!has(SOURCES, i)) e[i] = load(at.of[i], size).xy);
+  finish(e, &t, n);
+  EACH_OUTPUT(store(at.of[i], size, (uint4)(e[i], 0u, 0u)));
+}
+#endif
+
+// Each sequence has `length` totals in the scratch buffer, and a work-item takes 8.
+__kernel void gather(MEMORIES, __global total* scratch, numbers n, offsets origin, walk between,
+                     division d) {
+  __local total leaves[LARGEST_GROUP];
+  const role r = role_of(&d);
+  const bool is_real = r.sequence < between.items;
+  const uint first = ((r.segment << d.team_bits) + r.member) * 8;
+  total t[8];
+  UNROLL for (uint k = 0; k < 8; ++k) {
+    clear(d.known_passes, &t[k], &n);
+    if (is_real && first + k < d.length) t[k] = scratch[d.from + r.sequence * d.length + first + k];
+  }
+  leaves[get_local_id(0)] = join_eight(d.known_passes, t, &n);
+  const total all = join_team(d.known_passes, leaves, 1, r.team, d.team_bits, &n);
+  if (!is_real || r.member != 0) return;
+#if !RESCALES
+  if (d.segments == 1) {
+    write_result(locate(moved(STARTS, origin, 1, 1), &between, r.sequence, 1, 1), all, &n);
+    return;
+  }
+#endif
+  scratch[d.to + (ulong)r.sequence * d.segments + r.segment] = all;
+}
+)cl";
+
+// The kernels `wide` and `narrow`. A work-item of `wide` takes COUNT accumulators side by side, in
+// a sequence with one step from value to value. One of `narrow` takes the next leaf of any
+// sequence.
+//
+// Softmax and layer_norm fold twice, and each of their PASSES needs the total of the one before. If
+// there are several segments, there is a launch for each pass and one more that writes the results.
+// The totals of the `known_passes` are then at the start of the scratch buffer.
+inline constexpr std::string_view fold_kernel_text = R"cl(
+__kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin, walk between,
+                   division d, walk within) {
+  __local total leaves[LARGEST_GROUP * COUNT];
+  const role r = role_of(&d);
+  const bool is_real = r.sequence < between.items;
+  const places start = locate(moved(STARTS, origin, 1, 1), &between, r.sequence, 1, 1);
+  const offsets step = within.axes[0].step;
+  const uint index = (r.segment << d.team_bits) + r.member;
+  const uint chunk = index / (64 / COUNT), in_chunk = index % (64 / COUNT);
+  const uint accumulator = COUNT == 1 ? reversed(in_chunk, d.accumulator_bits) : in_chunk * COUNT;
+  const ulong first = (ulong)chunk * 512 + accumulator;
+  // The values from `first` to the sequence's end.
+  const int left = is_real && first < d.length ? (int)min(d.length - first, 512ul) : 0;
+#if COUNT == 1
+#define PLACES(turn) locate(start, &within, (uint)first + 64 * turn, 1, 1)
+#else
+  const places base = moved(moved(start, step, 512, chunk), step, 1, accumulator);
+#define PLACES(turn) moved(base, step, 64, turn)
+#endif
+#define COUNT_AT(turn) (uint)min(left - 64 * (int)turn, COUNT)
+
+  value x[8][COUNT];
+  UNROLL for (uint batch = 0; batch < 8; batch += LOADS) {
+    item in[LOADS];
+    UNROLL for (uint turn = batch; turn < batch + LOADS; ++turn) {
+      EACH_INPUT(in[turn - batch].of[i] = 0);
+      if (64 * (int)turn >= left) continue;
+      const places at = PLACES(turn);
+      EACH_INPUT(if (has(SOURCES, i)) in[turn - batch].of[i] =
+                     load_item(at.of[i], step.of[i], size, COUNT_AT(turn), has(d.vectors, i)));
+    }
+    UNROLL for (uint j = 0; j < LOADS * COUNT; ++j) {
+      uint2 e[OPERANDS];
+      EACH_INPUT(e[i] = element(in[j / COUNT].of[i], j % COUNT, size));
+      evaluate(&x[batch + j / COUNT][j % COUNT], e, &n);
+    }
+  }
+
+  statistics s;
+  total all;
+  UNROLL for (uint pass = 0; pass < PASSES; ++pass) {
+    total own[COUNT];
+    UNROLL for (uint k = 0; k < COUNT; ++k) clear(pass, &own[k], &n);
+    UNROLL for (uint turn = 0; turn < 8; ++turn) {
+      if (64 * (int)turn >= left) continue;
+      UNROLL for (uint k = 0; k < COUNT; ++k) {
+        total term;
+        take_term(pass, &term, &x[turn][k], &s, first + 64 * turn + k, &n);
+        if (k == 0 || 64 * (int)turn + (int)k < left) join(pass, &own[k], &term, &n);
+      }
+    }
+    if (pass != 0) barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLL for (uint k = 0; k < COUNT; ++k) {
+      const uint leaf = COUNT == 1 ? r.member
+                                   : (r.member - in_chunk) * COUNT +
+                                         reversed(accumulator + k, d.accumulator_bits);
+      leaves[(r.team << d.team_bits) * COUNT + leaf] = own[k];
+    }
+    all = join_team(pass, leaves, COUNT, r.team, d.team_bits, &n);
+    if (d.segments != 1 && is_real) {
+      if (pass < d.known_passes) all = scratch[(ulong)pass * between.items + r.sequence];
+      if (pass == d.known_passes && r.member == 0)
+        scratch[d.to + (ulong)r.sequence * d.segments + r.segment] = all;
+    }
+#if RESCALES
+    settle(pass, &s, &all, &n);
+#endif
+  }
+  if (d.segments != 1 && d.known_passes != PASSES) return;
+
+#if RESCALES
+  UNROLL for (uint turn = 0; turn < 8; ++turn) {
+    if (64 * (int)turn >= left) continue;
+    const places at = PLACES(turn);
+    item y;
+    EACH_OPERAND(y.of[i] = 0);
+    EACH_INPUT(if (!has(SOURCES, i)) y.of[i] =
+                   load_item(at.of[i], step.of[i], size, COUNT_AT(turn), has(d.vectors, i)));
+    UNROLL for (uint k = 0; k < COUNT; ++k) {
+      uint2 e[OPERANDS];
+      EACH_INPUT(e[i] = element(y.of[i], k, size));
+      finish(e, &x[turn][k], &s, &n);
+      EACH_OUTPUT(y.of[i] = with_element(y.of[i], k, size, e[i]));
+    }
+    EACH_OUTPUT(store_item(at.of[i], step.of[i], size, COUNT_AT(turn), has(d.vectors, i), y.of[i]));
+  }
+#else
+  if (is_real && r.member == 0) write_result(start, all, &n);
+#endif
+}
+#undef NAME
+#undef COUNT
+#undef PLACES
+#undef COUNT_AT
+)cl";
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA::cl

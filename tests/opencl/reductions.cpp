@@ -1,0 +1,182 @@
+// Reductions, softmax and the norms, whose bits must be the CPU's however the device divides them.
+#include "versus_cpu.hpp"
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+namespace opencl_tests::reductions {
+
+using lw::binary_op;
+using lw::reduce_descriptor;
+using lw::reduce_op;
+using lw::row_op;
+using floats = std::vector<float>;
+
+constexpr data_type f32 = data_type::float32;
+constexpr float inf = std::numeric_limits<float>::infinity();
+
+// Around the ends of an item, of the accumulators, of a chunk, and of what one team takes.
+constexpr std::int64_t lengths[] = {1, 2, 3, 5, 16, 33, 64, 197, 512, 513, 4096, 8193, 40000};
+
+void compare_rows(row_op how, const lw::tensor_info& x, std::int64_t axis, content values) {
+  const lw::tensor_info out{x.type, x.shape};
+  const lw::tensor_info last{x.type, {x.shape[x.shape.rank() - 1]}};
+  if (how == row_op::softmax) compare(lw::softmax_descriptor{1, axis}, {x}, out, values);
+  if (how == row_op::log_softmax) compare(lw::log_softmax_descriptor{2, axis}, {x}, out, values);
+  // A norm takes a square root.
+  if (!device().device().rounds_divide_and_sqrt) return;
+  if (how == row_op::rms_norm) compare(lw::rms_norm_descriptor{1e-5, axis}, {x, last}, out, values);
+  if (how == row_op::layer_norm)
+    compare(lw::layer_norm_descriptor{1e-5, axis}, {x, last, x}, out, values);
+}
+
+TEST_CASE("each reduction gives the CPU's bits, along rows and across them", "[reductions]") {
+  for (const reduce_op how : all_of<reduce_op>()) {
+    const data_type type = lw::detail::gives_index(how) ? data_type::int64 : f32;
+    for (const std::int64_t length : lengths) {
+      CAPTURE(lw::name_of(how), length);
+      compare(reduce_descriptor{how}, {{f32, {3, length}}}, {type, {3, 1}}, content::ordinary);
+      if (length > 4096) continue;
+      compare(reduce_descriptor{how}, {{f32, {length, 19}}}, {type, {1, 19}}, content::ordinary);
+    }
+    compare(reduce_descriptor{how}, {{f32, {3000, 5}}}, {type, {3000, 1}});
+  }
+}
+
+TEST_CASE("softmax and the norms give the CPU's bits, along any axis", "[reductions]") {
+  for (const row_op how : all_of<row_op>()) {
+    for (const std::int64_t length : lengths) {
+      CAPTURE(lw::name_of(how), length);
+      compare_rows(how, {f32, {3, length}}, -1, content::ordinary);
+      if (length <= 513) compare_rows(how, {f32, {2, length, 19}}, 1, content::ordinary);
+    }
+    compare_rows(how, {f32, {3000, 5}}, -1, content::hard);
+  }
+}
+
+TEST_CASE("random layouts and sets of axes", "[reductions][oclgrind]") {
+  support::random rng{41};
+  const std::vector<float> scales{0.5f, 0.03f, 2};
+  for (int i = 0; i < 30; ++i) {
+    support::indices shape = support::random_shape(rng, 900);
+    if (std::ssize(shape) == lw::max_rank) shape.pop_back();
+    shape.push_back(3);
+    const int last = static_cast<int>(shape.size()) - 1;
+    support::indices kept = shape;
+    for (std::int64_t& extent : kept) extent = rng.one_in(2) ? 1 : extent;
+    const infos in{laid_out(data_type::float16, support::random_layout(rng, shape, true)),
+                   {data_type::int8, {3}, lw::per_axis{0, scales}}};
+    CAPTURE(i);
+    const auto scaled = kept.back() == 3 ? lw::per_axis{last, scales}
+                                         : lw::per_axis{last, std::span{scales}.first(1)};
+    compare(reduce_descriptor{reduce_op::sum, binary_op::mul}, in,
+            laid_out(data_type::int32, support::random_layout(rng, kept, false), scaled),
+            content::ordinary);
+    compare(lw::softmax_descriptor{1, rng.between(0, last), binary_op::add}, in,
+            laid_out(f32, support::random_layout(rng, shape, false)), content::ordinary);
+  }
+  compare(reduce_descriptor{reduce_op::sum}, {{f32, {9, 2, 300}}}, {f32, {1, 2, 1}},
+          content::ordinary);
+}
+
+TEST_CASE("reductions of integers are exact, and those of doubles keep their digits",
+          "[reductions]") {
+  const auto of = [](const reduce_descriptor& what, data_type in, data_type out, content values) {
+    const infos rows(static_cast<std::size_t>(what.inputs()), {in, {50, 70}});
+    compare(what, rows, {out, {50, 1}}, values);
+    compare(what, infos(rows.size(), {in, {9000}}), {out, {1}}, values);
+  };
+  of(reduce_descriptor{reduce_op::sum}, data_type::int32, data_type::int64, content::hard);
+  of(reduce_descriptor{reduce_op::minimum}, data_type::int64, data_type::int64, content::hard);
+  of(reduce_descriptor{reduce_op::argmax}, data_type::uint8, data_type::int16, content::hard);
+  of(reduce_descriptor{reduce_op::mean, binary_op::mul}, data_type::float64, data_type::float64,
+     content::ordinary);
+}
+
+TEST_CASE("the bits do not depend on the size of a work-group", "[reductions][devices]") {
+  const ocl::device_info real = device().device();
+  spy::scoped_mischief mischief;
+  SECTION("too small for a chunk") {
+    mischief.alter<std::size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES, [](std::size_t* n) { *n = 7; });
+  }
+  SECTION("one chunk") {
+    mischief.alter<std::size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES, [](std::size_t* n) { *n = 16; });
+  }
+  const ocl::context small{real};
+  const lw::tensor_info x{f32, {2, 70001}};
+  const lw::softmax_descriptor what;
+  compare(lw::workload{what, x, x}, {small, what, x, x}, {x}, {x}, content::ordinary, small);
+}
+
+TEST_CASE("rows that other libraries have got wrong", "[reductions]") {
+  floats masked(64, -inf);
+  masked.insert(masked.end(), {1000, 1001});
+  masked.resize(132, -inf);
+  const auto rows = lw::view(masked, {2, 66});
+  require_ok(ocl::softmax(device(), rows, rows));
+  CHECK(std::abs(masked[64] - 0.268941432f) < 1e-7f);
+  CHECK(std::abs(masked[65] - 0.731058598f) < 1e-7f);
+  masked[64] = masked[65] = 0;
+  CHECK(masked == floats(132, 0));
+
+  const floats ties{1, 7, 7, 2, 1, NAN, 9, NAN, -0.0f, 0, -1, 0};
+  std::vector<std::int64_t> places(3);
+  require_ok(ocl::reduce(device(), lw::argmax, lw::view(ties, {3, 4}), lw::view(places, {3, 1})));
+  CHECK(places == std::vector<std::int64_t>{1, 1, 0});
+}
+
+TEST_CASE("a large mean does not spoil a variance", "[reductions]") {
+  floats x(1000);
+  for (std::size_t i = 0; i < x.size(); ++i) x[i] = 1e6f + static_cast<float>(i % 7) / 16;
+  const float one[] = {1};
+  floats y(x.size());
+  floats expected(x.size());
+  require_ok(ocl::layer_norm(device(), lw::view(x), lw::view(one), lw::view(one), lw::view(y), 0));
+  require_ok(lw::layer_norm(lw::view(x), lw::view(one), lw::view(one), lw::view(expected), 0));
+  CHECK(std::abs(y[6] - 2.503f) < 0.001f);
+  CHECK((y == expected || !device().device().rounds_divide_and_sqrt));
+}
+
+TEST_CASE("empty sequences", "[reductions]") {
+  for (const reduce_op how : {reduce_op::sum, reduce_op::mean, reduce_op::maximum}) {
+    compare(reduce_descriptor{how}, {{f32, {3, 0}}}, {f32, {3, 1}});
+    compare(reduce_descriptor{how}, {{f32, {0, 3}}}, {f32, {0, 1}});
+  }
+  compare(reduce_descriptor{reduce_op::minimum}, {{data_type::int64, {0}}},
+          {data_type::int64, {1}});
+  compare(lw::softmax_descriptor{}, {{f32, {3, 0}}}, {f32, {3, 0}});
+  floats sum{1};
+  require_ok(ocl::reduce(device(), lw::sum, lw::view(sum.data(), {0}), lw::view(sum)));
+  CHECK((sum[0] == 0 && !std::signbit(sum[0])));
+}
+
+TEST_CASE("a wrong reduction is refused, and nothing is written", "[reductions][errors]") {
+  const lw::tensor_info matrix{f32, {2, 300}};
+  const lw::tensor_info column{f32, {2, 1}};
+  const reduce_descriptor sum{reduce_op::sum};
+  check_error(ocl::validate(device(), sum, matrix, {f32, {2, 2}}), errc::shape_mismatch,
+              {"axis 1"});
+  check_error(ocl::validate(device(), reduce_descriptor{reduce_op::argmax}, matrix,
+                            {data_type::uint8, {2, 1}}),
+              errc::overflow, {"too narrow"});
+  check_error(ocl::validate(device(), lw::rms_norm_descriptor{-1}, {matrix, matrix}, matrix),
+              errc::invalid_argument, {"epsilon"});
+  check_error(ocl::validate(device(), sum, {f32, {1 << 20, 1 << 11}, {}, {1, 0}}, {f32, {1, 1}}),
+              errc::unsupported, {"fewer than 2147483648"});
+
+  floats ones(600, 1);
+  const auto memory = upload(ones);
+  const auto other = upload(ones);
+  const ocl::workload w{
+      device(), reduce_descriptor{reduce_op::sum, binary_op::mul}, {matrix, column}, column};
+  check_error(w.enqueue({other.get(), memory.get()}, memory.get()), errc::overlap,
+              {"second input"});
+  CHECK(download<float>(memory, 600) == ones);
+  check_error(ocl::reduce(device(), lw::sum, lw::view(ones), lw::view(ones.data(), {1})),
+              errc::overlap, {"input"});
+  CHECK(ones[0] == 1);
+}
+
+}  // namespace opencl_tests::reductions
