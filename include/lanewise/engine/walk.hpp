@@ -34,7 +34,8 @@ struct staging {
 struct workspace {
   staging* stagings;   // one for each operand
   std::byte* scratch;  // see row_runner
-  std::byte* arena;    // for the tiles: at least max_block elements of each operand
+  std::byte*
+      arena;  // for the tiles: max_block elements of each operand, and with SIMD, three times that
   std::int64_t arena_bytes;
   move_function move;
 };
@@ -91,7 +92,7 @@ inline tile_shape lay_out_tiles(const plan& p, const tiling& tiles, operand_set 
   const std::int64_t bytes = alike_bytes + other_bytes;
   std::int64_t times = 1;
   if (alike_bytes > other_bytes && !tiles.has_axes_between() &&
-      memory.arena_bytes >= (alike_bytes + (other_bytes == 0 ? 0 : alike_bytes)) * 4 * max_block) {
+      memory.arena_bytes >= (alike_bytes + (other_bytes == 0 ? 0 : alike_bytes)) * 3 * max_block) {
     times = other_bytes == 0 ? 1024 : alike_bytes / other_bytes;
   }
   const std::int64_t capacity =
@@ -187,7 +188,8 @@ void run_box(const row_runner<B>& run, const plan& p, const box& b, std::byte* c
 
   // Short rows that are no whole number of blocks waste part of each, or cannot run at all. Taking
   // them as one mends that, and costs nothing if it stages only operands that repeat.
-  const bool is_ragged = tiles.columns < 4 * block && (tiles.columns & (block - 1)) != 0;
+  const bool is_ragged =
+      tiles.columns < lesser(4 * block, 3 * max_block) && (tiles.columns & (block - 1)) != 0;
   const bool flat =
       is_ragged && tiles.rows > 1 &&
       (3 * tiles.columns < 4 * block || run.in_place || (by_rows & ~as_one & ~same_rows) == 0);
@@ -216,9 +218,8 @@ template <class B, int Operands, std::int64_t ElementBytes, size_set Sizes>
 LANEWISE_FOLDS void run_kernel(const plan& p, const kernel& k, std::byte* const* starts,
                                share work) {
   constexpr std::int64_t scratch = scratch_bytes<B>(ElementBytes);
-  // A flat tile holds a row of less than four blocks.
-  constexpr std::int64_t least = scratch + 4 * (B::width == 1 ? 16 : max_block) * ElementBytes;
-  constexpr std::int64_t usual = B::width == 1 ? 2048 : 5120;
+  constexpr std::int64_t least = scratch + (B::width == 1 ? 1 : 3) * max_block * ElementBytes;
+  constexpr std::int64_t usual = B::width == 1 ? 2048 : 4096;
   staging stagings[std::size_t{Operands}];
   alignas(64) std::byte bytes[std::size_t{least < usual ? usual : least}];
   run_share<B>(p, k, starts, work,
