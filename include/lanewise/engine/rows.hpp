@@ -9,6 +9,7 @@
 #include "../lanes/memory.hpp"
 #include "boxes.hpp"
 #include "kernel.hpp"
+#include "line_copy.hpp"
 #include "plan.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
@@ -49,8 +50,7 @@ struct row_runner {
   bool in_place;
   std::byte* scratch;  // a block of each operand, aligned to a cache line
 
-  // The pass may have any number of columns, but alternating inputs only if it has a whole block
-  // and is not in place. If it asks to stream, only the aligned body does.
+  // The pass may have any number of columns. If it asks to stream, only the aligned body does.
   LANEWISE_FOLDS void operator()(const pass& p) const {
     takes_whole(p) ? k.run(k, p) : row_by_row(p);
   }
@@ -95,7 +95,7 @@ struct row_runner {
       const auto run_end = [&](std::int64_t first, std::int64_t length) {
         const bool pads = in_place || p.columns < block;
         locate(p, row, pads ? first : lesser(first, p.columns - block), at);
-        if (pads) return run_padded(at, length, p.sparse.constant);
+        if (pads) return run_padded(at, length, p.sparse);
         k.run(k, {at, block, 1, nullptr, p.sparse, p.lookaheads});
       };
       const bool is_long = p.columns >= long_row_blocks * block;
@@ -127,16 +127,18 @@ struct row_runner {
 
   // Less than a block, through the same kernel as the rest so that its results are the same.
   [[gnu::noinline, gnu::flatten]] void run_padded(std::byte* const* at, std::int64_t length,
-                                                  operand_set constants) const {
+                                                  sparse_inputs sparse) const {
     std::byte* padded[max_operands];
     std::byte* next = scratch;
     for (int i = 0; i < count; next += max_block * sizes[i++]) {
-      padded[i] = contains(constants, i) ? at[i] : next;
-      if (contains(constants, i) || (i >= inputs && i < tensors)) continue;
+      const std::int64_t stride = sparse.stride(i);
+      padded[i] = stride == 0 ? at[i] : next;
+      if (stride == 0 || (i >= inputs && i < tensors)) continue;
       copy_padded<B>(next, k.block * sizes[i], at[i], length * sizes[i],
                      contains(k.pads_with_ones, i) ? float_padding : 0);
+      if (stride == 2) copy_lines<B>(only({next, sizes[i], at[i], 2 * sizes[i], length}), sizes[i]);
     }
-    k.run(k, {padded, k.block, 1, nullptr, {constants}});
+    k.run(k, {padded, k.block, 1, nullptr, {sparse.constant}});
     for (int i = inputs; i < tensors; ++i) copy_from_padded<B>(at[i], padded[i], length * sizes[i]);
   }
 

@@ -48,8 +48,21 @@ class tiling {
 
   // Calls visit(at, columns, rows) for each tile, where `at` has its first element in each operand.
   template <class Visit>
-  LANEWISE_INLINE void each_tile(std::byte* const* starts, const tile_shape shape,
-                                 const Visit& visit) const {
+  LANEWISE_FOLDS void each_tile(std::byte* const* starts, const tile_shape& shape,
+                                const Visit& visit) const {
+    // The loops are compiled once for all visitors.
+    walk_tiles(
+        starts, shape, &visit,
+        [](const void* visitor, std::byte* const* at, std::int64_t width, std::int64_t height) {
+          (*static_cast<const Visit*>(visitor))(at, width, height);
+        });
+  }
+
+ private:
+  using visit_function = void (*)(const void*, std::byte* const*, std::int64_t, std::int64_t);
+
+  [[gnu::noinline]] void walk_tiles(std::byte* const* starts, const tile_shape& shape,
+                                    const void* visitor, visit_function visit) const {
     const auto [width, height, least_width, row_multiple] = shape;
     const int count = plan_.count;
     std::byte* band[max_operands];
@@ -68,7 +81,7 @@ class tiling {
                                                                         : width;
             for (int i = 0; i < count; ++i)
               at[i] = band[i] + row * steps[i].row + column * steps[i].column;
-            visit(at, taken, band_rows);
+            visit(visitor, at, taken, band_rows);
           }
         } while (has_axes_between() && advance(column_axis_ + 1, row_axis_, index, band));
       }
@@ -76,7 +89,6 @@ class tiling {
              advance(row_axis_ + 1, plan_.rank, index, band));
   }
 
- private:
   // The rows run along the axis where an otherwise scattered operand is contiguous, if there is
   // one, and else along the first axis that makes a tile worth its overhead.
   void choose_rows() noexcept {

@@ -29,14 +29,14 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 
 // Checks a call on views, and runs a kernel over one part of it. This is
 // compiled once for each set of element sizes.
-template <class B, int Operands, std::int64_t ElementBytes, size_set Sizes>
+template <class B, int Operands, bool HasChannels, std::int64_t ElementBytes, size_set Sizes>
 [[gnu::noinline]] status check_and_run(const call& c, std::byte** starts, const kernel& k,
                                        const part& which) {
   if (const status s = check_call(c, starts, which); !s.ok()) return s;
   if (const status s = check_whole_scales(c); !s.ok() || c.result().elements == 0) return s;
   const plan p{c};
   const share work = share_of(p, starts[c.inputs], which);
-  if (Operands > 2 && p.count > p.tensors) {
+  if constexpr (HasChannels) {
     if (const status s = check_channels_in(c, p, work); !s.ok()) return s;
     add_channel_starts(c, starts);
   }
@@ -75,7 +75,8 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
   LANEWISE_FOLDS static status run(const Op& op, const part& which, const tensor_view<T, In>&... in,
                                    const tensor_view<U, Out>&... out) {
     if constexpr (operands == tensors) {
-      const std::int64_t count = (view_access::layout_of(out).elements, ...);
+      // The shortcut is taken only if the outputs have one shape.
+      const std::int64_t count = (view_access::layout_of(out).elements | ...);
       if (which.count == 1 && which.index == 0 && is_small(count) &&
           (makes_one_row(out, in..., out...) && ...) && (has_valid_scale(in) && ...) &&
           (has_valid_scale(out) && ...)) {
@@ -180,7 +181,8 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
         return {};
       }
     }
-    constexpr auto run_with = &check_and_run<B, operands, element_bytes, reachable_sizes>;
+    constexpr auto run_with = &check_and_run < B, operands, operands != tensors, element_bytes,
+                   reachable_sizes > ;
     if constexpr (tabulates) {
       const std::int64_t elements = which.count < 1 ? 0 : c.result().elements / which.count;
       if (elements >= table_threshold && check_whole_scales(c).ok()) {

@@ -111,7 +111,7 @@ inline tile_shape lay_out_tiles(const plan& p, const tiling& tiles, operand_set 
       tiles.crosswise && !flat ? lesser(tiles.rows, cache_line / lesser<std::int64_t>(bytes, 4))
                                : 1;
   const std::int64_t widest =
-      capacity / least_height < block ? block : capacity / least_height & -block;
+      capacity / least_height < 2 * block ? 2 * block : capacity / least_height & -block;
   const std::int64_t width = flat ? tiles.columns : lesser(tiles.columns, widest);
   std::int64_t height = capacity / width;
   if (height > 16 && height < tiles.rows) height &= height < max_block ? -16 : -max_block;
@@ -181,7 +181,7 @@ void run_box(const row_runner<B>& run, const plan& p, const box& b, std::byte* c
     same_rows |= operand_set{step.row == 0} << i;
   }
   constant &= run.k.takes.constant;
-  alternating &= tiles.columns < block || run.in_place ? 0 : run.k.takes.alternating;
+  alternating &= tiles.columns < block ? 0 : run.k.takes.alternating;
   const operand_set all = (1U << p.count) - 1;
   const operand_set by_rows = contiguous | constant | alternating;
   const operand_set as_one = (contiguous & packed) | (constant & same_rows);
