@@ -47,18 +47,30 @@ class configured_job {
                         list_of<std::span<const std::byte>> in, list_of<std::span<std::byte>> out,
                         const part& which) {
     const auto& self = *std::launder(reinterpret_cast<const configured_job*>(storage));
+    if (self.one_row_ && which.count == 1 && which.index == 0 && report.sink == nullptr) {
+      if (self.plan_.tensors == 2 ? self.template run_row<1>(in, out)
+                                  : self.template run_row<2>(in, out))
+        return {};
+    }
+    return self.check_and_run(report, in, out, which);
+  }
+
+ private:
+  [[gnu::noinline]] status check_and_run(const reporter& report,
+                                         list_of<std::span<const std::byte>> in,
+                                         list_of<std::span<std::byte>> out,
+                                         const part& which) const {
     std::byte* starts[max_operands];
-    if (const status s = self.work.check_buffers(in, out, starts); !s.ok()) return s;
+    if (const status s = work.check_buffers(in, out, starts); !s.ok()) return s;
     if (which.index < 0 || which.index >= which.count) return which.status();
     if (report.sink != nullptr) [[unlikely]] {
-      self.run_reported(report, starts, which);
+      run_reported(report, starts, which);
     } else {
-      self.run(starts, which);
+      run_plan(starts, which);
     }
     return {};
   }
 
- private:
   // Of the elements of all operands together, at most.
   static constexpr std::int64_t max_element_bytes = max_tensors * 12;
   // Most jobs have no more than these, and then take less stack.
@@ -66,7 +78,7 @@ class configured_job {
   static constexpr std::int64_t few_element_bytes = 24;
 
   void choose_shortcuts() noexcept {
-    one_row_ = plan_.count == plan_.tensors;
+    one_row_ = plan_.count == plan_.inputs + 1 && plan_.inputs <= 2;
     for (int i = 0; i < plan_.count; ++i) {
       element_bytes_ += plan_.operands[i].size;
       one_row_ = one_row_ && plan_.is_dense(i) && plan_.operands[i].origin == 0;
@@ -80,7 +92,7 @@ class configured_job {
     if (!uses_table_) return;
     switch (sizes_[1]) {
       case 1:
-        return table_.template fill<1>(k, INT64_MAX);
+        return table_.template fill<1>(k, work.elements());
       case 2:
         return table_.template fill<2>(k, INT64_MAX);
       case 4:
@@ -95,18 +107,36 @@ class configured_job {
     return program_.erased(formats);
   }
 
-  LANEWISE_FOLDS void run(std::byte** starts, const part& which) const {
-    if (!one_row_ || which.count != 1) return run_plan(starts, which);
-    const void* formats[max_tensors];
-    const kernel k = uses_table_ ? table_.erased() : computing_kernel(formats);
+  // The shortcut for a small call, whose checks would otherwise cost as much as its work. It
+  // declines unless the buffers are plainly right: each is apart from the output, or in its very
+  // place.
+  template <int Inputs>
+  LANEWISE_FOLDS bool run_row(list_of<std::span<const std::byte>> in,
+                              list_of<std::span<std::byte>> out) const {
+    if (in.size() != Inputs || out.size() != 1) return false;
+    std::byte* starts[std::size_t{Inputs + 1}];
+    const void* formats[std::size_t{Inputs + 1}];
+    bool in_place = false;
+#pragma GCC unroll 3
+    for (int i = Inputs; i >= 0; --i) {
+      const job_tensor& t = work.tensors[i];
+      const std::span<const std::byte> buffer = i < Inputs ? in[i] : out[0];
+      if (!t.fits(buffer.data(), buffer.size())) return false;
+      starts[i] = const_cast<std::byte*>(buffer.data()) + t.first_byte();
+      formats[i] = &t.whole;
+      if (i == Inputs) continue;
+      const std::int64_t distance = distance_between(starts[i], starts[Inputs]);
+      in_place |= distance == 0;
+      if (distance == 0 ? sizes_[i] != sizes_[Inputs]
+                        : distance < plan_.elements * sizes_[i] &&
+                              distance > -plan_.elements * sizes_[Inputs])
+        return false;
+    }
+    const kernel k = uses_table_ ? table_.erased() : program_.erased(formats);
     alignas(64) std::byte scratch[std::size_t{B::width == 1 ? 1 : max_block * few_element_bytes}];
-    row_runner<B>{k,
-                  sizes_,
-                  plan_.count,
-                  plan_.inputs,
-                  plan_.tensors,
-                  is_in_place(starts, plan_.inputs, plan_.tensors),
-                  scratch}({starts, work.elements()});
+    row_runner<B>{
+        k, sizes_, Inputs + 1, Inputs, Inputs + 1, in_place, scratch}({starts, plan_.elements});
+    return true;
   }
 
   [[gnu::noinline]] void run_plan(std::byte** starts, const part& which) const {
@@ -135,7 +165,7 @@ class configured_job {
     run_plan(starts, which);
   }
 
-  bool one_row_ = false;  // small and dense
+  bool one_row_ = false;  // small and dense, with one or two inputs and one output
   bool uses_table_ = false;
   std::int64_t element_bytes_ = 0;
   std::int64_t sizes_[max_tensors];

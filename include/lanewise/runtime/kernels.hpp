@@ -106,19 +106,25 @@ const kernel* fused_kernel(const chain_link& link, const job_tensor& t) noexcept
     return link.visit_type([]<class Op>(std::type_identity<Op>) { return Group<Op>::value; });
   };
   if constexpr (std::same_as<V, floats<B>> && B::width > 1) {
-    const auto for_16_bits = [&]<class Op>() -> const kernel* {
-      if constexpr (Op::inputs == 1) {
-        if (is(data_type::int16, scheme::per_tensor))
-          return &kernel_of<V, Op, quantized<std::int16_t>>;
-      }
-      if (is(data_type::float16)) return &kernel_of<V, Op, plain<float16>>;
-      return is(data_type::bfloat16) ? &kernel_of<V, Op, plain<bfloat16>> : nullptr;
-    };
-    if (t.element_size != 2) return nullptr;
-    if (link.unary.op == unary_op::exp) return for_16_bits.template operator()<exp_op>();
-    if (!is_among.template operator()<short_arithmetic>()) return nullptr;
-    return link.right == 0 ? for_16_bits.template operator()<any_op_of<short_arithmetic, 1>>()
-                           : for_16_bits.template operator()<any_op_of<short_arithmetic, 2>>();
+    using unary = any_op_of<short_arithmetic, 1>;
+    using binary = any_op_of<short_arithmetic, 2>;
+    if (is(data_type::float16)) {
+      // Its conversions are single instructions, beside which a branch to the op would show.
+      return link.visit_type([]<class Op>(std::type_identity<Op>) -> const kernel* {
+        if constexpr (short_arithmetic<Op>::value || std::same_as<Op, exp_op>) {
+          return &kernel_of<V, std::conditional_t<Op::inputs == 1, Op, binary>, plain<float16>>;
+        } else {
+          return nullptr;
+        }
+      });
+    }
+    if (t.element_size != 2 || !is_among.template operator()<short_arithmetic>()) return nullptr;
+    if (is(data_type::bfloat16))
+      return link.right == 0 ? &kernel_of<V, unary, plain<bfloat16>>
+                             : &kernel_of<V, binary, plain<bfloat16>>;
+    return link.right == 0 && is(data_type::int16, scheme::per_tensor)
+               ? &kernel_of<V, unary, quantized<std::int16_t>>
+               : nullptr;
   } else if constexpr (!any_lanes<V>) {
     using Op = any_op_of<sign_ops, 1>;
     if (!is_among.template operator()<sign_ops>()) return nullptr;
