@@ -3,30 +3,36 @@
 // Runs one workload. Each back end has a file of its own, as a workload is slow to compile.
 
 #include <lanewise/runtime/descriptor.hpp>
+#include <lanewise/runtime/fold_descriptor.hpp>
 #include <lanewise/runtime/profile_sink.hpp>
 #include <lanewise/runtime/tensor_info.hpp>
 
 #include <cstddef>
 #include <span>
 #include <string>
+#include <variant>
+#include <vector>
 
 #include "text.hpp"
 
 namespace npy_tool {
 
 struct request {
-  lanewise::descriptor what;
-  lanewise::tensor_info in, out;
-  lanewise::profiling profiling;
+  std::variant<lanewise::descriptor, lanewise::fold_descriptor> what;
+  std::vector<lanewise::tensor_info> in;
+  lanewise::tensor_info out;
 };
+
+using input_buffers = std::vector<std::span<const std::byte>>;
 
 inline void require(const lanewise::status& status) {
   if (!status.ok()) fail(status.message());
 }
 
 // Each returns the name of what did the work.
-std::string run_on_cpu(const request& job, std::span<const std::byte> in, std::span<std::byte> out);
-std::string run_on_opencl(const request& job, std::span<const std::byte> in,
-                          std::span<std::byte> out);
+std::string run_on_cpu(const request& job, const input_buffers& in, std::span<std::byte> out,
+                       const lanewise::profiling& profiling);
+std::string run_on_opencl(const request& job, const input_buffers& in, std::span<std::byte> out,
+                          const lanewise::profiling& profiling);
 
 }  // namespace npy_tool

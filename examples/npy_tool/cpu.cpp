@@ -2,9 +2,12 @@
 
 #include "backends.hpp"
 
-std::string npy_tool::run_on_cpu(const request& job, std::span<const std::byte> in,
-                                 std::span<std::byte> out) {
-  const lanewise::workload work{job.what, job.in, job.out, job.profiling};
+std::string npy_tool::run_on_cpu(const request& job, const input_buffers& in,
+                                 std::span<std::byte> out, const lanewise::profiling& profiling) {
+  const auto make = [&](const auto& what) {
+    return lanewise::workload{what, job.in, job.out, profiling};
+  };
+  const lanewise::workload work = std::visit(make, job.what);
   require(work.execute(in, out));
   return work.backend();
 }

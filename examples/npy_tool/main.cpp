@@ -1,4 +1,4 @@
-// lanewise-npy: turns a command line and a .npy file into one workload, and saves its result.
+// lanewise-npy: turns a command line and .npy files into workloads, and saves their result.
 #include <lanewise/runtime/print.hpp>
 #include <lanewise/runtime/profiler.hpp>
 
@@ -6,7 +6,10 @@
 #include <cmath>
 #include <cstdio>
 #include <filesystem>
+#include <map>
+#include <memory>
 #include <new>
+#include <sstream>
 #include <vector>
 
 #include "backends.hpp"
@@ -33,50 +36,80 @@ void check_outputs(const options& given) {
         std::filesystem::weakly_canonical(std::filesystem::absolute(path), unnamed);
     return unnamed ? std::filesystem::path{path} : resolved;
   };
-  for (const std::string& file : {given.input, given.output}) {
+  std::vector<std::string> files = given.operand_files;
+  files.insert(files.end(), {given.input, given.output});
+  for (const std::string& file : files) {
     if (resolve(*given.profile) == resolve(file)) fail("--profile would overwrite ", file);
   }
 }
 
-// Calls read(), and names the file in its failure.
-auto reading(const std::string& path, const auto& read) {
-  try {
-    return read();
-  } catch (const std::runtime_error& error) {
-    fail("cannot read ", path, ": ", error.what());
+// A .npy file whose header has been read. A failure names the file.
+class array_file {
+ public:
+  array_file(std::string path, std::optional<lw::data_type> stated)
+      : path_{std::move(path)},
+        file_{naming_it([&] { return input_file{path_}; })},
+        header_{naming_it([&] { return read_header(file_, stated); })} {}
+
+  [[nodiscard]] const array_info& header() const { return header_; }
+  shared_bytes data() {
+    return naming_it([&] { return read_data(file_, header_); });
   }
+
+ private:
+  template <class Read>
+  [[nodiscard]] std::invoke_result_t<Read> naming_it(const Read& read) const {
+    try {
+      return read();
+    } catch (const std::runtime_error& error) {
+      fail("cannot read ", path_, ": ", error.what());
+    }
+  }
+
+  std::string path_;
+  input_file file_;
+  array_info header_;
+};
+
+void swap_bytes(std::span<std::byte> data, lw::data_type type) {
+  const std::size_t size = lw::size_of(type);
+  for (std::size_t at = 0; at < data.size(); at += size)
+    std::ranges::reverse(data.subspan(at, size));
 }
 
-// Copies the slice, so that no more of the file is read, and swaps the copy's bytes. The job is
-// changed to start from that.
-std::vector<std::byte> swap_slice(const options& given, plan& p, std::span<const std::byte> data) {
-  const lw::tensor_info dense{p.job.in.type, p.job.out.shape, p.job.in.format};
-  std::vector<std::byte> copy(array_info{dense.type, p.saved.shape}.byte_count());
-  run_on_cpu({p.slice, p.job.in, dense, {}}, data, copy);
-  const std::size_t size = lw::size_of(dense.type);
-  for (std::size_t at = 0; at < copy.size(); at += size) {
-    std::ranges::reverse(std::span{copy}.subspan(at, size));
-  }
-  p.job.what = with_ops({}, given);
-  p.job.in = dense;
-  return copy;
+// In this machine's byte order.
+shared_bytes read_operand(array_file& file) {
+  shared_bytes stored = file.data();
+  if (!file.header().swapped) return stored;
+  const auto copy =
+      std::make_shared<std::vector<std::byte>>(stored.bytes.begin(), stored.bytes.end());
+  swap_bytes(*copy, file.header().type);
+  return {*copy, copy};
 }
 
-// Whether the ops make fractions of whole numbers, going by a few.
-bool makes_fractions(const options& given) {
-  constexpr double whole[] = {0, 1, 2, 3, 7, 100};
+// Whether a chain makes fractions of whole numbers, going by a few. An operand counts as 3, or as
+// 0.3 if it is of a type that has fractions.
+bool makes_fractions(const request& job) {
+  if (!std::holds_alternative<lw::descriptor>(job.what)) return false;
+  static constexpr double whole[] = {0, 1, 2, 3, 7, 100};
+  static constexpr double operands[] = {3, 0.3};
   double results[std::size(whole)];
   const lw::tensor_info info{lw::data_type::float64, {std::size(whole)}};
-  run_on_cpu({with_ops({}, given), info, info, {}}, std::as_bytes(std::span{whole}),
-             std::as_writable_bytes(std::span{results}));
+  request probe{job.what, {info}, info};
+  input_buffers buffers{std::as_bytes(std::span{whole})};
+  for (std::size_t i = 1; i < job.in.size(); ++i) {
+    probe.in.push_back({info.type, {}});
+    const bool is_whole = is_integer(job.in[i].type) || job.in[i].type == lw::data_type::boolean;
+    buffers.push_back(std::as_bytes(std::span{&operands[is_whole ? 0 : 1], 1}));
+  }
+  run_on_cpu(probe, buffers, std::as_writable_bytes(std::span{results}), {});
   return std::ranges::any_of(results, [](double x) { return x != std::trunc(x); });
 }
 
-std::string run_request(const request& job, bool opencl, std::span<const std::byte> in,
-                        std::span<std::byte> out) {
-  if (!opencl) return run_on_cpu(job, in, out);
+auto runner(bool opencl) {
+  if (!opencl) return &run_on_cpu;
 #if NPY_TOOL_HAS_OPENCL
-  return run_on_opencl(job, in, out);
+  return &run_on_opencl;
 #else
   fail("built without OpenCL: install its headers and loader, then delete the build folder");
 #endif
@@ -84,20 +117,40 @@ std::string run_request(const request& job, bool opencl, std::span<const std::by
 
 void convert(const options& given) {
   // All that can be refused is refused before any data is read.
-  input_file file = reading(given.input, [&] { return input_file{given.input}; });
-  const array_info input = reading(given.input, [&] { return read_header(file, given.in_type); });
-  plan p = make_plan(given, input);
+  array_file input{given.input, given.in_type};
+  std::vector<array_file> operand_files;
+  std::vector<array_info> headers;
+  for (const std::string& path : given.operand_files) {
+    headers.push_back(operand_files.emplace_back(path, std::nullopt).header());
+  }
+  const plan p = make_plan(given, input.header(), headers);
   check_outputs(given);
-  const std::string described = lw::to_string(p.job.in) + "\nran   " + lw::to_string(p.job.what);
+  const auto run = runner(given.opencl);
 
-  const shared_bytes stored = reading(given.input, [&] { return read_data(file, input); });
-  std::vector<std::byte> swapped;
-  if (input.swapped) swapped = swap_slice(given, p, stored.bytes);
+  const shared_bytes stored = input.data();
+  std::map<std::string, shared_bytes> operands;
+  for (std::size_t i = 0; i < operand_files.size(); ++i)
+    operands[given.operand_files[i]] = read_operand(operand_files[i]);
   lw::profiler profiler;
-  p.job.profiling = {given.profile ? &profiler : nullptr, given.input};
-  std::vector<std::byte> output(p.saved.byte_count());
-  const std::string backend =
-      run_request(p.job, given.opencl, input.swapped ? swapped : stored.bytes, output);
+  std::vector<std::byte> output;
+  std::string ran;
+  for (const step& s : p.steps) {
+    const bool is_first = &s == p.steps.data();
+    input_buffers buffers{is_first ? stored.bytes : output};
+    for (const operand_data& o : s.operands)
+      buffers.push_back(o.file.empty() ? o.numbers : operands[o.file].bytes);
+    std::vector<std::byte> result(s.result_bytes);
+    if (is_first && input.header().swapped) {
+      run_on_cpu(s.job, buffers, result, {});
+      swap_bytes(result, s.job.out.type);
+    } else {
+      const std::string backend =
+          run(s.job, buffers, result, {given.profile ? &profiler : nullptr, given.input});
+      const auto text = [](const auto& what) { return lw::to_string(what); };
+      ran += "ran   " + std::visit(text, s.job.what) + " on " + backend + "\n";
+    }
+    output = std::move(result);
+  }
 
   // The report keeps out of the data's way.
   const bool piped =
@@ -107,20 +160,22 @@ void convert(const options& given) {
   if (given.profile) write_file(*given.profile, {profiler.chrome_trace()});
   write_npy(given.output, p.saved, output);
 
-  const char* const type = lw::name_of(p.saved.type);
-  // New axes can take the rank beyond that of a tensor_info.
-  const std::string written =
-      p.saved.shape.size() > lw::max_rank
-          ? type + list_text(p.saved.shape)
-          : lw::to_string(lw::tensor_info{p.saved.type, p.saved.shape, p.job.out.format});
-  std::fprintf(report, "read  %s: %s on %s\nwrote %s: %s\n", given.input.c_str(), described.c_str(),
-               backend.c_str(), given.output.c_str(), written.c_str());
+  const auto describe = [](const array_info& array, const std::optional<scale_and_zero>& quant) {
+    std::ostringstream text;
+    text << lw::name_of(array.type) << list_text(array.shape);
+    if (quant) text << " scale " << quant->scale << " zero point " << quant->zero_point;
+    return text.str();
+  };
+  std::fprintf(report, "read  %s: %s\n%swrote %s: %s\n", given.input.c_str(),
+               describe(input.header(), given.in_quant).c_str(), ran.c_str(), given.output.c_str(),
+               describe(p.saved, given.out_quant).c_str());
   if (given.profile) std::fprintf(report, "\n%s", profiler.summary().c_str());
-  if (is_integer(p.saved.type) && !given.out_type && !given.out_quant && makes_fractions(given)) {
+  if (is_integer(p.saved.type) && !given.out_type && !given.out_quant &&
+      makes_fractions(p.steps.back().job)) {
     std::fprintf(stderr,
                  "lanewise-npy: warning: the results were truncated to %s, the input's type; "
                  "--out-type float32 keeps their fractions\n",
-                 type);
+                 lw::name_of(p.saved.type));
   }
 }
 

@@ -3,6 +3,7 @@
 // The library's types and ops, by name. One that it gains needs no change here.
 
 #include <lanewise/runtime/data_type.hpp>
+#include <lanewise/runtime/fold_descriptor.hpp>
 #include <lanewise/runtime/unary_op.hpp>
 
 #include <optional>
@@ -41,6 +42,21 @@ inline char kind_of(lanewise::data_type type) {
 
 inline bool is_integer(lanewise::data_type type) {
   return kind_of(type) == 'i' || kind_of(type) == 'u';
+}
+
+// NumPy's name for it, since `maximum` and `minimum` are binary ops.
+inline std::string numpy_name(lanewise::reduce_op how) {
+  const std::string name = lanewise::name_of(how);
+  return name.ends_with("imum") ? name.substr(0, 3) : name;
+}
+
+// The arguments of a norm that are operands: a weight, and a bias.
+inline std::size_t weight_count(lanewise::row_op how) {
+  return how == lanewise::row_op::layer_norm ? 2 : how == lanewise::row_op::rms_norm ? 1 : 0;
+}
+
+inline bool is_comparison(lanewise::binary_op op) {
+  return op >= lanewise::binary_op::equal && op <= lanewise::binary_op::greater_equal;
 }
 
 // As a .npy header spells it, after the byte order: "f4".

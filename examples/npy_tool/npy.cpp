@@ -49,8 +49,6 @@ std::string read_header_text(input_file& file) {
   return read_header_bytes(file, length);
 }
 
-bool unquote(std::string_view& text) { return unwrap(text, '\'', '\'') || unwrap(text, '"', '"'); }
-
 // The header is a Python dictionary with exactly these three keys.
 struct header_fields {
   std::string_view descr, fortran_order, shape;

@@ -1,5 +1,7 @@
 #include "options.hpp"
 
+#include <lanewise/core/shape.hpp>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
@@ -42,12 +44,24 @@ std::int64_t parse_integer(std::string_view text) {
   return text.starts_with('-') ? -largest : largest;
 }
 
-double parse_number(std::string_view text) {
+std::optional<number> number_in(std::string_view text) {
   const std::string terminated{text};
   char* end = nullptr;
   const double value = std::strtod(terminated.c_str(), &end);
-  if (text.empty() || *end != '\0') fail("'", text, "' is not a number");
+  if (text.empty() || end != terminated.c_str() + text.size()) return std::nullopt;
+  const auto is_all = [&](auto& whole) {
+    const auto read = std::from_chars(&terminated[text[0] == '+' ? 1 : 0], end, whole);
+    return read.ec == std::errc{} && read.ptr == end;
+  };
+  if (std::int64_t whole = 0; is_all(whole)) return whole;
+  if (std::uint64_t whole = 0; is_all(whole)) return whole;
   return value;
+}
+
+number parse_number(std::string_view text) {
+  const std::optional<number> value = number_in(text);
+  if (!value) fail("'", text, "' is not a number");
+  return *value;
 }
 
 bool is_none(std::string_view text) {
@@ -96,15 +110,48 @@ lanewise::data_type parse_type(std::string_view text) {
   return *type;
 }
 
-op_call parse_op(std::string_view text) {
+// A level of brackets at a time: each item of one must be a list, and all of the same length.
+argument parse_list(std::string_view text) {
+  argument list{std::string{text}};
+  std::vector<std::string_view> level{text};
+  while (!level.empty() && level[0].starts_with('[')) {
+    if (list.shape.size() == lanewise::max_rank)
+      fail("a list may have ", lanewise::max_rank, " levels at most");
+    std::vector<std::string_view> next;
+    for (std::size_t i = 0; i < level.size(); ++i) {
+      if (!unwrap(level[i], '[', ']')) fail("'", level[i], "' is not a list in brackets");
+      const auto items = split_list(level[i]);
+      if (i == 0) list.shape.push_back(std::ssize(items));
+      if (std::ssize(items) != list.shape.back()) fail("the lists in ", text, " differ in length");
+      next.insert(next.end(), items.begin(), items.end());
+    }
+    level = std::move(next);
+  }
+  for (const std::string_view item : level) list.numbers.push_back(parse_number(item));
+  return list;
+}
+
+argument parse_argument(std::string_view text) {
+  if (text.empty() || text.starts_with('[') || number_in(text)) return parse_list(text);
+  std::string_view name = text;
+  if (unquote(name) && name.empty()) fail("the file name is empty");
+  return {std::string{text}, std::string{name}};
+}
+
+void add_op(options& to, std::string_view text) {
   const std::size_t open = std::min(text.find('('), text.size());
-  op_call call{lower_case(trim(text.substr(0, open))), {}};
+  op_call& call = to.ops.emplace_back(op_call{lower_case(trim(text.substr(0, open))), {}});
   std::string_view arguments = text.substr(open);
   if (!arguments.empty() && !unwrap(arguments, '(', ')')) fail("'", text, "' must end with ')'");
   for (const std::string_view item : split_list(arguments)) {
-    call.arguments.push_back(parse_number(item));
+    const argument& next = call.arguments.emplace_back(parse_argument(item));
+    if (next.file.empty()) continue;
+    const auto row = lanewise::row_op_named(call.name);
+    const bool is_operand = row ? call.arguments.size() <= weight_count(*row)
+                                : lanewise::binary_op_named(call.name).has_value();
+    if (is_operand && std::ranges::count(to.operand_files, next.file) == 0)
+      to.operand_files.push_back(next.file);
   }
-  return call;
 }
 
 scale_and_zero parse_quantization(std::string_view text) {
@@ -114,7 +161,8 @@ scale_and_zero parse_quantization(std::string_view text) {
   if (zero_point != static_cast<std::int32_t>(zero_point)) {
     fail("the zero point ", fields[1], " does not fit in 32 bits");
   }
-  return {static_cast<float>(parse_number(fields[0])), static_cast<std::int32_t>(zero_point)};
+  return {std::visit([](auto scale) { return static_cast<float>(scale); }, parse_number(fields[0])),
+          static_cast<std::int32_t>(zero_point)};
 }
 
 struct valued_option {
@@ -126,7 +174,7 @@ constexpr valued_option valued_options[] = {
     {"--slice", [](options& to, std::string_view value) { to.slice = parse_slice(value); }},
     {"--ops",
      [](options& to, std::string_view value) {
-       for (const std::string_view item : split_list(value)) to.ops.push_back(parse_op(item));
+       for (const std::string_view item : split_list(value)) add_op(to, item);
      }},
     {"--in-quant",
      [](options& to, std::string_view value) { to.in_quant = parse_quantization(value); }},
@@ -151,6 +199,11 @@ constexpr valued_option valued_options[] = {
 
 }  // namespace
 
+number argument::as_number() const {
+  if (!file.empty() || !shape.empty()) fail("--ops: '", text, "' is not a number");
+  return numbers[0];
+}
+
 std::string usage() {
   std::string ops;
   std::string fast;
@@ -161,20 +214,31 @@ std::string usage() {
     ops += name + (count == 0 ? " " : count == 1 ? "(A) " : "(A,B) ");
     if (lanewise::fast_variant(op) != op) fast += name + ' ';
   }
+  std::string binary;
+  for (const auto op : all<lanewise::binary_op>()) binary.append(lanewise::name_of(op)) += "(Y) ";
+  std::string folds;
+  for (const auto how : all<lanewise::reduce_op>()) folds += numpy_name(how) + "(AXIS...) ";
+  constexpr const char* row_arguments[] = {"(AXIS) ", "(Y,EPSILON) ", "(Y,Y,EPSILON) "};
+  for (const auto how : all<lanewise::row_op>())
+    folds.append(lanewise::name_of(how)) += row_arguments[weight_count(how)];
   return R"(usage: lanewise-npy [IN.npy OUT.npy [OPTION...]]
 
-Slices IN.npy, runs a chain of ops on it, permutes it and writes OUT.npy, in one pass.
+Slices IN.npy, runs a chain of ops on it, permutes it and writes OUT.npy.
 With no arguments, shows a built-in example.
 
   --slice '::2,16:-16,:'   a NumPy subscript of ranges, indices, None and ...
   --ops 'abs,clamp(0,6)'   ops from left to right, where affine(A,B) is A * x + B:)" +
          column_of(std::string{trim(ops)}) + R"(
+                           and those whose Y is a number, a [list] or a .npy file, broadcast:)" +
+         column_of(std::string{trim(binary)}) + R"(
+                           and those along axes, where AXIS and EPSILON may be left out:)" +
+         column_of(std::string{trim(folds)}) + R"(
   --fast                   the 3 ULP forms of:)" +
          column_of(std::string{trim(fast)}) + R"(
   --permute 2,0,1          reorder the result's axes, as numpy.transpose does
   --in-type TYPE           what the input's raw bytes are, for a type that NumPy lacks
   --in-quant SCALE,ZERO    the input's integers stand for (q - ZERO) * SCALE
-  --out-type TYPE          by default the input's, or float32 after --in-quant:)" +
+  --out-type TYPE          by default the input's, float32 after --in-quant, or boolean:)" +
          column_of(names_of(all<lanewise::data_type>())) + R"(
   --out-quant SCALE,ZERO   quantize the output
   --backend cpu|opencl     where to run; by default cpu

@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace npy_tool {
@@ -23,10 +24,23 @@ struct subscript {
   std::int64_t step = 1;
 };
 
-// Such as `sqrt` or `clamp(0, 6)`.
+// One that is written as an integer stays one, since a double would round the largest.
+using number = std::variant<std::int64_t, std::uint64_t, double>;
+
+// A number, a list of numbers or of lists, or the name of a .npy file.
+struct argument {
+  std::string text;
+  std::string file{};  // empty unless it is one
+  std::vector<std::int64_t> shape{};
+  std::vector<number> numbers{};
+
+  [[nodiscard]] number as_number() const;
+};
+
+// Such as `sqrt`, `clamp(0, 6)` or `add(bias.npy)`.
 struct op_call {
   std::string name;
-  std::vector<double> arguments;
+  std::vector<argument> arguments;
 };
 
 struct scale_and_zero {
@@ -38,6 +52,7 @@ struct options {
   std::string input, output;
   std::vector<subscript> slice;
   std::vector<op_call> ops;
+  std::vector<std::string> operand_files;  // those that the ops name, each once
   std::optional<scale_and_zero> in_quant, out_quant;
   std::optional<std::vector<std::int64_t>> permutation;
   std::optional<lanewise::data_type> in_type, out_type;

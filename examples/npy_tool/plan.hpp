@@ -1,8 +1,11 @@
 #pragma once
 
-// From the options and the input's header to one workload. No data is needed.
+// From the options and the files' headers to workloads. No data is needed.
 
-#include <lanewise/runtime/descriptor.hpp>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "backends.hpp"
 #include "npy.hpp"
@@ -10,18 +13,28 @@
 
 namespace npy_tool {
 
-struct plan {
-  // Its output has one axis for each of the input's. Dropped, added and permuted axes show only in
-  // the strides of that, and in the shape of `saved`.
-  request job;
-  array_info saved;
-  lanewise::range_slice_descriptor slice;  // the first part of job.what
+// An input beside the first: a file, or numbers from the command line.
+struct operand_data {
+  std::string file;  // empty for numbers
+  std::vector<std::byte> numbers;
 };
 
-// The plan is valid on the CPU. Failures throw std::runtime_error.
-plan make_plan(const options& given, const array_info& input);
+// One workload. Its first input is the result of the step before, or else the input file.
+struct step {
+  request job;
+  std::vector<operand_data> operands;
+  std::size_t result_bytes;
+};
 
-// `first`, then the ops of the options.
-lanewise::descriptor with_ops(lanewise::descriptor first, const options& given);
+struct plan {
+  // If the input has the other byte order, the first step only copies the slice, so that no more of
+  // the file is read. The bytes of that copy must then be swapped.
+  std::vector<step> steps;
+  array_info saved;
+};
+
+// The plan is valid on the CPU. `headers` has those of options::operand_files, in that order.
+// Failures throw std::runtime_error.
+plan make_plan(const options& given, const array_info& input, std::span<const array_info> headers);
 
 }  // namespace npy_tool

@@ -60,6 +60,10 @@ inline bool unwrap(std::string_view& text, char open, char close) {
   return true;
 }
 
+inline bool unquote(std::string_view& text) {
+  return unwrap(text, '\'', '\'') || unwrap(text, '"', '"');
+}
+
 // Such as "[480, 640, 3]", with other brackets if given.
 template <class Integers>
 std::string list_text(const Integers& values, std::string_view open = "[",

@@ -1,4 +1,5 @@
-// Any arguments, one to a line, are refused or give a workload that fills the saved array exactly.
+// Any arguments, one to a line, are refused or give workloads that stay within the input and fill
+// the saved array exactly.
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
@@ -17,10 +18,19 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     rest.remove_prefix(std::min(arguments.back().size() + 1, rest.size()));
   }
   try {
-    const npy_tool::plan p = npy_tool::make_plan(npy_tool::parse_options(arguments),
-                                                 {lanewise::data_type::uint8, {5, 1, 7, 3}});
+    const npy_tool::options given = npy_tool::parse_options(arguments);
+    const npy_tool::array_info input{
+        lanewise::data_type::uint8, {5, 1, 7, 3}, size % 2 == 0, size % 3 == 0};
+    const std::vector headers(given.operand_files.size(),
+                              npy_tool::array_info{lanewise::data_type::float16, {2, 1, 3}});
+    const npy_tool::plan p = npy_tool::make_plan(given, input, headers);
+    const lanewise::tensor_info& in = p.steps.front().job.in[0];
+    std::int64_t reach = in.offset;
+    for (int axis = 0; axis < in.strides.rank(); ++axis)
+      reach += std::max<std::int64_t>(0, (in.shape[axis] - 1) * in.strides[axis]);
+    if (std::ranges::count(in.shape, 0) == 0 && reach >= 5 * 7 * 3) std::abort();
     // The workload's output does not overlap itself, so it is dense if it ends at the right place.
-    const lanewise::tensor_info& out = p.job.out;
+    const lanewise::tensor_info& out = p.steps.back().job.out;
     std::int64_t elements = 1;
     std::int64_t last = 0;
     for (int axis = 0; axis < out.shape.rank(); ++axis) {
@@ -29,7 +39,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     }
     const std::size_t bytes = static_cast<std::size_t>(elements) * lanewise::size_of(out.type);
     if (bytes != p.saved.byte_count()) std::abort();
-    if (out.strides.rank() != 0 && last != elements - 1) std::abort();
+    if (out.strides.rank() != 0 && elements != 0 && last != elements - 1) std::abort();
   } catch (const std::runtime_error& error) {
     if (*error.what() == '\0') std::abort();
   }

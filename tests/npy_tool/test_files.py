@@ -12,7 +12,7 @@ import subprocess
 import numpy as np
 import pytest
 
-TYPES = ["f2", "f4", "f8", "i1", "u1", "i2", "u2", "i4", "i8", "b1"]
+TYPES = ["f2", "f4", "f8", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "b1"]
 
 
 def saved(array, version=None):
@@ -66,6 +66,42 @@ def test_bfloat16_is_two_raw_bytes(tool):
     assert tool(halves, "--out-type", "float32").tolist() == [1, -2.5]
 
 
+@pytest.mark.parametrize("name, codes", [
+    ("float8_e4m3", [0x38, 0xC4]), ("float8_e5m2", [0x3C, 0xC2])])
+def test_float8_is_one_raw_byte(tool, name, codes):
+    eighths = tool(np.float32([1, -3]), "--out-type", name)
+    assert eighths.view(np.uint8).tolist() == codes
+    assert tool(eighths, "--in-type", name, "--out-type", "float32").tolist() == [1, -3]
+    assert "--in-type must be one of: float8_e4m3 float8_e5m2" in tool.error()
+
+
+@pytest.mark.parametrize("dtype, layout", [("<f4", "C"), (">f8", "F"), (">i2", "C"), ("?", "F")])
+def test_an_operand_is_read_as_the_input_is(tool, dtype, layout):
+    other = np.arange(6).reshape(2, 3).astype(dtype, order=layout)
+    np.save(tool.folder / "my (other).npy", other)
+    result = tool(np.float32([1, 2, 3]), "--ops", f"add('{tool.folder}/my (other).npy')")
+    assert result.dtype == np.float32 and np.array_equal(result, other + [1, 2, 3])
+
+
+def test_a_bad_operand_is_named(tool):
+    np.save(tool.input, np.float32([1, 2]))
+    other = tool.folder / "other.npy"
+    assert "other.npy: No such file" in tool.error("--ops", f"add({other})")
+    other.write_bytes(saved(np.float32([1, 2]))[:-1])
+    assert "other.npy: truncated" in tool.error("--ops", f"add({other})")
+    np.save(other, np.float32([1, 2]))
+    assert "would overwrite" in tool.error("--ops", f"add({other})", "--profile", other)
+
+
+def test_an_operand_may_be_the_input_the_output_or_a_pipe(tool):
+    np.save(tool.output, np.int16([10, 20]))
+    ops = f"mul({tool.input}),add({tool.output})"
+    assert tool(np.int16([2, 3]), "--ops", ops).tolist() == [14, 29]
+    tool.start(tool.input, tool.output, "--ops", "add(/dev/stdin),mul(/dev/stdin)",
+               input=saved(np.int16([5])), text=False)
+    assert np.load(tool.output).tolist() == [35, 40]
+
+
 def test_every_truncation_is_refused(tool):
     whole = saved(np.float32([1, 2]))
     for length in range(len(whole)):
@@ -93,7 +129,6 @@ BAD_FILES = [
     (with_header("{'descr': '<f4', 'fortran_order': 1, 'shape': ()}", bytes(4)), "fortran_order"),
     (with_header("\x1b[2J\n"), "not a dictionary: ?[2J?"),
     (saved(np.zeros(2, np.complex64)), "c8"),
-    (saved(np.zeros(2, np.uint32)), "u4"),
     (saved(np.array([None])), "'|O'"),
     (saved(np.zeros(2, [("x", "f4"), ("y", "f4")])), "element type"),
     (saved(np.zeros((1,) * 9, np.float32)), "rank"),

@@ -1,17 +1,50 @@
 """Slices, ops and quantization, against NumPy."""
 
 import json
+import math
 import os
 import re
 
 import numpy as np
 import pytest
 
+
+def sigmoid(x):
+    return 1 / (1 + np.exp(-x))
+
+
 OPS = {
     "abs": np.abs, "neg": np.negative, "exp": np.exp, "log": np.log, "sqrt": np.sqrt,
     "rsqrt": lambda x: 1 / np.sqrt(x), "sin": np.sin, "cos": np.cos, "ceil": np.ceil,
     "square": np.square, "identity": lambda x: x,
     "affine(2, -0.5)": lambda x: 2 * x - 0.5, "clamp(1,6)": lambda x: np.clip(x, 1, 6),
+    "floor": np.floor, "round": np.round, "relu": lambda x: np.maximum(x, 0),
+    "reciprocal": np.reciprocal, "leaky_relu(0.25)": lambda x: np.maximum(x, x / 4),
+    "tanh": np.tanh, "sigmoid": sigmoid, "erf": np.vectorize(math.erf), "expm1": np.expm1,
+    "log1p": np.log1p, "exp2": np.exp2, "log2": np.log2, "log10": np.log10,
+}
+FORMULAS = {
+    "silu": lambda x: x * sigmoid(x), "softplus": lambda x: np.logaddexp(x, 0),
+    "gelu": lambda x: x / 2 * np.vectorize(math.erfc)(-x / math.sqrt(2)),
+    "gelu_tanh": lambda x: x * sigmoid(math.sqrt(8 / math.pi) * (x + 0.044715 * x**3)),
+    "elu(2)": lambda x: np.where(x < 0, 2 * np.expm1(x), x),
+    "hard_sigmoid": lambda x: np.clip(x + 3, 0, 6) / 6,
+    "hard_swish": lambda x: x * np.clip(x + 3, 0, 6) / 6,
+}
+BINARY_OPS = {
+    "add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide,
+    "minimum": np.minimum, "maximum": np.maximum, "pow": np.power,
+    "squared_difference": lambda a, b: (a - b) ** 2, "equal": np.equal, "not_equal": np.not_equal,
+    "less": np.less, "less_equal": np.less_equal, "greater": np.greater,
+    "greater_equal": np.greater_equal,
+}
+REDUCTIONS = ["sum", "mean", "max", "min", "argmax", "argmin"]
+ROW_OPS = {
+    "softmax": lambda x: np.exp(x) / np.exp(x).sum(-1, keepdims=True),
+    "log_softmax(1)": lambda x: x - np.log(np.exp(x).sum(1, keepdims=True)),
+    "rms_norm([1,2,3,4])": lambda x: x / np.sqrt((x**2).mean(-1)[..., None] + 1e-5) * [1, 2, 3, 4],
+    "layer_norm(2,[1,2,3,4],0.5)": lambda x: (
+        (x - x.mean(-1)[..., None]) / np.sqrt(x.var(-1)[..., None] + 0.5) * 2 + [1, 2, 3, 4]),
 }
 
 
@@ -54,6 +87,7 @@ def test_names_in_any_case(tool):
     ("--ops affine(0.0039,0)", True), ("--ops sqrt", True), ("--ops affine(2,1),abs", False),
     ("--ops sqrt,ceil", False), ("--ops sqrt --out-type uint8", False), ("", False),
     ("--ops sqrt --out-quant 0.1,0", False), ("--ops sqrt --in-quant 0.1,0", False),
+    ("--ops div(255)", True), ("--ops mul(0.5)", True), ("--ops mul(2),sub([1,2])", False),
 ])
 def test_fractions_are_not_lost_in_silence(tool, options, warned):
     np.save(tool.input, np.uint8([3, 200]))
@@ -61,11 +95,112 @@ def test_fractions_are_not_lost_in_silence(tool, options, warned):
     assert done.returncode == 0 and ("--out-type" in done.stderr) == warned
 
 
-@pytest.mark.parametrize("op", OPS)
-@pytest.mark.parametrize("flags, bound", [([], 1), (["--fast"], 3)])
-def test_ops_keep_their_bounds(tool, rng, op, flags, bound):
-    x = rng.uniform(0.5, 20, 1000).astype(np.float32)
-    assert ulp_error(tool(x, "--ops", op, *flags), OPS[op](x.astype(np.float64))) <= bound
+def test_every_op_of_the_help_is_tested(tool):
+    listing = tool.start("--help").stdout.split("--ops")[1].split("--fast")[0]
+    listed = [word for line in listing.splitlines() if ":" not in line for word in line.split()]
+    tested = [*OPS, *FORMULAS, *BINARY_OPS, *REDUCTIONS, *ROW_OPS, "logical_not"]
+    assert sorted(op.split("(")[0] for op in listed) == sorted(op.split("(")[0] for op in tested)
+
+
+@pytest.mark.parametrize("op", [*OPS, *FORMULAS])
+@pytest.mark.parametrize("flags", [[], ["--fast"]])
+def test_ops_keep_their_bounds(tool, rng, op, flags):
+    x = rng.uniform(0.5 if re.match("log|r?sqrt", op) else -9, 20, 1000).astype(np.float32)
+    exact = {**OPS, **FORMULAS}[op](x.astype(np.float64))
+    assert ulp_error(tool(x, "--ops", op, *flags), exact) <= (3 if flags else 1 + (op in FORMULAS))
+
+
+@pytest.mark.parametrize("op", BINARY_OPS)
+def test_binary_ops_take_a_number_a_list_or_a_file(tool, rng, op):
+    x = rng.integers(1, 9, (5, 1, 3)).astype(np.float32) / 2
+    other = rng.integers(1, 5, (4, 1)).astype(np.float16)
+    np.save(tool.folder / "other.npy", other)
+    for text, y in [("2.5", 2.5), ("[1, 2.5, 3,]", [1, 2.5, 3]), ("[[2],[3.5]]", [[2], [3.5]]),
+                    (tool.folder / "other.npy", other)]:
+        result = tool(x, "--ops", f"{op}({text})")
+        expected = BINARY_OPS[op](x, np.float32(y))
+        assert (result.dtype, result.shape) == (expected.dtype, expected.shape)
+        if op == "pow":
+            assert ulp_error(result, x.astype(np.float64) ** np.float32(y)) <= 1
+        else:
+            assert np.array_equal(result, expected)
+
+
+@pytest.mark.parametrize("subscript, shape", [
+    (":,1", (2, 4)), ("0,:,None", (5, 1)), ("...,2", (7, 1, 1, 3)), ("1,1,1", (2,)),
+    (":0", (3, 4)), (":,:,:1", (0,)), ("None,None,None,None,None,None", (3, 1)),
+])
+@pytest.mark.parametrize("dtype", ["<i2", ">i2"])
+def test_operands_broadcast_against_the_slice(tool, rng, subscript, shape, dtype):
+    array = np.arange(24).reshape(2, 3, 4).astype(dtype)
+    other = rng.integers(0, 99, shape, dtype=np.int16)
+    np.save(tool.folder / "other.npy", other)
+    expected = (eval(f"array[{subscript}]") - other).T
+    order = str(list(range(expected.ndim))[::-1])
+    result = tool(array, "--slice", subscript, "--ops", f"sub({tool.folder}/other.npy)",
+                  "--permute", order)
+    assert result.shape == expected.shape and np.array_equal(result, expected)
+
+
+@pytest.mark.parametrize("x, ops, expected", [
+    (np.int64([2**62 + 1]), "add(2)", 2**62 + 3),
+    (np.uint64([2**64 - 1]), "sub(18446744073709551614)", 1),
+    (np.int64([2**63 - 1]), "clamp(0,9007199254740993)", 2**53 + 1),
+    (np.int32([2**30 + 1]), "mul(1.5)", 3 * 2**29 + 1),
+    (np.uint8([200]), "mul(3),div(7)", 85),
+    (np.float64([1]), "add(0.1)", 1.1),
+    (np.array([True]), "mul(2.5)", 2.5),
+])
+def test_numbers_keep_the_precision_of_the_array(tool, x, ops, expected):
+    assert tool(x, "--ops", ops).tolist() == [expected]
+
+
+@pytest.mark.parametrize("name", REDUCTIONS)
+@pytest.mark.parametrize("axes", [(), (1,), (-1,), (2, 0)], ids=str)
+@pytest.mark.parametrize("dtype", ["float32", "int16"])
+def test_reductions_follow_numpy(tool, rng, name, axes, dtype):
+    x = rng.integers(-9999, 9999, (3, 70, 4)).astype(dtype)
+    rows = np.moveaxis(x, sorted(axes), range(len(axes))) if axes else x
+    expected = getattr(np, name)(rows.reshape(-1, *rows.shape[len(axes) or 3:]), axis=0)
+    result = tool(x, "--ops", f"{name}{axes}")
+    assert result.dtype == (np.float32 if name == "mean" else expected.dtype)
+    np.testing.assert_array_equal(result, expected.astype(result.dtype), strict=True)
+
+
+@pytest.mark.parametrize("op", ROW_OPS)
+@pytest.mark.parametrize("dtype", ["float32", "int8"])
+def test_softmax_and_the_norms(tool, rng, op, dtype):
+    x = rng.uniform(-6, 6, (3, 70, 4)).astype(dtype)
+    result = tool(x, "--ops", op)
+    assert result.dtype == np.float32
+    np.testing.assert_allclose(result, ROW_OPS[op](x.astype(np.float64)), rtol=1e-6, atol=1e-6)
+
+
+@pytest.mark.parametrize("options, formula", [
+    ("--ops square,sum(1),sqrt --permute 1,0", "np.sqrt((x**2).sum(1)).T"),
+    ("--ops sum(1) --permute 1,0", "x.sum(1).T"),
+    ("--slice ::-1,2 --ops mul([1,-2,3,4]),softmax,argmax(1)", "(x[::-1,2]*[1,-2,3,4]).argmax(1)"),
+    ("--ops greater(50),sum(0),max", "(x > 50).sum(0).max()"),
+    ("--ops greater(98),max(1)", "(x > 98).max(1)"),
+    ("--ops sum,sub(1)", "x.sum() - 1"),
+    ("--slice :0 --ops sum(0)", "x[:0].sum(0)"),
+    ("--slice None,None,None,None,None,None --ops min(-2)", "x[(None,) * 6].min(-2)"),
+])
+def test_ops_may_come_before_and_after_a_reduction(tool, rng, options, formula):
+    x = rng.integers(0, 100, (3, 70, 4))
+    expected = np.asarray(eval(formula))
+    np.testing.assert_array_equal(tool(x, *options.split()), expected, strict=True)
+
+
+NORMALISE = ["--slice", "16:240,16:240,::-1", "--permute", "2,0,1", "--out-type", "float32",
+             "--ops", "sub([123.7,116.3,103.5]),div([58.4,57.1,57.4])"]
+
+
+def test_an_image_is_normalised_as_by_numpy(tool, rng):
+    image = rng.integers(0, 256, (256, 256, 3), dtype=np.uint8)
+    mean, deviation = np.float32([123.7, 116.3, 103.5]), np.float32([58.4, 57.1, 57.4])
+    expected = ((image[16:240, 16:240, ::-1] - mean) / deviation).transpose(2, 0, 1)
+    assert tool(image, *NORMALISE).tobytes() == expected.tobytes()
 
 
 def test_ops_run_in_order(tool):
@@ -120,10 +255,12 @@ def test_profile_cannot_cost_a_file(tool):
     assert "No such file" in tool.error("--profile", tool.folder / "missing" / "trace.json")
 
 
-def test_opencl_gives_the_same_bits(tool, rng):
-    np.save(tool.input, rng.integers(-128, 128, (20, 33), dtype=np.int8))
-    options = ["--slice", "::2,::-1", "--in-quant", "0.05,-3", "--ops", "abs,sqrt,neg",
-               "--permute", "1,0"]
+@pytest.mark.parametrize("options", [
+    NORMALISE, "--slice ::2,::-1,0 --in-quant 0.05,3 --ops abs,sqrt,neg --permute 1,0".split(),
+    "--ops mul(0.01),softmax(1),add([1,2,3]),sum(0)".split(),
+], ids=["normalise", "quantized", "folds"])
+def test_opencl_gives_the_same_bits(tool, rng, options):
+    np.save(tool.input, rng.integers(0, 256, (256, 256, 3), dtype=np.uint8))
     done = tool.start(tool.input, tool.output, *options, "--backend", "opencl")
     absent = re.search("without OpenCL|no OpenCL (platform|device)", done.stderr)
     if absent and "LANEWISE_REQUIRE_OPENCL" not in os.environ:
@@ -143,6 +280,21 @@ def test_opencl_gives_the_same_bits(tool, rng):
     ("f4", "--ops affine(1)", "affine takes 2"),
     ("f4", "--ops exp(1)", "exp takes 0"),
     ("f4", "--ops clamp(0,x)", "'x' is not a number"),
+    ("f4", "--ops clamp(0,[1])", "'[1]' is not a number"),
+    ("f4", "--ops add", "add takes one argument"),
+    ("f4", "--ops add(1,2,3)", "a [list]"),
+    ("f4", "--ops add([1,2])", "add: the shapes [2, 3] and [2] do not broadcast on axis -1"),
+    ("f4", "--ops add([[1],[2,3]])", "differ in length"),
+    ("f4", "--ops add([[1],2])", "'2' is not a list"),
+    ("f4", "--ops add([1,,2])", "'' is not a number"),
+    ("f4", "--ops " + "add(1)," * 6, "7 inputs"),
+    ("f4", "--ops sum(2)", "2 is not an axis of [2, 3]"),
+    ("f4", "--ops softmax(0.5)", "0.5 is not an axis"),
+    ("f4", "--ops sum(1,-1)", "an axis twice"),
+    ("f4", "--ops layer_norm(1)", "2 or 3 arguments"),
+    ("f4", "--ops rms_norm(1,-1)", "epsilon"),
+    ("f4", "--ops argmax --slice :0", "empty"),
+    ("u4", "--in-quant 0.5,0", "not uint32"),
     ("f4", "--ops clamp(0,1", "must end with"),
     ("f4", "--ops logical_not", "logical_not"),
     ("f4", "--ops abs --ops neg", "twice"),
