@@ -79,8 +79,8 @@ foreach name : get_option('backends')
 endforeach
 
 foreach dir : [
-  'support', 'core', 'lanes', 'ops', 'codecs', 'views', 'engine', 'reductions', 'runtime', 'opencl',
-  'onnx', 'npy_tool', 'readme',
+  'support', 'core', 'lanes', 'ops', 'codecs', 'views', 'engine', 'reductions', 'onnx', 'runtime',
+  'opencl', 'npy_tool', 'readme',
 ]
   if fs.exists(dir / 'meson.build')
     subdir(dir)

@@ -1,56 +1,179 @@
 // Turns Arm NN's tensor infos and descriptors into lanewise's. Copy it into your engine.
+//
+// What has no counterpart becomes an unknown enum value, which lanewise::validate refuses. What
+// only later releases of Arm NN have is found by name or in a template, so that all compile.
 #pragma once
 
 #include <lanewise/runtime/descriptor.hpp>
+#include <lanewise/runtime/fold_descriptor.hpp>
 #include <lanewise/runtime/tensor_info.hpp>
+#include <lanewise/runtime/validate.hpp>
 
 #include <armnn/Descriptors.hpp>
+#include <armnn/Exceptions.hpp>
 #include <armnn/Tensor.hpp>
 #include <armnn/TypesUtils.hpp>
 
+#include <concepts>
+#include <cstdint>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace from_armnn {
+namespace detail {
 
-// What has no counterpart becomes an unknown value, which lanewise::validate refuses.
-inline lanewise::data_type convert(armnn::DataType type) {
-  switch (type) {
-    case armnn::DataType::Float32:
-      return lanewise::data_type::float32;
-    case armnn::DataType::Float16:
-      return lanewise::data_type::float16;
-    case armnn::DataType::BFloat16:
-      return lanewise::data_type::bfloat16;
-    case armnn::DataType::QAsymmU8:
-      return lanewise::data_type::uint8;
-    case armnn::DataType::QAsymmS8:
-    case armnn::DataType::QSymmS8:
-      return lanewise::data_type::int8;
-    case armnn::DataType::QSymmS16:
-      return lanewise::data_type::int16;
-    case armnn::DataType::Signed32:
-      return lanewise::data_type::int32;
-    case armnn::DataType::Boolean:
-      return lanewise::data_type::boolean;
-    default:
-      return lanewise::data_type{-1};
+// From the name of an Arm NN op, such as "LogicalNot", to that of ours.
+inline std::string op_name(std::string_view theirs) {
+  if (theirs == "GreaterOrEqual") return "greater_equal";
+  if (theirs == "LessOrEqual") return "less_equal";
+  if (theirs == "SqDiff") return "squared_difference";
+  if (theirs == "Power") return "pow";
+  std::string name;
+  for (const char c : theirs) {
+    const bool capital = c >= 'A' && c <= 'Z';
+    if (capital && !name.empty()) name += '_';
+    name += capital ? static_cast<char>(c - 'A' + 'a') : c;
   }
+  return name;
 }
 
-// By name, so that it also knows the ops of later releases, such as Log and LogicalNot.
-inline lanewise::unary_descriptor convert(const armnn::ElementwiseUnaryDescriptor& descriptor) {
-  std::string name;
-  for (const char* c = armnn::GetUnaryOperationAsCString(descriptor.m_Operation); *c != '\0'; ++c) {
-    const bool capital = *c >= 'A' && *c <= 'Z';
-    if (capital && !name.empty()) name += '_';
-    name += capital ? static_cast<char>(*c - 'A' + 'a') : *c;
+inline lanewise::unary_op unary_op(std::string_view theirs) {
+  return lanewise::unary_op_named(op_name(theirs)).value_or(lanewise::unary_op{-1});
+}
+inline lanewise::binary_op binary_op(std::string_view theirs) {
+  return lanewise::binary_op_named(op_name(theirs)).value_or(lanewise::binary_op{-1});
+}
+
+template <class Descriptor>
+concept reduce_descriptor = requires(Descriptor d) { d.m_ReduceOperation; };
+
+// The shape with an extent of 1 on each of the axes, or on all if there are none.
+template <class Axes>
+lanewise::shape folded(lanewise::shape extents, const Axes& axes) {
+  for (int axis = 0; axis < extents.rank() && axes.empty(); ++axis) extents[axis] = 1;
+  for (const std::int64_t axis : axes) {
+    if (axis < -extents.rank() || axis >= extents.rank())
+      throw armnn::InvalidArgumentException{"the input has no axis " + std::to_string(axis)};
+    extents[axis < 0 ? axis + extents.rank() : axis] = 1;
   }
-  return lanewise::unary_op_named(name).value_or(lanewise::unary_op{-1});
+  return extents;
+}
+
+}  // namespace detail
+
+template <class Type>
+  requires requires { Type::QAsymmU8; }
+lanewise::data_type convert(Type type) {
+  if constexpr (requires { Type::Signed64; }) {
+    if (type == Type::Signed64) return lanewise::data_type::int64;
+  }
+  if (type == Type::Float32) return lanewise::data_type::float32;
+  if (type == Type::Float16) return lanewise::data_type::float16;
+  if (type == Type::BFloat16) return lanewise::data_type::bfloat16;
+  if (type == Type::QAsymmU8) return lanewise::data_type::uint8;
+  if (type == Type::QAsymmS8 || type == Type::QSymmS8) return lanewise::data_type::int8;
+  if (type == Type::QSymmS16) return lanewise::data_type::int16;
+  if (type == Type::Signed32) return lanewise::data_type::int32;
+  return type == Type::Boolean ? lanewise::data_type::boolean : lanewise::data_type{-1};
+}
+
+inline lanewise::unary_descriptor convert(const armnn::ElementwiseUnaryDescriptor& descriptor) {
+  return detail::unary_op(armnn::GetUnaryOperationAsCString(descriptor.m_Operation));
+}
+
+inline lanewise::binary_op convert(const armnn::ComparisonDescriptor& descriptor) {
+  return detail::binary_op(armnn::GetComparisonOperationAsCString(descriptor.m_Operation));
+}
+
+// An ElementwiseBinaryDescriptor.
+template <class Descriptor>
+  requires requires(Descriptor d) { GetBinaryOperationAsCString(d.m_Operation); }
+lanewise::binary_op convert(const Descriptor& descriptor) {
+  return detail::binary_op(GetBinaryOperationAsCString(descriptor.m_Operation));
+}
+
+inline lanewise::descriptor convert(const armnn::ActivationDescriptor& descriptor) {
+  using function = armnn::ActivationFunction;
+  using lanewise::unary_op;
+  const float a = descriptor.m_A;
+  const float b = descriptor.m_B;
+  // Adding -0 leaves the sign of a zero as it is.
+  const auto times = [](const lanewise::descriptor& chain, float factor) {
+    return factor == 1 ? chain : chain.then({unary_op::affine, factor, -0.0});
+  };
+  switch (descriptor.m_Function) {
+    case function::TanH:
+      return times(times({}, b).then(unary_op::tanh), a);
+    case function::Linear:
+      return {{unary_op::affine, a, b}};
+    case function::ReLu:
+      return unary_op::relu;
+    case function::BoundedReLu:
+      return {{unary_op::clamp, b, a}};
+    case function::SoftReLu:
+      return unary_op::softplus;
+    case function::LeakyReLu:
+      return {{unary_op::leaky_relu, a}};
+    case function::Elu:
+      return {{unary_op::elu, a}};
+    default:
+      return detail::unary_op(armnn::GetActivationFunctionAsCString(descriptor.m_Function));
+  }
 }
 
 inline lanewise::slice_descriptor convert(const armnn::SliceDescriptor& descriptor) {
   return {descriptor.m_Begin, descriptor.m_Size};
+}
+
+// An axis that it shrinks stays, with an extent of 1.
+inline lanewise::range_slice_descriptor convert(const armnn::StridedSliceDescriptor& descriptor,
+                                                const armnn::TensorShape& input) {
+  const unsigned rank = input.GetNumDimensions();
+  if (descriptor.m_EllipsisMask != 0 || descriptor.m_NewAxisMask != 0 ||
+      descriptor.m_Begin.size() != rank || descriptor.m_End.size() != rank ||
+      descriptor.m_Stride.size() != rank) {
+    throw armnn::InvalidArgumentException{
+        "a StridedSlice needs a begin, an end and a stride for each axis, and no ellipsis or new "
+        "axis"};
+  }
+  std::vector<lanewise::range> ranges(rank);
+  for (unsigned axis = 0; axis < rank; ++axis) {
+    const int start = descriptor.GetStartForAxis(input, axis);
+    const int stop = descriptor.GetStopForAxis(input, axis, start);
+    ranges[axis].start = start;
+    if (stop >= 0) ranges[axis].stop = stop;  // Arm NN's -1 lies before element 0
+    ranges[axis].step = descriptor.m_Stride[axis];
+  }
+  return lanewise::range_slice_descriptor{ranges};
+}
+
+inline lanewise::softmax_descriptor convert(const armnn::SoftmaxDescriptor& descriptor) {
+  return lanewise::softmax_descriptor{descriptor.m_Beta, descriptor.m_Axis};
+}
+
+// The axes of the three below are not in lanewise's descriptor, but in the output's shape.
+
+inline lanewise::reduce_descriptor convert(const armnn::MeanDescriptor& /*descriptor*/) {
+  return lanewise::reduce_descriptor{lanewise::reduce_op::mean};
+}
+
+inline lanewise::reduce_descriptor convert(const armnn::ArgMinMaxDescriptor& descriptor) {
+  using enum lanewise::reduce_op;
+  return lanewise::reduce_descriptor{
+      descriptor.m_Function == armnn::ArgMinMaxFunction::Max ? argmax : argmin};
+}
+
+lanewise::reduce_descriptor convert(const detail::reduce_descriptor auto& descriptor) {
+  using theirs = decltype(descriptor.m_ReduceOperation);
+  using ours = lanewise::reduce_op;
+  const theirs how = descriptor.m_ReduceOperation;
+  return lanewise::reduce_descriptor{how == theirs::Sum    ? ours::sum
+                                     : how == theirs::Mean ? ours::mean
+                                     : how == theirs::Max  ? ours::maximum
+                                     : how == theirs::Min  ? ours::minimum
+                                                           : ours{-1}};
 }
 
 // Arm NN hands out a copy of its scales, which must last as long as the info that borrows them.
@@ -59,25 +182,98 @@ class tensor {
   explicit tensor(const armnn::TensorInfo& given)
       : given_{given}, scales_{given.GetQuantizationScales()} {}
 
-  [[nodiscard]] lanewise::tensor_info info() const {
+  // With no scales, for a layer that only moves elements.
+  [[nodiscard]] lanewise::tensor_info stored_info() const {
     lanewise::tensor_info result{convert(given_.GetDataType()), {}};
     if (given_.GetShape().GetDimensionality() != armnn::Dimensionality::Scalar) {
       for (unsigned axis = 0; axis < given_.GetNumDimensions(); ++axis) {
         result.shape.push_back(given_.GetShape()[axis]);
       }
     }
+    return result;
+  }
+
+  [[nodiscard]] lanewise::tensor_info info() const {
+    lanewise::tensor_info result = stored_info();
     if (given_.GetQuantizationDim().has_value()) {
       result.format = lanewise::per_axis{given_.GetQuantizationDim().value(), scales_};
+    } else if (given_.HasMultipleQuantizationScales()) {
+      throw armnn::InvalidArgumentException{
+          "a tensor has several scales, but no quantization dimension"};
     } else if (given_.IsQuantized()) {
       result.format =
           lanewise::quantization{given_.GetQuantizationScale(), given_.GetQuantizationOffset()};
+    } else if (result.type == lanewise::data_type::int32 && !scales_.empty() && scales_[0] != 0) {
+      result.format = lanewise::quantization{scales_[0]};
     }
     return result;
+  }
+
+  // Arm NN applies the scale of a Signed32 when it reads one, but not when it writes one.
+  [[nodiscard]] lanewise::tensor_info output_info() const {
+    return given_.GetDataType() == armnn::DataType::Signed32 ? stored_info() : info();
   }
 
  private:
   armnn::TensorInfo given_;
   std::vector<float> scales_;
+};
+
+// The arguments of a workload that does what an Arm NN layer does. For a layer that has no
+// descriptor of its own, such as Addition, Floor or LogSoftmax, give it lanewise's.
+template <class Descriptor>
+class layer {
+  static auto converted(const Descriptor& descriptor,
+                        [[maybe_unused]] const armnn::TensorInfo& input) {
+    if constexpr (std::same_as<Descriptor, armnn::StridedSliceDescriptor>) {
+      return convert(descriptor, input.GetShape());
+    } else if constexpr (requires { convert(descriptor); }) {
+      return convert(descriptor);
+    } else {
+      return descriptor;
+    }
+  }
+
+ public:
+  decltype(converted(std::declval<Descriptor>(), {})) what;
+  std::vector<lanewise::tensor_info> in;
+  lanewise::tensor_info out;
+
+  layer(const Descriptor& descriptor, const std::vector<armnn::TensorInfo>& inputs,
+        const armnn::TensorInfo& output)
+      : what{converted(descriptor, inputs.at(0))},
+        inputs_(inputs.begin(), inputs.end()),
+        output_{output} {
+    // Arm NN's slices copy bytes, even between different scales.
+    constexpr bool copies = requires { descriptor.m_Begin; };
+    for (const tensor& t : inputs_) in.push_back(copies ? t.stored_info() : t.info());
+    out = copies ? output_.stored_info() : output_.output_info();
+
+    // lanewise keeps the axes that these layers drop.
+    lanewise::shape kept = out.shape;
+    if constexpr (std::same_as<Descriptor, armnn::StridedSliceDescriptor>) {
+      if (!lanewise::output_shape(what, in[0].shape, kept).ok()) return;
+    } else if constexpr (std::same_as<Descriptor, armnn::MeanDescriptor>) {
+      kept = detail::folded(in[0].shape, descriptor.m_Axis);
+    } else if constexpr (std::same_as<Descriptor, armnn::ArgMinMaxDescriptor>) {
+      kept = detail::folded(in[0].shape, std::vector{descriptor.m_Axis});
+    } else if constexpr (detail::reduce_descriptor<Descriptor>) {
+      kept = detail::folded(in[0].shape, descriptor.m_vAxis);
+    }
+    if (kept.elements() != out.shape.elements())
+      throw armnn::InvalidArgumentException{
+          "the output does not have the size of the layer's result"};
+    out.shape = kept;
+  }
+
+  // The infos borrow from it.
+  layer(const layer&) = delete;
+  layer& operator=(const layer&) = delete;
+  ~layer() = default;
+
+ private:
+  std::vector<tensor> inputs_;
+  tensor output_;
 };
 
 }  // namespace from_armnn

@@ -29,6 +29,7 @@ tensor read_tensor(std::istream& file) {
       file.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(number));
     };
     if (field == dims) t.shape.push_back(number);
+    if (field == data_type) t.type = number;
     if (field == name) read_into(t.name);
     if (field == raw_data) read_into(t.data);
     if (!file || (field != dims && field != data_type && field != name && field != raw_data)) {

@@ -12,6 +12,7 @@
 namespace support::onnx {
 
 struct tensor {
+  std::int64_t type = 0;  // as TensorProto numbers them
   indices shape;
   std::string name;
   std::vector<std::byte> data;

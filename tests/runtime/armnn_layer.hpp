@@ -3,29 +3,32 @@
 
 #include <armnn/ArmNN.hpp>
 
+#include <functional>
 #include <stdexcept>
-#include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace runtime_test {
 
 class armnn_layer {
  public:
-  // Throws std::domain_error if the back end lacks the layer for these types.
-  template <class Descriptor>
-  armnn_layer(const Descriptor& descriptor, const armnn::TensorInfo& in,
+  using adder = std::function<armnn::IConnectableLayer*(armnn::INetwork&)>;
+
+  armnn_layer(const armnn::ElementwiseUnaryDescriptor& descriptor, const armnn::TensorInfo& in,
               const armnn::TensorInfo& out)
-      : in_{in}, out_{out} {
+      : armnn_layer([&](armnn::INetwork& n) { return n.AddElementwiseUnaryLayer(descriptor); },
+                    {in}, out) {}
+
+  // Throws std::domain_error if the back end lacks the layer for these types.
+  armnn_layer(const adder& add, std::vector<armnn::TensorInfo> in, const armnn::TensorInfo& out)
+      : in_{std::move(in)}, out_{out} {
     const armnn::INetworkPtr network = armnn::INetwork::Create();
-    armnn::IConnectableLayer* const source = network->AddInputLayer(0);
-    armnn::IConnectableLayer* layer = nullptr;
-    if constexpr (std::is_same_v<Descriptor, armnn::SliceDescriptor>) {
-      layer = network->AddSliceLayer(descriptor);
-    } else {
-      layer = network->AddElementwiseUnaryLayer(descriptor);
+    armnn::IConnectableLayer* const layer = add(*network);
+    for (unsigned i = 0; i < in_.size(); ++i) {
+      armnn::IOutputSlot& source = network->AddInputLayer(static_cast<int>(i))->GetOutputSlot(0);
+      source.Connect(layer->GetInputSlot(i));
+      source.SetTensorInfo(in_[i]);
     }
-    source->GetOutputSlot(0).Connect(layer->GetInputSlot(0));
-    source->GetOutputSlot(0).SetTensorInfo(in);
     layer->GetOutputSlot(0).Connect(network->AddOutputLayer(0)->GetInputSlot(0));
     layer->GetOutputSlot(0).SetTensorInfo(out);
     auto optimized = armnn::Optimize(*network, {armnn::Compute::CpuRef}, runtime().GetDeviceSpec());
@@ -38,9 +41,10 @@ class armnn_layer {
   armnn_layer& operator=(const armnn_layer&) = delete;
   ~armnn_layer() { runtime().UnloadNetwork(id_); }
 
-  void run(const void* in, void* out) const {
-    if (runtime().EnqueueWorkload(id_, {{0, {in_, in}}}, {{0, {out_, out}}}) !=
-        armnn::Status::Success) {
+  void run(const void* in, void* out, const void* second_in = nullptr) const {
+    armnn::InputTensors inputs{{0, {in_[0], in}}};
+    if (in_.size() == 2) inputs.push_back({1, {in_[1], second_in}});
+    if (runtime().EnqueueWorkload(id_, inputs, {{0, {out_, out}}}) != armnn::Status::Success) {
       throw std::runtime_error("Arm NN could not run the layer");
     }
   }
@@ -52,7 +56,7 @@ class armnn_layer {
     return *only;
   }
 
-  armnn::TensorInfo in_;
+  std::vector<armnn::TensorInfo> in_;
   armnn::TensorInfo out_;
   armnn::NetworkId id_ = 0;
 };

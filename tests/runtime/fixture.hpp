@@ -29,6 +29,15 @@ inline lw::any_workload make(const lw::descriptor& what, const lw::tensor_info& 
   return native_backend.make(what, {in}, out, options);
 }
 
+template <class What>
+lw::any_workload make_either(const What& what, infos in, const lw::tensor_info& out) {
+  if constexpr (std::is_base_of_v<lw::fold_descriptor, What>) {
+    return native_backend.make_fold(what, in, out);
+  } else {
+    return native_backend.make(what, in, out, {});
+  }
+}
+
 // Every enumerator of a data_type or an op.
 template <class Enum>
 std::vector<Enum> every() {

@@ -11,6 +11,8 @@ runtime_deps = [catch2_dep, threads_dep]
 if 'thread' not in get_option('b_sanitize')
   runtime_sources += files('errors.cpp', 'expected.cpp', 'functors.cpp', 'integers.cpp',
     'layouts.cpp', 'results.cpp', '../reductions/workloads.cpp', '../support/allocations.cpp')
+  runtime_sources += onnx_dep.found() ? files('../onnx/workloads.cpp') : []
+  runtime_deps += onnx_dep
 endif
 
 # Arm NN and Python were not built for another CPU, or with a sanitizer.
