@@ -11,13 +11,8 @@ bool snake() {
       "Snake, bfloat16", signal.size(), bfloat16_step,
       [&](auto& out) {
         const auto x = lw::view(signal, {1, channels, samples});
-        const auto y = lw::view(out, x.shape());
-        lw::status s;
-        for (std::size_t c = 0; c < channels; ++c) {
-          const auto op = [a = alpha[c]](auto v) { return v + lw::square(lw::sin(a * v)) / a; };
-          s.update(lw::apply(op, lw::index_axis(x, 1, c), lw::index_axis(y, 1, c)));
-        }
-        return s;
+        return lw::apply([](auto v, auto a) { return v + lw::square(lw::sin(a * v)) / a; }, x,
+                         lw::view(alpha, {channels, 1}), lw::view(out, x.shape()));
       },
       [&](auto& out) {
         for (std::size_t c = 0; c < channels; ++c) {

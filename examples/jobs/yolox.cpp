@@ -3,6 +3,7 @@
 #include "jobs.hpp"
 
 #include <cstdint>
+#include <utility>
 
 namespace {
 
@@ -41,23 +42,58 @@ bool yolox_input() {
   return space_to_depth<float>("YOLOX input: float32") && bytes;
 }
 
-// Of each anchor's 85 numbers, the third and fourth are the logarithms of its width and height.
-bool yolox_boxes() {
+// The head gives 85 numbers for each cell of three grids: where in the cell a box's centre is, the
+// logarithms of its size in cells, and the logits that there is an object and of its 80 classes.
+// They become a box in pixels, and a score for each class.
+bool yolox_decoding() {
   constexpr std::size_t anchors = 8400;
+  std::vector<float> cells;    // the x and the y of each anchor
+  std::vector<float> strides;  // the pixels to one of its cells
+  for (const int stride : {8, 16, 32}) {
+    const int side = 640 / stride;
+    for (int y = 0; y < side; ++y) {
+      for (int x = 0; x < side; ++x) {
+        cells.insert(cells.end(), {static_cast<float>(x), static_cast<float>(y)});
+        strides.push_back(static_cast<float>(stride));
+      }
+    }
+  }
   const auto head = random_values<std::int8_t>(anchors * 85, -128, 127);
+  std::vector<float> objects(anchors);
   return compare<float>(
-      "YOLOX boxes: slice, dequantize, exp", anchors * 2, 1e-6f,
+      "YOLOX decoding: boxes and scores", anchors * 84, 2e-6f,
       [&](auto& out) {
-        const auto boxes = lw::view(head, {1, anchors, 85}, lw::quantization{0.05f, -3});
-        return lw::apply(lw::exp, lw::slice_axis(boxes, -1, {2, 4}),
-                         lw::view(out, {1, anchors, 2}));
+        const auto raw = lw::view(head, {anchors, 85}, lw::quantization{0.05f, -3});
+        const auto decoded = lw::view(out, {anchors, 84});
+        const auto object = lw::view(objects, {anchors, 1});
+        const auto columns = [](const auto& v, int first, int end) {
+          return lw::slice_axis(v, 1, {first, end});
+        };
+        auto s = lw::apply(
+            [](auto centre, auto size, auto cell, auto stride) {
+              return std::pair{(centre + cell) * stride, lw::exp(size) * stride};
+            },
+            columns(raw, 0, 2), columns(raw, 2, 4), lw::view(cells, {anchors, 2}),
+            lw::view(strides, {anchors, 1}),
+            lw::outputs(columns(decoded, 0, 2), columns(decoded, 2, 4)));
+        s.update(lw::apply(lw::sigmoid, columns(raw, 4, 5), object));
+        s.update(lw::apply([](auto logit, auto chance) { return lw::sigmoid(logit) * chance; },
+                           columns(raw, 5, 85), object, columns(decoded, 4, 84)));
+        return s;
       },
       [&](auto& out) {
+        const auto sigmoid = [](float x) { return 1 / (1 + std::exp(-x)); };
         for (std::size_t anchor = 0; anchor < anchors; ++anchor) {
+          const auto raw = [&](std::size_t i) {
+            return static_cast<float>(head[85 * anchor + i] + 3) * 0.05f;
+          };
+          float* const to = &out[84 * anchor];
           for (std::size_t i = 0; i < 2; ++i) {
-            out[2 * anchor + i] =
-                std::exp(static_cast<float>(head[85 * anchor + 2 + i] + 3) * 0.05f);
+            to[i] = std::fma(raw(i), strides[anchor], cells[2 * anchor + i] * strides[anchor]);
+            to[2 + i] = std::exp(raw(2 + i)) * strides[anchor];
           }
+          const float object = sigmoid(raw(4));
+          for (std::size_t i = 0; i < 80; ++i) to[4 + i] = sigmoid(raw(5 + i)) * object;
         }
       });
 }
