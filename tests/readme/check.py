@@ -1,6 +1,7 @@
-"""The README's C++ programs: `extract README N FILE`, or `run README N PROGRAM`.
+"""The C++ of the README and of the recipes: `extract PAGE N FILE`, or `run PAGE N PROGRAM`.
 
-Each ```cpp block is a whole program, and the ```text block after it is what it prints.
+The ```text block after a ```cpp block is what it prints. With a number, that block is a whole
+program. With `all`, the first block is the top of one, and the others are run in its main().
 """
 
 import re
@@ -8,16 +9,22 @@ import subprocess
 import sys
 from pathlib import Path
 
-command, readme, number, path = sys.argv[1:]
-text = Path(readme).read_text(encoding="utf-8")
+command, page, number, path = sys.argv[1:]
+text = Path(page).read_text(encoding="utf-8")
+if number == "all":
+    top, text = text.split("```cpp\n", 1)[1].split("```\n", 1)
 programs = re.findall(r"^```cpp\n(.*?)^```\n.*?^```text\n(.*?)^```", text, re.S | re.M)
 if len(programs) != text.count("```cpp"):
-    sys.exit("a C++ block of the README has no text block with its output")
-source, expected = programs[int(number)]
+    sys.exit(f"a C++ block of {page} has no text block with its output")
+if number == "all":
+    blocks = "".join(f"{{\n{code}if (!s.ok()) std::cout << s;\n}}\n" for code, _ in programs)
+    source, expected = f"{top}int main() {{\n{blocks}}}\n", "".join(out for _, out in programs)
+else:
+    source, expected = programs[int(number)]
 
 if command == "extract":
     Path(path).write_text(source, encoding="utf-8")
 else:
     printed = subprocess.run([path], check=True, capture_output=True, text=True).stdout
     if printed != expected:
-        sys.exit(f"the README says:\n{expected}\nthe program printed:\n{printed}")
+        sys.exit(f"{page} says:\n{expected}\nthe program printed:\n{printed}")
