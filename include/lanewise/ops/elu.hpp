@@ -1,5 +1,5 @@
 // x from 0 up, and alpha * expm1(x) below.
-// Worst error: about 1.61 ULP.
+// Worst error: 1.624 ULP, at -0x1.26b3dp-2, with an alpha of 1.99.
 #pragma once
 
 #include "../core/config.hpp"

@@ -1,6 +1,6 @@
-// For a = |x| below a split, erf(a) is an odd polynomial. From there up it is 1 - erfc(split) *
-// 2^y, where y is a polynomial in a - split, taken as a whole n and a rest r. Worst error: about
-// 0.94 ULP.
+// For a = |x| below a split, erf(a) is an odd polynomial. From there up it is
+// 1 - erfc(split) * 2^y, where y is a polynomial in a - split, taken as a whole n and a rest r.
+// Worst error: 0.936 ULP, at 0x1.dfa9ccp-1.
 #pragma once
 
 #include "../core/config.hpp"

@@ -1,5 +1,5 @@
 // exp2(x) = 2^n * 2^r, where n = round(x) and r = x - n.
-// Worst error: about 0.88 ULP.
+// Worst error: 0.879 ULP, at -0x1.f9fc6ap+6.
 #pragma once
 
 #include "../core/config.hpp"

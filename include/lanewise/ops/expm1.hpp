@@ -1,6 +1,6 @@
 // expm1(x) = (2^n - 1) + 2^n r + 2^n (expm1(r) - r), where n = round(x / ln 2) and r = x - n ln 2.
 // The first two terms may cancel, so their sum is kept as a high and a low part.
-// Worst error: about 0.75 ULP.
+// Worst error: 0.769 ULP, at 0x1.61a188p+6.
 #pragma once
 
 #include "../core/config.hpp"

@@ -3,7 +3,7 @@
 //   erfc(a / sqrt 2) = exp(-a^2 / 2) / (1 + a + a * m),
 // where m is a rational function of a, so small that its own roundings hardly show. Those of a^2
 // and of the divisor would, so each has a low part, and the quotient is corrected by its remainder.
-// Worst error: about 1.5 ULP.
+// Worst error: 1.498 ULP, at -0x1.d93e9p+0.
 #pragma once
 
 #include "../core/config.hpp"

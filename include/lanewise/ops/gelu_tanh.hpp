@@ -1,7 +1,7 @@
 // gelu_tanh(x) = x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 x^3))) = x * sigmoid(v), where
 // v = x * (linear + cubic * x^2). In the tail v reaches -106 and any error in it is the result's
 // relative error, so it is kept as a high and a low part.
-// Worst error: about 1.99 ULP.
+// Worst error: 1.987 ULP, at -0x1.fe8756p-10.
 #pragma once
 
 #include "../core/config.hpp"

@@ -1,5 +1,5 @@
 // clamp(x + 3, 0, 6) / 6.
-// Worst error: about 1.34 ULP.
+// Worst error: 1.334 ULP, at 0x1.00000cp+0.
 #pragma once
 
 #include "../core/config.hpp"

@@ -1,5 +1,5 @@
 // x * clamp(x + 3, 0, 6) / 6.
-// Worst error: about 2 ULP.
+// Worst error: 1.989 ULP, at 0x1.fdfb8p-8.
 #pragma once
 
 #include "../core/config.hpp"

@@ -1,5 +1,5 @@
 // The logarithm to base 10.
-// Worst error: about 0.91 ULP.
+// Worst error: 0.903 ULP, at 0x1.81ad2cp-1.
 #pragma once
 
 #include "../core/config.hpp"

@@ -1,5 +1,6 @@
 // log1p(x) = e ln 2 + log(1 + f), where 1 + x = 2^e * (1 + f), as in log. The rounded sum 1 + x
-// only picks e; f = x / 2^e - (1 - 1 / 2^e) is then exact. Worst error: about 0.93 ULP.
+// only picks e; f = x / 2^e - (1 - 1 / 2^e) is then exact.
+// Worst error: 0.929 ULP, at -0x1.404fdcp-1.
 #pragma once
 
 #include <cstdint>

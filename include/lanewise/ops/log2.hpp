@@ -1,5 +1,5 @@
 // The logarithm to base 2.
-// Worst error: about 0.97 ULP.
+// Worst error: 0.966 ULP, at 0x1.582aap+0.
 #pragma once
 
 #include "../core/config.hpp"

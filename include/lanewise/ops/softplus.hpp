@@ -1,5 +1,5 @@
 // softplus(x) = log(1 + exp(x)) = max(x, 0) + log1p(t), where t = exp(-|x|) is from 0 to 1.
-// Worst error: about 1.84 ULP.
+// Worst error: 1.916 ULP, at 0x1.36d01ep-6.
 #pragma once
 
 #include "../core/config.hpp"

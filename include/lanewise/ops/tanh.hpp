@@ -2,7 +2,7 @@
 // tanh(r), where a = r + n ln 2 / 2 and r is from -0.04 to 0.31. Then with s = 2^n,
 //   tanh(a) = 1 - 2 (1 - t) / ((s + 1) + (s - 1) t),
 // and the quotient is so small beside 1 that its roundings hardly show.
-// Worst error: about 0.95 ULP.
+// Worst error: 0.941 ULP, at 0x1.51e56cp+0.
 #pragma once
 
 #include "../core/config.hpp"

@@ -1,4 +1,5 @@
 // sigmoid with one term fewer, and no correction of the quotient.
+// Worst error: 2.867 ULP, at -0x1.df02fap+4.
 #pragma once
 
 #include "../../core/config.hpp"

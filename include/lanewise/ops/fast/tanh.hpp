@@ -1,5 +1,6 @@
 // With x = r + n ln 2 / 2, s = 2^n and t = tanh(r) from a short polynomial,
 //   tanh(x) = ((s - 1) + (s + 1) t) / ((s + 1) + (s - 1) t).
+// Worst error: 2.540 ULP, at 0x1.0a4ab6p-1.
 #pragma once
 
 #include "../../core/config.hpp"
