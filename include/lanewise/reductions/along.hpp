@@ -65,29 +65,50 @@ class chunk_sum {
 // Sums the terms of each row, which a reader gives:
 //   read<U>(column)     the terms from there on, as V or as Reader::unit
 //   keep(column, x)     sees each term after every one that it overlaps has been read
+//   prefetch(column)    before the 64 terms from there on
 //   next_row()
+// Unless it `takes_short_rows`, which then have room for a unit, it can read a unit before their
+// end.
 //
 // The terms after the last whole 64 are first put among -0s. Their last unit ends with the row, and
-// so may overlap the one before.
+// so may overlap the one before. That is done for several rows at once, because a load from two
+// stores has to wait until both have reached the cache.
 template <class V, class Reader>
 LANEWISE_INLINE void sum_rows(Reader reader, std::int64_t columns, std::int64_t rows,
                               std::byte* totals) {
   using T = typename V::value_type;
   using U = typename Reader::unit;
   constexpr std::int64_t unit = U::backend::width;
+  constexpr std::int64_t group = unit == 1 ? 1 : std::same_as<U, V> ? 4 : 8;
+  constexpr std::int64_t pitch = (unit + accumulators) * std::int64_t{sizeof(T)};
   const T negative_zero = special_value<T>(true, false);
   const std::int64_t body = columns & -accumulators;
-  const std::int64_t last = columns < unit ? 0 : columns - unit;
-  alignas(64) std::byte ends[std::size_t{3 * accumulators} * sizeof(T)];
-  std::byte* const rest = ends + accumulators * sizeof(T);
-  for (std::int64_t i = 0; i < accumulators && body != columns; i += V::backend::width)
-    store_values(rest, i, V{negative_zero});
+  const std::int64_t last = Reader::takes_short_rows && columns < unit ? 0 : columns - unit;
+  alignas(64) std::byte ends[std::size_t{group * pitch}];
+  const auto rest_of = [&](std::int64_t row) LANEWISE_INLINE_LAMBDA {
+    return ends + (row & (group - 1)) * pitch + unit * std::int64_t{sizeof(T)};
+  };
+  for (std::int64_t row = 0; row < lesser(rows, group) && body != columns; ++row) {
+    for (std::int64_t i = 0; i < accumulators; i += V::backend::width)
+      store_values(rest_of(row), i, V{negative_zero});
+  }
 
   for (std::int64_t row = 0;;) {
+    if (body != columns && (row & (group - 1)) == 0) {
+      Reader ahead = reader;
+      for (std::int64_t next = row, end = lesser(rows, row + group);;) {
 #pragma GCC unroll 1
-    for (std::int64_t i = body; i < columns; i += unit)
-      store_values(rest, lesser(i, last) - body, reader.template read<U>(lesser(i, last)));
-    if (columns < unit) store_values(rest, columns, U{negative_zero});
+        for (std::int64_t i = body; i < columns; i += unit) {
+          const std::int64_t from = lesser(i, last);
+          store_values(rest_of(next), from - body, ahead.template read<U>(from));
+        }
+        if (Reader::takes_short_rows && columns < unit)
+          store_values(rest_of(next), columns, U{negative_zero});
+        if (++next == end) break;
+        ahead.next_row();
+      }
+    }
+    const std::byte* const rest = rest_of(row);
     pairwise_stack<T> chunks;
     T total;
     std::int64_t at = 0;
@@ -96,6 +117,7 @@ LANEWISE_INLINE void sum_rows(Reader reader, std::int64_t columns, std::int64_t 
       chunk_sum<V, Reader::is_short> chunk{negative_zero};
       for (const std::int64_t end = is_last ? body : at + chunk_length; at < end;
            at += accumulators) {
+        reader.prefetch(at);
         chunk.add([&](int j) LANEWISE_INLINE_LAMBDA {
           const V terms = reader.template read<V>(at + j);
           reader.keep(at + j, terms);
@@ -106,7 +128,9 @@ LANEWISE_INLINE void sum_rows(Reader reader, std::int64_t columns, std::int64_t 
         chunk.template add<true>([&](int j)
                                      LANEWISE_INLINE_LAMBDA { return load_values<V>(rest, j); });
       }
-      total = chunks.add(chunk.total(), index, is_last, [](T a, T b) LANEWISE_INLINE_LAMBDA {
+      total = chunk.total();
+      if (index == 0 && is_last) break;
+      total = chunks.add(total, index, is_last, [](T a, T b) LANEWISE_INLINE_LAMBDA {
         return join_numbers<V, join::sum>(a, b);
       });
       if (is_last) break;
@@ -125,6 +149,7 @@ struct tile_reader {
   using T = typename V::value_type;
   static constexpr bool keeps = Term == term::exponential;
   static constexpr bool is_short = !keeps;
+  static constexpr bool takes_short_rows = true;
 
   fold_pass p;
   T centre = Term >= term::deviation ? value_at<T>(p.centres, 0) : 0;
@@ -138,6 +163,8 @@ struct tile_reader {
   LANEWISE_INLINE void keep(std::int64_t column, const U& terms) const {
     if (keeps && p.kept.at != nullptr) store_values(p.kept.at, column, terms);
   }
+
+  LANEWISE_INLINE void prefetch(std::int64_t) const {}
 
   LANEWISE_INLINE void next_row() {
     p.from.at += p.from.pitch;
@@ -176,7 +203,7 @@ LANEWISE_INLINE T extreme_of_row(const std::byte* row, std::int64_t columns, con
 }
 
 // Where the rough extreme is quicker, it goes first, beside a sum that shows whether there may be a
-// NaN. From the first row with that doubt or an extreme of 0, the exact one takes over.
+// NaN. The exact one takes over at the first few rows with that doubt, or with an extreme of 0.
 template <class V, join Join>
 [[gnu::noinline, gnu::flatten]] void extreme_along(const fold_pass& p, std::byte* totals) {
   using T = typename V::value_type;
@@ -186,14 +213,18 @@ template <class V, join Join>
   if constexpr (std::floating_point<T> && B::width > 1 && !has_extremes<B, T> &&
                 Join < join::rough_maximum) {
     constexpr join rough = Join == join::maximum ? join::rough_maximum : join::rough_minimum;
-    using One = one_register<B>;
-    for (; row < t.rows && t.columns >= B::width; ++row) {
+    while (row < t.rows && t.columns >= B::width) {
+      const std::int64_t end = lesser(t.rows, row + 16);
       V probe = 0;
-      const T found = extreme_of_row<V, rough>(
-          t.row(row), t.columns, [&](const V& x) LANEWISE_INLINE_LAMBDA { probe += x; });
-      const auto doubt = is_nan(halved_to_register(probe, joiner<join::sum>{}));
-      if (One::any_above(select(doubt, ints<One>{1}, 0).raw, 0) || found == 0) break;
-      set_value(totals, row, found);
+      std::int64_t next = row;
+      for (; next < end; ++next) {
+        const T found = extreme_of_row<V, rough>(
+            t.row(next), t.columns, [&](const V& x) LANEWISE_INLINE_LAMBDA { probe += x; });
+        if (found == 0) break;
+        set_value(totals, next, found);
+      }
+      if (next != end || B::any_above(select(is_nan(probe), ints<B>{1}, 0).raw, 0)) break;
+      row = end;
     }
   }
   for (; row < t.rows; ++row)

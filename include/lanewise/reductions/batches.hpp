@@ -10,6 +10,7 @@
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
 #include "../core/part.hpp"
+#include "dense_rows.hpp"
 #include "fold.hpp"
 #include "order.hpp"
 #include "sequences.hpp"
@@ -53,14 +54,12 @@ class batches {
         source_{c.tensors, c.ways.sources, false} {
     // Across, parts are cut at whole blocks.
     const std::int64_t unit = all_.along ? 1 : sizes.block;
-    const auto start = [&](std::int64_t index) {
-      const std::int64_t units = (all_.between.elements - 1) / unit + 1;
-      return lesser(all_.between.elements,
-                    unit * (units / c.which.count * index + lesser(index, units % c.which.count)));
-    };
-    left_ = {0, all_.between.elements};
-    if (c.which.count != 1)
-      left_ = {start(c.which.index), start(c.which.index + 1) - start(c.which.index)};
+    const std::int64_t all = all_.between.elements;
+    left_ = {0, all};
+    if (c.which.count == 1) return;
+    const share units = even_share((all - 1) / unit + 1, c.which);
+    left_.first = lesser(all, unit * units.first);
+    left_.count = lesser(all - left_.first, unit * units.count);
   }
 
   // Moves on to the next batch, or says that there is none.

@@ -84,11 +84,13 @@ constexpr bool is_finite_as_float(double x) {
          __builtin_bit_cast(std::uint64_t, double{__FLT_MAX__});
 }
 
+constexpr bool is_valid_epsilon(double x) { return is_finite_as_float(x) && x >= 0; }
+
 inline status check_rows(const call& c, row_op how, std::int64_t axis, double epsilon,
                          folding& f) noexcept {
   if (const status s = check_layouts(c); !s.ok()) return s;
   const char* const name = row_op_names[static_cast<int>(how)];
-  if (is_norm(how) && (!is_finite_as_float(epsilon) || epsilon < 0)) {
+  if (is_norm(how) && !is_valid_epsilon(epsilon)) {
     return {errc::invalid_argument, "the epsilon of {} is {}: it must be finite and not negative",
             name, static_cast<float>(epsilon)};
   }

@@ -9,11 +9,10 @@
 
 #include "../core/config.hpp"
 #include "../engine/pipeline.hpp"
-#include "../engine/ports.hpp"
 #include "../ops/identity.hpp"
-#include "along.hpp"
 #include "formulas.hpp"
 #include "sequences.hpp"
+#include "source_sum.hpp"
 #include "wide.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
@@ -71,59 +70,13 @@ LANEWISE_FOLDS passage sink_passage(const void* const* formats) {
   }
 }
 
-// A reader for sum_rows that decodes the inputs and applies the op, as a source's kernel does.
-template <class V, class Op, class Indices, class... In>
-struct source_reader;
-
-template <std::size_t Index, class Port>
-struct numbered_port {
-  Port port;
-};
-
-template <class V, class Op, std::size_t... Index, class... In>
-struct source_reader<V, Op, std::index_sequence<Index...>, In...>
-    : numbered_port<Index, port<typename V::backend, In, false>>... {
-  using unit = V;
-  static constexpr bool keeps = false;
-  static constexpr bool is_short = true;
-
-  template <std::size_t I, class Format>
-  using input = numbered_port<I, port<typename V::backend, Format, false>>;
-
-  const pass& p;
-  local<Op> op;
-
-  LANEWISE_INLINE source_reader(const kernel& k, const pass& rows)
-      : input<Index, In>{{k, rows, Index, scales_of(Index)}}...,
-        p{rows},
-        op{*static_cast<const Op*>(k.op)} {}
-
-  template <class>
-  [[nodiscard]] LANEWISE_INLINE V read(std::int64_t column) const {
-    return as_values<V>(op(input<Index, In>::port.template read<V>(column)...));
-  }
-  LANEWISE_INLINE void keep(std::int64_t, const V&) const {}
-  LANEWISE_INLINE void next_row() { (input<Index, In>::port.next_row(p), ...); }
-
-  [[gnu::noinline, gnu::flatten]] static void sum(const kernel& k, const pass& rows,
-                                                  std::byte* totals) {
-    sum_rows<V>(source_reader{k, rows}, rows.columns, rows.rows, totals);
-  }
-
- private:
-  // They follow the inputs and the tile.
-  static consteval int scales_of(std::size_t tensor) {
-    return int{sizeof...(In)} + 1 + ((Index < tensor && per_axis_format<In> ? 2 : 0) + ...);
-  }
-};
-
 // For passages::sum_source.
 template <class V, class Op, class... In>
 consteval decltype(passages::sum_source) source_summer() {
   if constexpr (is_plain_source<V, Op, In...> || V::backend::width == 1) {
     return nullptr;
   } else {
-    return &source_reader<V, Op, std::index_sequence_for<In...>, In...>::sum;
+    return &source_sum<V, Op, std::index_sequence_for<In...>, In...>::run;
   }
 }
 

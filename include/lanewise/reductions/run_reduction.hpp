@@ -10,6 +10,7 @@
 #include "../engine/pipeline.hpp"
 #include "across.hpp"
 #include "batches.hpp"
+#include "dense_rows.hpp"
 #include "find.hpp"
 #include "fold.hpp"
 #include "kinds.hpp"
@@ -72,8 +73,8 @@ inline constexpr reduction_kernels wide_reduction{Fold::sizes, Fold::kernels, wi
 // T is what a tile holds: float, double, std::int32_t, std::int64_t or whole_number. An integer
 // value needs `value_bits`.
 template <class B, class T, reduce_op How>
-LANEWISE_FOLDS const reduction_kernels* kernels_for([[maybe_unused]] int value_bits,
-                                                    [[maybe_unused]] std::int64_t length) {
+const reduction_kernels* kernels_for([[maybe_unused]] int value_bits,
+                                     [[maybe_unused]] std::int64_t length) {
   if constexpr (std::floating_point<T>) {
     return &reduction_on_lanes<real_lanes<B, T>, How>;
   } else if constexpr (sizeof(T) > 4) {
@@ -149,6 +150,24 @@ inline void write_exactly(const batches& b, const reduction& r, const std::byte*
                                                             : wide_total{};
     for (std::int64_t i = 0; i < b.count(); ++i) out.put(b.result(i), result);
   }
+}
+
+// Whether a reduction can take the shortcut for dense rows: its totals are its results.
+constexpr bool suits_dense_rows(reduce_op how, const passages& ways) {
+  return how == base_of(how) && ways.sink.is_plain &&
+         (ways.source.is_plain || ways.sum_source != nullptr);
+}
+
+LANEWISE_FOLDS void reduce_dense_rows(const dense_rows& all, const passages& ways,
+                                      const fold_kernels& fold, std::byte* const* starts,
+                                      const part& which) {
+  const share own = even_share(all.rows, which);
+  if (own.count == 0) return;
+  std::byte* const totals = all.tile_of(starts, ways.sources, own).at;
+  if (ways.source.is_plain) return fold.along({all.tile_of(starts, 0, own)}, totals);
+  std::byte* at[max_inputs];
+  for (int i = 0; i < ways.sources; ++i) at[i] = all.tile_of(starts, i, own).at;
+  ways.sum_source(ways.source.k, {at, all.length, own.count, all.pitches}, totals);
 }
 
 [[gnu::noinline]] inline void run_reduction(const fold_call& c, const reduction& r) {

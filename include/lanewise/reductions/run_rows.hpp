@@ -8,6 +8,7 @@
 #include "../core/config.hpp"
 #include "across.hpp"
 #include "batches.hpp"
+#include "dense_rows.hpp"
 #include "fold.hpp"
 #include "formulas.hpp"
 #include "kinds.hpp"
@@ -62,14 +63,20 @@ class rows_on {
     batches b{c, sizes_of_lanes<V>, is_norm(How) ? usage::weighed : usage::rescaled};
     while (b.next()) {
       const statistics s{b.spare_row(0), b.spare_row(1), b.spare_row(2)};
-      rescale_kernels k{&rescale_along<V, centred, 0>, &rescale_across<V, centred>,
-                        &rescale_along<V, centred, weights>, nullptr};
-      if constexpr (is_norm(How)) {
-        find_for_norm(b, s, static_cast<T>(epsilon));
-      } else {
-        k.terms = find_for_softmax(b, s);
-      }
+      const rescale_kernels k{&rescale_along<V, centred, 0>, &rescale_across<V, centred>,
+                              &rescale_along<V, centred, weights>, find(b, s, epsilon)};
       write_rescaled(c, b, k, s);
+    }
+  }
+
+  // For a call whose passages are plain.
+  [[gnu::noinline]] static void run_dense(const dense_rows& all, std::byte* const* starts,
+                                          const part& which, double epsilon) {
+    dense_batches b{all, starts, 1 + weights, which, sizeof(T)};
+    while (b.next()) {
+      const statistics s{b.spare_row(0), b.spare_row(1), b.spare_row(2)};
+      find(b, s, epsilon);
+      b.write(&rescale_along<V, centred, weights>, s);
     }
   }
 
@@ -81,15 +88,25 @@ class rows_on {
 
   // to[i] = formula(from[i]...), for each sequence of the batch.
   template <class Formula, class... From>
-  [[gnu::flatten]] static void set(const batches& b, std::byte* to, const Formula& formula,
+  [[gnu::flatten]] static void set(const auto& b, std::byte* to, const Formula& formula,
                                    const From*... from) {
     for (std::int64_t i = 0; i < b.padded_count(); i += R::backend::width)
       store_values(to, i, R{formula(load_values<R>(from, i)...)});
   }
 
-  // Returns what rescale_kernels::terms is to be. A rough maximum will do: the sign of a zero makes
+  // Finds a batch's statistics, and returns what rescale_kernels::terms is to be.
+  static const fold_kernels* find(auto& b, const statistics& s, [[maybe_unused]] double epsilon) {
+    if constexpr (is_norm(How)) {
+      find_for_norm(b, s, static_cast<T>(epsilon));
+      return nullptr;
+    } else {
+      return find_for_softmax(b, s);
+    }
+  }
+
+  // A rough maximum will do: the sign of a zero makes
   // no difference, and a NaN reaches the total through its own exponential.
-  static const fold_kernels* find_for_softmax(batches& b, const statistics& s) {
+  static const fold_kernels* find_for_softmax(auto& b, const statistics& s) {
     const fold_kernels& exponentials = fold_on_lanes<V, join::sum, term::exponential>;
     set(
         b, s.centres, [](const R& x) { return softmax_centre(x); },
@@ -111,13 +128,13 @@ class rows_on {
 
   // Sets `to` to the mean of each sequence's terms.
   template <term Term>
-  static void find_means(const batches& b, std::byte* to, const std::byte* centres) {
+  static void find_means(auto& b, std::byte* to, const std::byte* centres) {
     set(
         b, to, [length = static_cast<T>(b.length())](const R& x) { return x / length; },
         b.fold(fold_on_lanes<V, join::sum, Term>, centres));
   }
 
-  static void find_for_norm(const batches& b, const statistics& s, T epsilon) {
+  static void find_for_norm(auto& b, const statistics& s, T epsilon) {
     std::byte* const mean_squares = s.scales;
     if constexpr (How == row_op::rms_norm) {
       find_means<term::square>(b, mean_squares, nullptr);

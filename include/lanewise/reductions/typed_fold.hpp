@@ -30,22 +30,36 @@ inline status prepare_fold(const call& c, std::byte** starts, const part& which)
   return {};
 }
 
-[[gnu::noinline]] inline status prepare_reduction(const call& c, reduce_op how, int index_bits,
-                                                  std::byte** starts, const part& which,
-                                                  folding& f) noexcept {
-  if (const status s = check_reduction(c, how, index_bits, f); !s.ok()) return s;
+// These two are compiled once for each back end. choose(value_bits, length) gives the kernels.
+template <class B>
+[[gnu::noinline]] status check_and_reduce(const call& c, const passages& ways, std::byte** starts,
+                                          const part& which, reduction r,
+                                          const reduction_kernels* (*choose)(int, std::int64_t),
+                                          int value_bits) {
+  folding f;
+  const int index_bits = r.output_is_bool ? 0 : r.output_bits;
+  if (const status s = check_reduction(c, r.how, index_bits, f); !s.ok()) return s;
   if (const status s = check_folded_overlaps(c, f, starts); !s.ok()) return s;
-  return prepare_fold(c, starts, which);
+  if (const status s = prepare_fold(c, starts, which); !s.ok() || c.result().elements == 0)
+    return s;
+  r.kernels = choose(value_bits, f.length);
+  alignas(64) std::byte arena[fold_arena_bytes<B>];
+  run_reduction({c, f, ways, starts, which, arena, sizeof(arena)}, r);
+  return {};
 }
 
-[[gnu::noinline]] inline status prepare_rows(const call& c, row_op how, double epsilon,
-                                             std::byte** starts, const part& which,
-                                             folding& f) noexcept {
+template <class B>
+[[gnu::noinline]] status check_and_rescale(const call& c, const passages& ways, std::byte** starts,
+                                           const part& which, row_op how, double epsilon,
+                                           void (*run)(const fold_call&, double)) {
+  folding f;
   if (const status s = check_rows(c, how, -1, epsilon, f); !s.ok()) return s;
-  if (c.result().elements != 0) {
-    if (const status s = check_overlaps(c, starts); !s.ok()) return s;
-  }
-  return prepare_fold(c, starts, which);
+  if (const status s = prepare_fold(c, starts, which); !s.ok() || c.result().elements == 0)
+    return s;
+  if (const status s = check_overlaps(c, starts); !s.ok()) return s;
+  alignas(64) std::byte arena[fold_arena_bytes<B>];
+  run({c, f, ways, starts, which, arena, sizeof(arena)}, epsilon);
+  return {};
 }
 
 template <class View>
@@ -58,38 +72,34 @@ struct typed_reduction {
     const tensor lowered[] = {tensor_of(in)..., tensor_of(out)};
     const call c{lowered, inputs, 1};
     std::byte* starts[3 * (inputs + 1)] = {start_of(in)..., start_of(out)};
-    folding f;
-    const status s = prepare_reduction(c, How, is_bool ? 0 : output.integer_bits, starts, which, f);
-    if (!s.ok() || c.result().elements == 0) return s;
-
     const void* const source_formats[] = {format_address(in.format())..., &values_format};
     const void* const sink_formats[] = {nullptr, format_address(out.format())};
-    const auto run_on = [&]<class V>(std::type_identity<V>) {
+    const auto run_on = [&]<class V>(std::type_identity<V>) -> status {
       using T = typename tile_format_of<V>::storage;
       passages ways{inputs, source_passage<B, V, format_of<In>...>(op, source_formats), {}};
       if constexpr (any_lanes<V> && !gives_index(How)) {
         ways.sink = sink_passage<B, V, format_of<Out>>(sink_formats);
         if constexpr (join_of(How) == join::sum)
           ways.sum_source = source_summer<V, Op, format_of<In>...>();
+        if (suits_dense_rows(How, ways)) {
+          if (const dense_rows all{c, true, V::backend::width}; all.can_run(c, starts, which)) {
+            reduce_dense_rows(all, ways, fold_on_lanes<V, join_of(How)>, starts, which);
+            return {};
+          }
+        }
       }
-      alignas(64) std::byte arena[fold_arena_bytes<B>];
-      run_reduction({c, f, ways, starts, which, arena, sizeof(arena)},
-                    {How, kernels_for<B, T, How>(value_bits, f.length), !any_lanes<V>,
-                     output.integer_bits, is_bool});
+      const reduction r{How, nullptr, !any_lanes<V>, output.integer_bits, is_bool};
+      return check_and_reduce<B>(c, ways, starts, which, r, &kernels_for<B, T, How>, value_bits);
     };
     if constexpr (how.kind != arithmetic::integers) {
-      run_on(std::type_identity<reals>{});
+      return run_on(std::type_identity<reals>{});
     } else {
       // A clamp with a fraction in its bounds gives something that is no integer.
       if constexpr (has_parameters<Op>) {
-        if (op.integer_bits(facts.integer_bits) == 0) {
-          run_on(std::type_identity<reals>{});
-          return {};
-        }
+        if (op.integer_bits(facts.integer_bits) == 0) return run_on(std::type_identity<reals>{});
       }
-      run_on(std::type_identity<exact_ints<how.limbs, B>>{});
+      return run_on(std::type_identity<exact_ints<how.limbs, B>>{});
     }
-    return {};
   }
 
  private:
@@ -134,17 +144,18 @@ struct typed_rows<B, How, type_list<In...>, Weights...> {
       const tensor lowered[] = {tensor_of(in)..., tensor_of(weights)..., tensor_of(out)};
       const call c{lowered, inputs, 1};
       std::byte* starts[3 * (inputs + 1)] = {start_of(in)..., start_of(weights)..., start_of(out)};
-      folding f;
-      const status s = prepare_rows(c, How, epsilon, starts, which, f);
-      if (!s.ok() || c.result().elements == 0) return s;
-
       const void* const source_formats[] = {format_address(in.format())..., nullptr};
       const void* const sink_formats[] = {nullptr, format_address(weights.format())...,
                                           format_address(out.format())};
       const passages ways{sizeof...(In), source_passage<B, V, format_of<In>...>(op, source_formats),
                           sink_passage<B, V, format_of<Out>, format_of<Weights>...>(sink_formats)};
-      alignas(64) std::byte arena[fold_arena_bytes<B>];
-      rows_on<V, How>::run({c, f, ways, starts, which, arena, sizeof(arena)}, epsilon);
+      if (ways.source.is_plain && ways.sink.is_plain && is_valid_epsilon(epsilon)) {
+        if (const dense_rows all{c, false, V::backend::width}; all.can_run(c, starts, which)) {
+          rows_on<V, How>::run_dense(all, starts, which, epsilon);
+          return {};
+        }
+      }
+      return check_and_rescale<B>(c, ways, starts, which, How, epsilon, &rows_on<V, How>::run);
     }
     return {};
   }

@@ -134,10 +134,19 @@ class configured_fold {
       if (std::same_as<T, float> && base_of(work.fold.reduction) == reduce_op::sum) find_summer();
     } else if constexpr (std::floating_point<T>) {
       using V = real_lanes<B, T>;
-      constexpr decltype(run_rows_) all[] = {
-          &rows_on<V, row_op::softmax>::run, &rows_on<V, row_op::log_softmax>::run,
-          &rows_on<V, row_op::rms_norm>::run, &rows_on<V, row_op::layer_norm>::run};
-      run_rows_ = all[static_cast<int>(work.fold.row)];
+      const auto use = [&]<row_op How>() {
+        if (How != work.fold.row) return;
+        run_rows_ = &rows_on<V, How>::run;
+        run_dense_ = &rows_on<V, How>::run_dense;
+      };
+      use.template operator()<row_op::softmax>();
+      use.template operator()<row_op::log_softmax>();
+      use.template operator()<row_op::rms_norm>();
+      use.template operator()<row_op::layer_norm>();
+    }
+    const int rank = work.folded.whole.rank();
+    if (rank != 0 && work.folded.axes == 1U << (rank - 1)) {
+      dense_ = {job::lowered{work}, work.fold.reduces, B::width};
     }
   }
 
@@ -174,14 +183,20 @@ class configured_fold {
   }
 
   void run(std::byte** starts, const part& which) const {
-    const job::lowered c{work};
-    add_channel_starts(c, starts);
     // The tile stands between the source's tensors and the sink's. Any format will do for it.
     const int sources = work.chained_inputs;
     const void* formats[max_tensors + 1];
     for (int i = 0; i <= work.count(); ++i) formats[i] = work.tensors[i - (i >= sources)].format();
     const passages ways{sources, source_.erased(formats), sink_.erased(formats + sources),
                         sum_source_};
+    if (dense_.rows != 0) {
+      if (work.fold.reduces && suits_dense_rows(work.fold.reduction, ways))
+        return reduce_dense_rows(dense_, ways, reduction_.kernels->fold, starts, which);
+      if (!work.fold.reduces && ways.source.is_plain && ways.sink.is_plain)
+        return run_dense_(dense_, starts, which, work.fold.parameter);
+    }
+    const job::lowered c{work};
+    add_channel_starts(c, starts);
     alignas(64) std::byte arena[fold_arena_bytes<B>];
     const fold_call whole{c, work.folded, ways, starts, which, arena, sizeof(arena)};
     if (work.fold.reduces) return run_reduction(whole, reduction_);
@@ -193,6 +208,8 @@ class configured_fold {
   decltype(passages::sum_source) sum_source_ = nullptr;
   reduction reduction_{};
   void (*run_rows_)(const fold_call&, double epsilon) = nullptr;
+  dense_rows dense_;
+  void (*run_dense_)(const dense_rows&, std::byte* const*, const part&, double epsilon) = nullptr;
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
