@@ -114,12 +114,13 @@ lanewise::data_type parse_type(std::string_view text) {
 argument parse_list(std::string_view text) {
   argument list{std::string{text}};
   std::vector<std::string_view> level{text};
-  while (!level.empty() && level[0].starts_with('[')) {
+  while (!level.empty() && level[0].find_first_of("[(") == 0) {
     if (list.shape.size() == lanewise::max_rank)
       fail("a list may have ", lanewise::max_rank, " levels at most");
     std::vector<std::string_view> next;
     for (std::size_t i = 0; i < level.size(); ++i) {
-      if (!unwrap(level[i], '[', ']')) fail("'", level[i], "' is not a list in brackets");
+      if (!unwrap(level[i], '[', ']') && !unwrap(level[i], '(', ')'))
+        fail("'", level[i], "' is not a list in brackets");
       const auto items = split_list(level[i]);
       if (i == 0) list.shape.push_back(std::ssize(items));
       if (std::ssize(items) != list.shape.back()) fail("the lists in ", text, " differ in length");
@@ -132,9 +133,13 @@ argument parse_list(std::string_view text) {
 }
 
 argument parse_argument(std::string_view text) {
-  if (text.empty() || text.starts_with('[') || number_in(text)) return parse_list(text);
+  if (text.starts_with("axis=")) text = trim(text.substr(5));
   std::string_view name = text;
-  if (unquote(name) && name.empty()) fail("the file name is empty");
+  if (!unquote(name) && !lower_case(name).ends_with(".npy") && !name.starts_with('/')) {
+    if (text.find_first_of("[(") == 0 || number_in(text)) return parse_list(text);
+    fail("'", text, "' is not a number, a [list] or the name of a .npy file");
+  }
+  if (name.empty()) fail("the file name is empty");
   return {std::string{text}, std::string{name}};
 }
 

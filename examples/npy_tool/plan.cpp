@@ -105,11 +105,12 @@ std::pair<data_type, std::vector<std::byte>> stored(const std::vector<number>& n
 }
 
 // As a number from the end, so that it is the same in arrays that are broadcast together.
-std::int64_t axis_of(const op_call& call, const argument& given, const indices& shape) {
-  const number n = given.as_number();
-  const std::int64_t* const axis = std::get_if<std::int64_t>(&n);
-  if (axis == nullptr || *axis < -std::ssize(shape) || *axis >= std::ssize(shape))
-    fail("--ops: ", call.name, ": ", given.text, " is not an axis of ", list_text(shape));
+std::int64_t axis_of(const op_call& call, const number& given, const indices& shape) {
+  const std::int64_t* const axis = std::get_if<std::int64_t>(&given);
+  if (axis == nullptr || *axis < -std::ssize(shape) || *axis >= std::ssize(shape)) {
+    const double shown = std::visit([](auto n) { return static_cast<double>(n); }, given);
+    fail("--ops: ", call.name, ": ", shown, " is not an axis of ", list_text(shape));
+  }
   return *axis < 0 ? *axis : *axis - std::ssize(shape);
 }
 
@@ -203,9 +204,12 @@ class planner {
   void add_reduction(lw::reduce_op how, const op_call& call) {
     // As booleans, they are counted exactly.
     if (gives_mask_) end_step(array_view{{data_type::boolean, shape_}});
-    for (const argument& a : call.arguments) folded_axes_.insert(axis_of(call, a, shape_));
-    if (folded_axes_.size() != call.arguments.size())
-      fail("--ops: ", call.name, " names an axis twice");
+    for (const argument& a : call.arguments) {
+      for (const number& axis : a.file.empty() ? a.numbers : std::vector{a.as_number()}) {
+        if (!folded_axes_.insert(axis_of(call, axis, shape_)).second)
+          fail("--ops: ", call.name, " names an axis twice");
+      }
+    }
     for (auto axis = -std::ssize(shape_); axis < 0 && call.arguments.empty(); ++axis)
       folded_axes_.insert(axis);
     for (const std::int64_t axis : folded_axes_) shape_.erase(shape_.end() + axis);
@@ -229,7 +233,8 @@ class planner {
     for (std::size_t i = 0; i < weights; ++i) add_operand(call, call.arguments[i]);
     const bool has_more = call.arguments.size() > weights;
     if (weights == 0) {
-      const std::int64_t axis = has_more ? axis_of(call, call.arguments[0], shape_) : -1;
+      const std::int64_t axis =
+          has_more ? axis_of(call, call.arguments[0].as_number(), shape_) : -1;
       if (how == lw::row_op::softmax) return set_fold(lw::softmax_descriptor{1, axis, chain_});
       return set_fold(lw::log_softmax_descriptor{1, axis, chain_});
     }
