@@ -139,7 +139,14 @@ layouts = static_library('layouts',
 transposes = static_library('transposes', 'layouts/transposes.cpp',
   kwargs: loop_settings + {'dependencies': [lanewise_dep, onednn_dep]})
 
-executable('lanewise-bench', bench_sources, link_with: float_ops, link_whole: [layouts, transposes],
+# A loop can keep up with a reduction only if the compiler may reorder it.
+fold_loops = static_library('fold_loops', 'reductions/loops.cpp',
+  kwargs: bench_settings + {'cpp_args': bench_args + ['-ffast-math']})
+folds = static_library('folds', 'reductions/rows.cpp', link_with: fold_loops,
+  dependencies: [lanewise_dep, onednn_dep], kwargs: bench_settings)
+
+executable('lanewise-bench', bench_sources, link_with: float_ops,
+  link_whole: [layouts, transposes, folds],
   dependencies: bench_deps, kwargs: bench_settings)
 
 executable('lanewise-layouts',
