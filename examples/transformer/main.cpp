@@ -1,6 +1,9 @@
 // Generates tokens, and prints the speed and a digest of all logits. No option changes the digest.
 #include "cpu.hpp"
 #include "decoder.hpp"
+#if TRANSFORMER_HAS_OPENCL
+#include "opencl.hpp"
+#endif
 
 #include <bit>
 #include <charconv>
@@ -20,8 +23,8 @@ using namespace transformer;
 constexpr int prompt = 40;
 
 constexpr const char* usage =
-    "usage: lanewise-transformer [--backend native|scalar] [--threads 1..256] [--batch 1..40]\n"
-    "                            [--logits FILE] [--expect DIGEST]\n"
+    "usage: lanewise-transformer [--backend native|scalar|opencl] [--threads 1..256]\n"
+    "                            [--batch 1..40] [--logits FILE] [--expect DIGEST]\n"
     "  --batch   how many of the prompt's 40 tokens go in at once\n"
     "  --logits  writes them all, as raw float32\n"
     "  --expect  fails if the digest is another\n";
@@ -54,7 +57,11 @@ int main(int argc, char** argv) {
   for (; next + 1 < argc && options.contains(argv[next]); next += 2)
     options[argv[next]] = argv[next + 1];
   const std::map<std::string, void (*)(decoder&, int, int, int)> backends{
-      {"native", generate_on_cpu<lw::native>}, {"scalar", generate_on_cpu<lw::scalar>}};
+#if TRANSFORMER_HAS_OPENCL
+      {"opencl", generate_on_opencl},
+#endif
+      {"native", generate_on_cpu<lw::native>},
+      {"scalar", generate_on_cpu<lw::scalar>}};
   const int threads = number_in(options["--threads"], 256);
   const int batch = number_in(options["--batch"], prompt);
   if (next != argc || threads == 0 || batch == 0 || !backends.contains(options["--backend"]))

@@ -1,2 +1,3 @@
 transformer = executable('lanewise-transformer', 'main.cpp',
-  dependencies: [lanewise_dep, threads_dep], kwargs: example_settings)
+  cpp_args: [host_simd_args, '-DTRANSFORMER_HAS_OPENCL=@0@'.format(opencl_dep.found().to_int())],
+  dependencies: [lanewise_dep, opencl_dep, threads_dep])

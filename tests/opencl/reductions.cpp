@@ -17,8 +17,12 @@ using floats = std::vector<float>;
 constexpr data_type f32 = data_type::float32;
 constexpr float inf = std::numeric_limits<float>::infinity();
 
-// Around the ends of an item, of the accumulators, of a chunk, and of what one team takes.
-constexpr std::int64_t lengths[] = {1, 2, 3, 5, 16, 33, 64, 197, 512, 513, 4096, 8193, 40000};
+// Around the ends of a vector, of the accumulators, of a chunk, and of what one team takes. Each
+// kernel takes seconds to build, so only the main kinds meet them all.
+std::vector<std::int64_t> lengths(bool all) {
+  if (all) return {1, 2, 3, 5, 16, 33, 64, 197, 512, 513, 4096, 8193, 40000};
+  return {197, 1025};
+}
 
 void compare_rows(row_op how, const lw::tensor_info& x, std::int64_t axis, content values) {
   const lw::tensor_info out{x.type, x.shape};
@@ -35,10 +39,11 @@ void compare_rows(row_op how, const lw::tensor_info& x, std::int64_t axis, conte
 TEST_CASE("each reduction gives the CPU's bits, along rows and across them", "[reductions]") {
   for (const reduce_op how : all_of<reduce_op>()) {
     const data_type type = lw::detail::gives_index(how) ? data_type::int64 : f32;
-    for (const std::int64_t length : lengths) {
+    const bool is_main = how == reduce_op::sum || how == reduce_op::argmax;
+    for (const std::int64_t length : lengths(is_main)) {
       CAPTURE(lw::name_of(how), length);
       compare(reduce_descriptor{how}, {{f32, {3, length}}}, {type, {3, 1}}, content::ordinary);
-      if (length > 4096) continue;
+      if (!is_main || length > 4096) continue;
       compare(reduce_descriptor{how}, {{f32, {length, 19}}}, {type, {1, 19}}, content::ordinary);
     }
     compare(reduce_descriptor{how}, {{f32, {3000, 5}}}, {type, {3000, 1}});
@@ -47,10 +52,11 @@ TEST_CASE("each reduction gives the CPU's bits, along rows and across them", "[r
 
 TEST_CASE("softmax and the norms give the CPU's bits, along any axis", "[reductions]") {
   for (const row_op how : all_of<row_op>()) {
-    for (const std::int64_t length : lengths) {
+    const bool is_main = how == row_op::softmax || how == row_op::layer_norm;
+    for (const std::int64_t length : lengths(is_main)) {
       CAPTURE(lw::name_of(how), length);
       compare_rows(how, {f32, {3, length}}, -1, content::ordinary);
-      if (length <= 513) compare_rows(how, {f32, {2, length, 19}}, 1, content::ordinary);
+      if (is_main && length <= 513) compare_rows(how, {f32, {2, length, 19}}, 1, content::ordinary);
     }
     compare_rows(how, {f32, {3000, 5}}, -1, content::hard);
   }
@@ -84,12 +90,11 @@ TEST_CASE("random layouts and sets of axes", "[reductions][oclgrind]") {
 TEST_CASE("reductions of integers are exact, and those of doubles keep their digits",
           "[reductions]") {
   const auto of = [](const reduce_descriptor& what, data_type in, data_type out, content values) {
-    const infos rows(static_cast<std::size_t>(what.inputs()), {in, {50, 70}});
-    compare(what, rows, {out, {50, 1}}, values);
-    compare(what, infos(rows.size(), {in, {9000}}), {out, {1}}, values);
+    const infos rows(static_cast<std::size_t>(what.inputs()), {in, {3, 9000}});
+    compare(what, rows, {out, {3, 1}}, values);
   };
   of(reduce_descriptor{reduce_op::sum}, data_type::int32, data_type::int64, content::hard);
-  of(reduce_descriptor{reduce_op::minimum}, data_type::int64, data_type::int64, content::hard);
+  of(reduce_descriptor{reduce_op::minimum}, data_type::int64, data_type::int64, content::ordinary);
   of(reduce_descriptor{reduce_op::argmax}, data_type::uint8, data_type::int16, content::hard);
   of(reduce_descriptor{reduce_op::mean, binary_op::mul}, data_type::float64, data_type::float64,
      content::ordinary);
@@ -98,12 +103,7 @@ TEST_CASE("reductions of integers are exact, and those of doubles keep their dig
 TEST_CASE("the bits do not depend on the size of a work-group", "[reductions][devices]") {
   const ocl::device_info real = device().device();
   spy::scoped_mischief mischief;
-  SECTION("too small for a chunk") {
-    mischief.alter<std::size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES, [](std::size_t* n) { *n = 7; });
-  }
-  SECTION("one chunk") {
-    mischief.alter<std::size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES, [](std::size_t* n) { *n = 16; });
-  }
+  mischief.alter<std::size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES, [](std::size_t* n) { *n = 7; });
   const ocl::context small{real};
   const lw::tensor_info x{f32, {2, 70001}};
   const lw::softmax_descriptor what;

@@ -11,6 +11,9 @@ if is_variable('transformer')
       'threads': ['--threads', '3', '--batch', '7'],
     }
   endif
+  if opencl_dep.found()
+    transformer_runs += {'opencl': ['--backend', 'opencl']}
+  endif
   foreach name, args : transformer_runs
     test('transformer-' + name, transformer, args: [args, same_digest], suite: 'examples',
       timeout: 600)

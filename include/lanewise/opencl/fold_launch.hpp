@@ -22,12 +22,14 @@ namespace lanewise::detail::inline LANEWISE_ISA::cl {
 
 static_assert(accumulators == 64 && chunk_rows == 8, "fold_text.hpp is written for these");
 
-inline constexpr int gather_kernel = 2;
+inline constexpr int strided_kernel = 2;
+inline constexpr int gather_kernel = 3;
 
 // What the launches must know of a call that folds.
 struct fold_facts {
   folding folded;
-  int sources;  // the inputs that make the values
+  int sources;         // the inputs that make the values
+  operand_set walked;  // the operands that are read or written for each value
   int passes;
   bool rescales;  // it writes a result for each value, and not for each sequence
   std::int64_t total_bytes;
@@ -44,8 +46,6 @@ struct division {
   std::uint32_t accumulator_bits;  // below 6 only for a sequence of up to 32 values
   std::uint32_t across;            // neighbouring work-items take neighbouring sequences
   std::uint32_t known_passes;
-  operand_set vectors;
-  std::uint32_t unused;
 };
 
 class fold_launch_list {
@@ -55,14 +55,14 @@ class fold_launch_list {
       : facts_{facts}, shapes_{shapes}, sequences_{c, facts.folded, facts.sources, least_batch} {
     plan& within = sequences_.within;
     if (within.elements == 0) within = {c, facts.folded.whole, 0};
-    const bool is_wide =
-        sequences_.is_one_run() && group_of(wide_kernel) * shapes.width >= accumulators;
-    kernel_ = is_wide ? wide_kernel : narrow_kernel;
+    const bool holds_chunk =
+        lesser(group_of(wide_kernel), group_of(strided_kernel)) * shapes.width >= accumulators;
+    kernel_ = sequences_.is_one_run() && holds_chunk ? strided_kernel : narrow_kernel;
   }
 
   // A work-item's number has 32 bits, and a walk cannot be cut inside a sequence.
   [[nodiscard]] status check() const {
-    const std::int64_t longest = std::int64_t{1} << (kernel_ == wide_kernel ? 35 : 31);
+    const std::int64_t longest = std::int64_t{1} << (kernel_ == narrow_kernel ? 31 : 35);
     if (facts_.folded.length >= longest) {
       return {errc::unsupported, "on OpenCL, fewer than {} values with these strides can be folded",
               longest};
@@ -75,13 +75,16 @@ class fold_launch_list {
   // Makes the launches, for operands at these places in their memories.
   void place(const std::int64_t* first_bytes, operand_set aligned) {
     const plan between = placed(sequences_.between, first_bytes);
+    if (kernel_ == strided_kernel && has_only_vectors(between, aligned)) kernel_ = wide_kernel;
     const std::int64_t length = facts_.folded.length;
-    const std::int64_t count = kernel_ == wide_kernel ? shapes_.width : 1;
+    const std::int64_t count = kernel_ == narrow_kernel ? 1 : shapes_.width;
     const std::int64_t used = std::clamp(power_of_two_from(length), count, accumulators);
     const std::int64_t members =
         used / count * (std::max<std::int64_t>)(1, divide_up(length, chunk_length));
     const bool across = !sequences_.along && !sequences_.crosswise;
-    const std::int64_t group = group_of(kernel_);
+    // Smaller groups wait less at barriers, and leave fewer registers unused.
+    const std::int64_t group =
+        lesser(group_of(kernel_), across || members > 128 ? preferred_group_size : 128);
     const std::int64_t least_team = count == 1 ? 1 : used / count;
     const std::int64_t team = lesser(power_of_two_from(members),
                                      across ? (std::max)(least_team, group / least_batch) : group);
@@ -91,8 +94,7 @@ class fold_launch_list {
       division d = divide(p, length, members, team, group);
       d.accumulator_bits = bits_of_power(used);
       d.across = across ? 1 : 0;
-      d.vectors = vectors_of(p) & aligned;
-      add_passes(p, d);
+      add_passes(p, d, group);
     });
   }
 
@@ -127,47 +129,48 @@ class fold_launch_list {
     return d;
   }
 
-  [[nodiscard]] operand_set vectors_of(const plan& between) const {
-    operand_set set = 0;
+  [[nodiscard]] bool has_only_vectors(const plan& between, operand_set aligned) const {
+    bool all = facts_.folded.length % shapes_.width == 0;
     for (int i = 0; i < between.count; ++i) {
+      if (!contains(facts_.walked, i)) continue;
       const plan::operand& o = between.operands[i];
-      const bool fits = sequences_.within.operands[i].steps[0] == o.size;
       std::int64_t offsets = o.origin;
       for (int axis = 0; axis < between.rank; ++axis)
         offsets |= between.extents[axis] > 1 ? o.steps[axis] : 0;
-      set |= operand_set{fits && offsets % (shapes_.width * o.size) == 0} << i;
+      all &= contains(aligned, i) && sequences_.within.operands[i].steps[0] == o.size &&
+             offsets % (shapes_.width * o.size) == 0;
     }
-    return set;
+    return all;
   }
 
-  void add_passes(const plan& p, division d) {
-    if (d.segments == 1) return add(kernel_, p, d);
+  void add_passes(const plan& p, division d, std::int64_t group) {
+    if (d.segments == 1) return add(kernel_, group, p, d);
     const auto sequences = static_cast<std::uint64_t>(p.elements);
     const auto passes = static_cast<std::uint32_t>(facts_.passes);
     d.to = passes * sequences;
     for (; d.known_passes < passes; ++d.known_passes) {
-      add(kernel_, p, d);
+      add(kernel_, group, p, d);
       for (division last = d; last.segments != 1;) {
         const std::int64_t members = divide_up(last.segments, 8);
-        const std::int64_t group = group_of(gather_kernel);
+        const std::int64_t most = group_of(gather_kernel);
         division next =
-            divide(p, last.segments, members, lesser(power_of_two_from(members), group), group);
+            divide(p, last.segments, members, lesser(power_of_two_from(members), most), most);
         const std::uint64_t end = last.to + sequences * last.segments;
         next.from = last.to;
         next.to = next.segments == 1 ? d.known_passes * sequences : end;
         next.known_passes = d.known_passes;
         scratch_totals_ = (std::max)(scratch_totals_, end);
-        add(gather_kernel, p, next);
+        add(gather_kernel, most, p, next);
         last = next;
       }
     }
-    if (facts_.rescales) add(kernel_, p, d);
+    if (facts_.rescales) add(kernel_, group, p, d);
   }
 
-  void add(int kernel, const plan& p, const division& d) {
+  void add(int kernel, std::int64_t group, const plan& p, const division& d) {
     launch next{kernel,
                 std::int64_t{d.batches} * d.segments,
-                group_of(kernel),
+                group,
                 {origins_of(p), walk_of(p, {}, shapes_.axes), {}}};
     next.arguments.back().add(d);
     if (kernel != gather_kernel)

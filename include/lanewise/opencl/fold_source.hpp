@@ -84,7 +84,7 @@ class fold_recording {
  public:
   fold_recording(const opencl::device_info& device, const call& c, const folding& folded,
                  int sources)
-      : device_{device}, call_{c}, facts_{folded, sources, 1, false, 0} {}
+      : device_{device}, call_{c}, facts_{folded, sources, 0, 1, false, 0} {}
 
   // `x` is the value, whose steps have been recorded. encode(y) records the encoding of a V, or of
   // traced_ints<max_limbs> for an index or an exact result.
@@ -291,14 +291,16 @@ class fold_recording {
   source assemble() {
     const plan p{call_, facts_.folded.whole, 0};
     operand_set sources = 0;
-    std::int64_t source_bytes = 0;
+    std::int64_t source_words = 0;
     std::int64_t largest = 4;
     for (int i = 0; i < p.count; ++i) {
       const bool is_source =
           i < facts_.sources || (i >= p.tensors && i < scales_operand(call_, facts_.sources));
       sources |= operand_set{is_source} << i;
-      source_bytes += is_source ? p.operands[i].size : 0;
-      if (is_source || facts_.rescales) largest = (std::max)(largest, p.operands[i].size);
+      source_words += is_source ? divide_up(p.operands[i].size, 4) : 0;
+      if (!is_source && !facts_.rescales) continue;
+      facts_.walked |= operand_set{1} << i;
+      largest = (std::max)(largest, p.operands[i].size);
     }
 
     source s;
@@ -318,10 +320,17 @@ class fold_recording {
     s.define("PASSES", facts_.passes);
     s.define("RESCALES", facts_.rescales ? 1 : 0);
     s.define("LARGEST_GROUP", s.shapes.group_sizes[0]);
-    // A work-item starts up to 256 bytes of loads before it uses any, so that their delays overlap.
-    s.define("LOADS", source_bytes * s.shapes.width <= 32 ? 8 : 2);
     s.text += team_text;
-    s.add_wide_and_narrow([&](int) { s.text += fold_kernel_text; });
+    const auto add_kernel = [&](const char* name, std::int64_t count, std::int64_t per_item) {
+      s.begin_kernel(name, count);
+      s.define("PER_ITEM", per_item);
+      // A work-item starts all its loads before it uses any, if they fit in its registers.
+      s.define("LOADS", (source_words * count <= 8 ? 8 : 2) * count / per_item);
+      s.text += fold_kernel_text;
+    };
+    add_kernel("wide", s.shapes.width, s.shapes.width);
+    add_kernel("narrow", 1, 1);
+    add_kernel("strided", s.shapes.width, 1);
     s.kernels.push_back("gather");
     return s;
   }

@@ -23,7 +23,7 @@ inline constexpr std::string_view team_text = R"cl(
 // See fold_launch.hpp.
 typedef struct {
   ulong length, from, to;
-  uint batches, segments, team_bits, accumulator_bits, across, known_passes, vectors, unused;
+  uint batches, segments, team_bits, accumulator_bits, across, known_passes;
 } division;
 
 typedef struct { uint team, member, segment, sequence; } role;
@@ -107,9 +107,11 @@ __kernel void gather(MEMORIES, __global total* scratch, numbers n, offsets origi
 }
 )cl";
 
-// The kernels `wide` and `narrow`. A work-item of `wide` takes COUNT accumulators side by side, in
-// a sequence with one step from value to value. One of `narrow` takes the next leaf of any
-// sequence.
+// Three kernels, whose work-items take COUNT leaves and move PER_ITEM elements at once:
+//
+//   wide      accumulators side by side, if every operand can be moved as aligned vectors
+//   strided   the same one by one, if every operand has one step from value to value
+//   narrow    the next leaf of any sequence, even in a work-group that is smaller than a chunk
 //
 // Softmax and layer_norm fold twice, and each of their PASSES needs the total of the one before. If
 // there are several segments, there is a launch for each pass and one more that writes the results.
@@ -121,35 +123,38 @@ __kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin,
   const role r = role_of(&d);
   const bool is_real = r.sequence < between.items;
   const places start = locate(moved(STARTS, origin, 1, 1), &between, r.sequence, 1, 1);
-  const offsets step = within.axes[0].step;
   const uint index = (r.segment << d.team_bits) + r.member;
   const uint chunk = index / (64 / COUNT), in_chunk = index % (64 / COUNT);
   const uint accumulator = COUNT == 1 ? reversed(in_chunk, d.accumulator_bits) : in_chunk * COUNT;
   const ulong first = (ulong)chunk * 512 + accumulator;
   // The values from `first` to the sequence's end.
-  const int left = is_real && first < d.length ? (int)min(d.length - first, 512ul) : 0;
-#if COUNT == 1
-#define PLACES(turn) locate(start, &within, (uint)first + 64 * turn, 1, 1)
-#else
-  const places base = moved(moved(start, step, 512, chunk), step, 1, accumulator);
-#define PLACES(turn) moved(base, step, 64, turn)
-#endif
-#define COUNT_AT(turn) (uint)min(left - 64 * (int)turn, COUNT)
+  const uint left = is_real && first < d.length ? (uint)min(d.length - first, 512ul) : 0;
 
-  value x[8][COUNT];
-  UNROLL for (uint batch = 0; batch < 8; batch += LOADS) {
+  // The work-item's value v is this far after `first`, and goes to its leaf v % COUNT.
+#define DISTANCE(v) ((v) / COUNT * 64 + (v) % COUNT)
+#if COUNT == 1
+#define PLACES(v) locate(start, &within, (uint)first + DISTANCE(v), 1, 1)
+#else
+  offsets step = within.axes[0].step;
+  if (PER_ITEM != 1) { EACH_OPERAND(step.of[i] = size); }
+  const places base = moved(moved(start, step, 512, chunk), step, 1, accumulator);
+#define PLACES(v) moved(base, step, 1, DISTANCE(v))
+#endif
+
+  value x[8 * COUNT];
+  UNROLL for (uint batch = 0; batch < 8 * COUNT; batch += LOADS * PER_ITEM) {
     item in[LOADS];
-    UNROLL for (uint turn = batch; turn < batch + LOADS; ++turn) {
-      EACH_INPUT(in[turn - batch].of[i] = 0);
-      if (64 * (int)turn >= left) continue;
-      const places at = PLACES(turn);
-      EACH_INPUT(if (has(SOURCES, i)) in[turn - batch].of[i] =
-                     load_item(at.of[i], step.of[i], size, COUNT_AT(turn), has(d.vectors, i)));
+    UNROLL for (uint j = 0; j < LOADS; ++j) {
+      const uint v = batch + j * PER_ITEM;
+      const places at = PLACES(v);
+      EACH_INPUT(in[j].of[i] = 0);
+      if (DISTANCE(v) >= left) continue;
+      EACH_INPUT(if (has(SOURCES, i)) in[j].of[i] = load(at.of[i], PER_ITEM * size));
     }
-    UNROLL for (uint j = 0; j < LOADS * COUNT; ++j) {
+    UNROLL for (uint j = 0; j < LOADS * PER_ITEM; ++j) {
       uint2 e[OPERANDS];
-      EACH_INPUT(e[i] = element(in[j / COUNT].of[i], j % COUNT, size));
-      evaluate(&x[batch + j / COUNT][j % COUNT], e, &n);
+      EACH_INPUT(e[i] = element(in[j / PER_ITEM].of[i], j % PER_ITEM, size));
+      evaluate(&x[batch + j], e, &n);
     }
   }
 
@@ -158,12 +163,14 @@ __kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin,
   UNROLL for (uint pass = 0; pass < PASSES; ++pass) {
     total own[COUNT];
     UNROLL for (uint k = 0; k < COUNT; ++k) clear(pass, &own[k], &n);
-    UNROLL for (uint turn = 0; turn < 8; ++turn) {
-      if (64 * (int)turn >= left) continue;
-      UNROLL for (uint k = 0; k < COUNT; ++k) {
+    // A later pass than this launch is for would have the wrong statistics.
+    const uint taken = d.segments == 1 || pass <= d.known_passes ? left : 0;
+    UNROLL for (uint v = 0; v < 8 * COUNT; v += PER_ITEM) {
+      if (DISTANCE(v) >= taken) continue;
+      UNROLL for (uint k = v; k < v + PER_ITEM; ++k) {
         total term;
-        take_term(pass, &term, &x[turn][k], &s, first + 64 * turn + k, &n);
-        if (k == 0 || 64 * (int)turn + (int)k < left) join(pass, &own[k], &term, &n);
+        take_term(pass, &term, &x[k], &s, first + DISTANCE(k), &n);
+        join(pass, &own[k % COUNT], &term, &n);
       }
     }
     if (pass != 0) barrier(CLK_LOCAL_MEM_FENCE);
@@ -186,20 +193,19 @@ __kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin,
   if (d.segments != 1 && d.known_passes != PASSES) return;
 
 #if RESCALES
-  UNROLL for (uint turn = 0; turn < 8; ++turn) {
-    if (64 * (int)turn >= left) continue;
-    const places at = PLACES(turn);
+  UNROLL for (uint v = 0; v < 8 * COUNT; v += PER_ITEM) {
+    if (DISTANCE(v) >= left) continue;
+    const places at = PLACES(v);
     item y;
     EACH_OPERAND(y.of[i] = 0);
-    EACH_INPUT(if (!has(SOURCES, i)) y.of[i] =
-                   load_item(at.of[i], step.of[i], size, COUNT_AT(turn), has(d.vectors, i)));
-    UNROLL for (uint k = 0; k < COUNT; ++k) {
+    EACH_INPUT(if (!has(SOURCES, i)) y.of[i] = load(at.of[i], PER_ITEM * size));
+    UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
       uint2 e[OPERANDS];
       EACH_INPUT(e[i] = element(y.of[i], k, size));
-      finish(e, &x[turn][k], &s, &n);
+      finish(e, &x[v + k], &s, &n);
       EACH_OUTPUT(y.of[i] = with_element(y.of[i], k, size, e[i]));
     }
-    EACH_OUTPUT(store_item(at.of[i], step.of[i], size, COUNT_AT(turn), has(d.vectors, i), y.of[i]));
+    EACH_OUTPUT(store(at.of[i], PER_ITEM * size, y.of[i]));
   }
 #else
   if (is_real && r.member == 0) write_result(start, all, &n);
@@ -207,8 +213,10 @@ __kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin,
 }
 #undef NAME
 #undef COUNT
+#undef PER_ITEM
+#undef LOADS
+#undef DISTANCE
 #undef PLACES
-#undef COUNT_AT
 )cl";
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA::cl

@@ -37,7 +37,7 @@ struct kernel_shapes {
   std::int64_t repeats;  // vectors for each work-item of `wide`
   std::int64_t side;     // of a tile; 0 if there is no tiled kernel
   // The most work-items in a group of each kernel. The driver may lower them when it builds.
-  std::int64_t group_sizes[3] = {preferred_group_size, preferred_group_size, preferred_group_size};
+  std::int64_t group_sizes[4];
 };
 
 // A kernel argument that is passed by value, as 32-bit words.

@@ -54,7 +54,7 @@ class recording {
 
   static recording& current() { return *newest(); }
 
-  [[nodiscard]] bool has_steps() const { return variables_ != 0; }
+  [[nodiscard]] int steps() const { return variables_; }
 
   void end_function(std::string_view signature) {
     definitions += "INLINE ";

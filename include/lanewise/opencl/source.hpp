@@ -63,14 +63,11 @@ struct source {
     text += r.definitions;
   }
 
-  // add_text(kernel) writes one kernel, whose items have COUNT elements.
-  template <class AddText>
-  void add_wide_and_narrow(const AddText& add_text) {
-    for (const int kernel : {wide_kernel, narrow_kernel}) {
-      define("NAME", kernels.emplace_back(kernel == wide_kernel ? "wide" : "narrow"));
-      define("COUNT", kernel == wide_kernel ? shapes.width : 1);
-      add_text(kernel);
-    }
+  // For a kernel's text that is used several times, with different macros.
+  void begin_kernel(const char* name, std::int64_t count) {
+    kernels.push_back(name);
+    define("NAME", name);
+    define("COUNT", count);
   }
 
  private:
@@ -104,16 +101,17 @@ inline std::int64_t largest_size(const plan& p, int first, int end) {
 // The program of a call that maps elements to elements, by the function that has been recorded.
 inline source elementwise_source(const opencl::device_info& device, recording& r, const call& c) {
   const plan p{c};
-  const bool computes = r.has_steps();
+  const bool computes = r.steps() != 0;
   r.end_function("void transform(uint2* e, const numbers* n)");
   const std::int64_t in_size = largest_size(p, 0, p.inputs);
   const std::int64_t out_size = largest_size(p, p.inputs, p.tensors);
 
   source s;
   kernel_shapes& shapes = s.shapes;
+  std::ranges::fill(shapes.group_sizes, preferred_group_size);
   shapes.width = 16 / largest_size(p, 0, p.count);
-  // A work-item needs about 16 bytes in flight, and twice that to compute short elements.
-  const std::int64_t in_flight = computes && out_size < 4 ? 32 : 16;
+  // A work-item needs about 16 bytes in flight, and twice that if computing them takes long.
+  const std::int64_t in_flight = computes && (out_size < 4 || r.steps() > 32) ? 32 : 16;
   shapes.repeats = lesser<std::int64_t>(in_flight / (shapes.width * in_size), 4);
   // The tiles of all inputs take at most 25 KiB, and the full profile promises 32.
   const std::int64_t staged = p.inputs * in_size;
@@ -125,10 +123,13 @@ inline source elementwise_source(const opencl::device_info& device, recording& r
   s.define("TABLED", computes && prefers_table(p.count, in_size, out_size, false) ? 1 : 0);
   s.text += "typedef " + unsigned_type(out_size) + " table_entry;\n";
   s.text += compute_text;
-  s.add_wide_and_narrow([&](int kernel) {
-    s.define("REPEATS", kernel == wide_kernel ? shapes.repeats : narrow_repeats);
+  const auto add_kernel = [&](const char* name, std::int64_t count, std::int64_t repeats) {
+    s.begin_kernel(name, count);
+    s.define("REPEATS", repeats);
     s.text += row_kernel_text;
-  });
+  };
+  add_kernel("wide", shapes.width, shapes.repeats);
+  add_kernel("narrow", 1, narrow_repeats);
   if (shapes.side != 0) {
     s.kernels.push_back("tiled");
     s.define("SIDE", shapes.side);
