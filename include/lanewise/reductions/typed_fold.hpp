@@ -30,6 +30,22 @@ inline status prepare_fold(const call& c, std::byte** starts, const part& which)
   return {};
 }
 
+// All the checks of a typed call, on the CPU or on OpenCL.
+inline status prepare_reduction(const call& c, reduce_op how, int index_bits, std::byte** starts,
+                                const part& which, folding& f) noexcept {
+  if (const status s = check_reduction(c, how, index_bits, f); !s.ok()) return s;
+  if (const status s = check_folded_overlaps(c, f, starts); !s.ok()) return s;
+  return prepare_fold(c, starts, which);
+}
+
+inline status prepare_rows(const call& c, row_op how, double epsilon, std::byte** starts,
+                           const part& which, folding& f) noexcept {
+  if (const status s = check_rows(c, how, -1, epsilon, f); !s.ok()) return s;
+  if (const status s = prepare_fold(c, starts, which); !s.ok() || c.result().elements == 0)
+    return s;
+  return check_overlaps(c, starts);
+}
+
 // These two are compiled once for each back end. choose(value_bits, length) gives the kernels.
 template <class B>
 [[gnu::noinline]] status check_and_reduce(const call& c, const passages& ways, std::byte** starts,
@@ -37,11 +53,9 @@ template <class B>
                                           const reduction_kernels* (*choose)(int, std::int64_t),
                                           int value_bits) {
   folding f;
-  const int index_bits = r.output_is_bool ? 0 : r.output_bits;
-  if (const status s = check_reduction(c, r.how, index_bits, f); !s.ok()) return s;
-  if (const status s = check_folded_overlaps(c, f, starts); !s.ok()) return s;
-  if (const status s = prepare_fold(c, starts, which); !s.ok() || c.result().elements == 0)
-    return s;
+  const status s =
+      prepare_reduction(c, r.how, r.output_is_bool ? 0 : r.output_bits, starts, which, f);
+  if (!s.ok() || c.result().elements == 0) return s;
   r.kernels = choose(value_bits, f.length);
   alignas(64) std::byte arena[fold_arena_bytes<B>];
   run_reduction({c, f, ways, starts, which, arena, sizeof(arena)}, r);
@@ -53,10 +67,8 @@ template <class B>
                                            const part& which, row_op how, double epsilon,
                                            void (*run)(const fold_call&, double)) {
   folding f;
-  if (const status s = check_rows(c, how, -1, epsilon, f); !s.ok()) return s;
-  if (const status s = prepare_fold(c, starts, which); !s.ok() || c.result().elements == 0)
-    return s;
-  if (const status s = check_overlaps(c, starts); !s.ok()) return s;
+  const status s = prepare_rows(c, how, epsilon, starts, which, f);
+  if (!s.ok() || c.result().elements == 0) return s;
   alignas(64) std::byte arena[fold_arena_bytes<B>];
   run({c, f, ways, starts, which, arena, sizeof(arena)}, epsilon);
   return {};
