@@ -3,11 +3,8 @@
 #include "support/allocations.hpp"
 #include "support/catch.hpp"
 #include "support/check_error.hpp"
-#include "support/guarded_memory.hpp"
+#include "support/stack_depth.hpp"
 
-#include <pthread.h>
-
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -58,35 +55,9 @@ TEST_CASE("apply, copy, slice and their errors use no heap", "[engine]") {
   CHECK(error.code() == lw::errc::out_of_bounds);
 }
 
-// Frames are many times larger without optimisation.
-#ifdef __OPTIMIZE__
-
-// Of a thread that runs on a stack of zeros.
-std::ptrdiff_t stack_depth(void* (*work)(void*), void* argument) {
-  const guarded_memory stack{1 << 20};
-  pthread_attr_t attributes;
-  pthread_t thread{};
-  pthread_attr_init(&attributes);
-  REQUIRE(pthread_attr_setstack(&attributes, stack.begin(), stack.size()) == 0);
-  REQUIRE(pthread_create(&thread, &attributes, work, argument) == 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
-  const auto is_used = [](std::byte b) { return b != std::byte{0}; };
-  return stack.end() - std::find_if(stack.begin(), stack.end(), is_used);
-}
-
 TEST_CASE("a call takes a few KiB of stack", "[engine]") {
   all_paths paths;
-  paths.run();  // the dynamic linker has its own needs, the first time
-  const auto idle = [](void*) -> void* { return nullptr; };
-  const auto busy = [](void* self) -> void* {
-    return static_cast<all_paths*>(self)->run(), nullptr;
-  };
-  const std::ptrdiff_t used = stack_depth(busy, &paths) - stack_depth(idle, nullptr);
-  CHECK(used > 0);
-  CHECK(used <= std::ptrdiff_t{12} * 1024);
+  if (has_small_frames) CHECK(stack_depth([&] { paths.run(); }) <= std::ptrdiff_t{12} * 1024);
 }
-
-#endif
 
 }  // namespace support::resource_tests

@@ -1,4 +1,5 @@
 // Reductions, softmax and the norms, whose bits must be the CPU's however the device divides them.
+#include "reductions/digest.hpp"
 #include "versus_cpu.hpp"
 
 #include <cmath>
@@ -108,6 +109,19 @@ TEST_CASE("the bits do not depend on the size of a work-group", "[reductions][de
   const lw::tensor_info x{f32, {2, 70001}};
   const lw::softmax_descriptor what;
   compare(lw::workload{what, x, x}, {small, what, x, x}, {x}, {x}, content::ordinary, small);
+}
+
+TEST_CASE("the digest of folds is the recorded one", "[reductions]") {
+  const std::uint64_t found = support::folds::fold_digest(
+      [](const auto& x, const auto& y) { require_ok(ocl::reduce(device(), lw::sum, x, y)); },
+      [](row_op how, const auto& x, const auto& w, const auto& y) {
+        require_ok(how == row_op::softmax       ? ocl::softmax(device(), x, y)
+                   : how == row_op::log_softmax ? ocl::log_softmax(device(), x, y)
+                   : how == row_op::rms_norm    ? ocl::rms_norm(device(), x, w, y, 0.25f)
+                                                : ocl::layer_norm(device(), x, w, w, y, 0.25f));
+      });
+  if (device().device().rounds_divide_and_sqrt)
+    CHECK(found == support::folds::recorded_fold_digest());
 }
 
 TEST_CASE("rows that other libraries have got wrong", "[reductions]") {

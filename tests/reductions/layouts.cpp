@@ -5,11 +5,12 @@
 #include "support/catch.hpp"
 #include "support/check_error.hpp"
 
+#include <algorithm>
 #include <cstdint>
-#include <cstring>
 #include <functional>
 #include <limits>
 #include <ostream>
+#include <span>
 #include <vector>
 
 namespace support::folds::layout_tests {
@@ -77,11 +78,11 @@ struct trial {
   void check(const placed<T>& out, const std::vector<T>& expected) const {
     const std::vector<T> found = out.values(out.shape);
     std::size_t i = 0;
-    const auto is_nan = [](T x) { return std::isnan(static_cast<float>(x)); };
-    while (i < found.size() && (std::memcmp(&found[i], &expected[i], sizeof(T)) == 0 ||
-                                (is_nan(found[i]) && is_nan(expected[i])))) {
-      ++i;
-    }
+    const auto same = [](const T& a, const T& b) {
+      return std::ranges::equal(std::as_bytes(std::span{&a, 1}), std::as_bytes(std::span{&b, 1})) ||
+             (std::isnan(static_cast<float>(a)) && std::isnan(static_cast<float>(b)));
+    };
+    while (i < found.size() && same(found[i], expected[i])) ++i;
     INFO(whole << " folded to " << kept << " in " << parts << " parts");
     if (i != found.size()) {
       FAIL("result " << i << " is " << static_cast<float>(found[i]) << ", not "
@@ -132,12 +133,10 @@ constexpr auto least = [](const auto& x) { return extreme_of(x, false); };
 constexpr auto place_of_greatest = [](const auto& x) { return place_of_extreme(x, true); };
 constexpr auto place_of_least = [](const auto& x) { return place_of_extreme(x, false); };
 
-#ifndef FOLD_TRIALS
-#define FOLD_TRIALS 120
-#endif
+constexpr int trials = 120;
 
 TEST_CASE("reductions of floats give the model's bits in any layout", "[reductions]") {
-  for (int seed = 0; seed < FOLD_TRIALS; ++seed) {
+  for (int seed = 0; seed < trials; ++seed) {
     INFO("seed " << seed);
     trial t{seed, false};
     const placed<float> x{t.r, t.whole, t.numbers()};
@@ -167,7 +166,7 @@ TEST_CASE("reductions of floats give the model's bits in any layout", "[reductio
 }
 
 TEST_CASE("so do reductions of doubles, and of bytes with a scale for each index", "[reductions]") {
-  for (int seed = 0; seed < FOLD_TRIALS / 2; ++seed) {
+  for (int seed = 0; seed < trials / 2; ++seed) {
     INFO("seed " << seed);
     trial t{seed, false};
     const placed<double> x{t.r, t.whole, [draw = t.numbers()] { return double{draw()} / 3; }};
@@ -193,7 +192,7 @@ TEST_CASE("reductions of integers are exact in any layout", "[reductions]") {
     return all;
   };
   const auto top = [](const auto& x) { return x[place_of_extreme(x, true)]; };
-  for (int seed = 0; seed < FOLD_TRIALS / 2; ++seed) {
+  for (int seed = 0; seed < trials / 2; ++seed) {
     INFO("seed " << seed);
     trial t{seed, false};
     const placed<std::uint8_t> a{t.r, t.whole,
@@ -215,7 +214,7 @@ TEST_CASE("reductions of integers are exact in any layout", "[reductions]") {
 
 TEST_CASE("softmax and the norms give the model's bits in any layout", "[reductions]") {
   using enum lw::row_op;
-  for (int seed = 0; seed < FOLD_TRIALS; ++seed) {
+  for (int seed = 0; seed < trials; ++seed) {
     INFO("seed " << seed);
     trial t{seed, true};
     const auto small = [&] { return t.r.with_exponent(-2, 0); };
@@ -241,7 +240,7 @@ TEST_CASE("softmax and the norms give the model's bits in any layout", "[reducti
 }
 
 TEST_CASE("so do they after an op, on float16 and on doubles", "[reductions]") {
-  for (int seed = 0; seed < FOLD_TRIALS / 2; ++seed) {
+  for (int seed = 0; seed < trials / 2; ++seed) {
     INFO("seed " << seed);
     trial t{seed, true};
     const placed<float> x{t.r, t.whole, t.numbers()};

@@ -78,6 +78,7 @@ constexpr std::int64_t columns = 70;
 template <class T>
 std::vector<T> line_of(const std::vector<T>& all, int axis, std::int64_t index) {
   std::vector<T> line;
+  line.reserve(all.size());
   for (std::int64_t i = 0; i < (axis == 0 ? rows : columns); ++i)
     line.push_back(
         all[static_cast<std::size_t>(axis == 0 ? i * columns + index : index * columns + i)]);
@@ -113,6 +114,7 @@ TEST_CASE("reductions take every format, in and out", "[runtime][reductions]") {
       const lw::shape kept{axis == 0 ? 1 : rows, axis == 0 ? columns : 1};
       const auto expected = [&](const std::vector<float>& from, const auto& model) {
         std::vector<double> all;
+        all.reserve(from.size());
         for (std::int64_t i = 0; i < kept.elements(); ++i)
           all.push_back(static_cast<double>(model(line_of(from, axis, i))));
         return all;
@@ -134,6 +136,7 @@ TEST_CASE("reductions take every format, in and out", "[runtime][reductions]") {
   }
   const tensor x{{data_type::float32, {rows, columns}}, drawn(rows * columns, 3)};
   std::vector<double> greatest;
+  greatest.reserve(columns);
   for (std::int64_t i = 0; i < columns; ++i)
     greatest.push_back(extreme_of(line_of(x.numbers(), 0, i), true));
   for (const lw::tensor_info& out : infos_of({1, columns})) {
