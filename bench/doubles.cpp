@@ -18,8 +18,6 @@ namespace {
 
 namespace lw = lanewise;
 
-constexpr std::size_t elements = 4096;
-
 template <class In, class Out, class Function>
 [[gnu::noinline]] void plain_loop(const In* __restrict in, Out* __restrict out, std::size_t count,
                                   Function function) {
@@ -30,11 +28,11 @@ template <class In, class Out, class Function>
 template <class In, class Out, class Op, class Function>
 contest beside_the_loop(const std::string& what, const buffer<In>& in, const buffer<Out>& out,
                         Op op, Function function) {
-  contest c{what + ", " + with_commas(elements) + " elements", elements, out.bytes()};
+  contest c{what + ", " + with_commas(in_l1_cache) + " elements", in_l1_cache, out.bytes()};
   c.add("lanewise", role::ours, [=] {
      require(lw::apply(op, lw::view(in.data(), {in.size()}), lw::view(out.data(), {out.size()})));
    }).check = [=] {
-    return holds_throughout(elements, [&](std::size_t i) {
+    return holds_throughout(in_l1_cache, [&](std::size_t i) {
       const auto wanted = static_cast<Out>(function(static_cast<double>(in[i])));
       return std::abs(out[i] - wanted) <= 1e-15 * std::max<double>(std::abs(wanted), 1);
     });
@@ -47,9 +45,9 @@ contest beside_the_loop(const std::string& what, const buffer<In>& in, const buf
 template <class In = double, class Out = double, class Op, class Function>
 void add_arithmetic(suite& all, const std::string& name, Op op, Function function) {
   all.push_back({"double/" + name, [=] {
-                   contest c = beside_the_loop(name, uniform<In>(elements, -10, 10),
-                                               buffer<Out>(elements), op, function);
-                   c.targets = {against("lanewise", "plain loop", wide_x86(0.9))};
+                   contest c = beside_the_loop(name, uniform<In>(in_l1_cache, -10, 10),
+                                               buffer<Out>(in_l1_cache), op, function);
+                   c.comparisons = {against("lanewise", "plain loop")};
                    return c;
                  }});
 }
@@ -57,15 +55,15 @@ void add_arithmetic(suite& all, const std::string& name, Op op, Function functio
 template <class Op, class Function>
 void add_function(suite& all, const std::string& name, float low, Op op, Function function) {
   all.push_back({"double/" + name, [=] {
-                   const auto in = uniform<double>(elements, low, 10);
-                   const buffer<double> out(elements);
+                   const auto in = uniform<double>(in_l1_cache, low, 10);
+                   const buffer<double> out(in_l1_cache);
                    contest c = beside_the_loop(name, in, out, op, function);
-                   c.targets = {against("lanewise", "plain loop", std::nullopt)};
+                   c.comparisons = {against("lanewise", "plain loop")};
 #if BENCH_HAVE_SLEEF
                    if (const double_kernel sleef = sleef_u10(name)) {
                      c.add("SLEEF u10", role::peer,
-                           [=] { sleef(in.data(), out.data(), elements); });
-                     c.targets.push_back(against("lanewise", "SLEEF u10", wide_x86(1.2)));
+                           [=] { sleef(in.data(), out.data(), in_l1_cache); });
+                     c.comparisons.push_back(against("lanewise", "SLEEF u10"));
                    }
 #endif
                    return c;

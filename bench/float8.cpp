@@ -10,17 +10,15 @@ namespace {
 
 namespace lw = lanewise;
 
-constexpr std::size_t elements = 4096;
-
 template <class From, class To>
 contender& add_conversion(contest& c, const std::string& name, role kind, const buffer<To>& out) {
-  const auto in = uniform<From>(elements, -10, 10);
+  const auto in = uniform<From>(in_l1_cache, -10, 10);
   contender& added = c.add(name, kind, [=] {
     require(lw::copy(lw::view(in.data(), {in.size()}), lw::view(out.data(), {out.size()})));
   });
   if (kind != role::ours) return added;
   added.check = [=] {
-    return holds_throughout(elements, [&](std::size_t i) {
+    return holds_throughout(in_l1_cache, [&](std::size_t i) {
       return static_cast<float>(out[i]) == static_cast<float>(To{static_cast<float>(in[i])});
     });
   };
@@ -29,11 +27,11 @@ contender& add_conversion(contest& c, const std::string& name, role kind, const 
 
 template <class From, class To, class HalfFrom, class HalfTo>
 contest conversion() {
-  const buffer<To> out(elements);
-  contest c{with_commas(elements) + " elements", elements, out.bytes()};
+  const buffer<To> out(in_l1_cache);
+  contest c{with_commas(in_l1_cache) + " elements", in_l1_cache, out.bytes()};
   add_conversion<From>(c, "lanewise", role::ours, out);
-  add_conversion<HalfFrom>(c, "lanewise float16", role::yardstick, buffer<HalfTo>(elements));
-  c.targets = {against("lanewise", "lanewise float16", wide_x86(0.4))};
+  add_conversion<HalfFrom>(c, "lanewise float16", role::yardstick, buffer<HalfTo>(in_l1_cache));
+  c.comparisons = {against("lanewise", "lanewise float16")};
   return c;
 }
 

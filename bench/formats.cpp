@@ -13,12 +13,6 @@ namespace {
 
 namespace lw = lanewise;
 
-#if defined(__AVX512VBMI__)
-constexpr bool has_byte_permute = true;
-#else
-constexpr bool has_byte_permute = false;
-#endif
-
 struct quantizations {
   lw::quantization in;
   lw::quantization out;
@@ -76,9 +70,9 @@ contest table_contest(const std::string& what, Op op, double (*reference)(double
              reinterpret_cast<std::uint8_t*>(out.data()), count);
    }).check = c.contenders.front().check;
   c.add_memcpy(in.data());
-  c.targets = {
-      against("lanewise", "scalar table loop", has_byte_permute ? std::nullopt : wide_x86(2.5)),
-      against("lanewise", "memcpy", has_byte_permute ? wide_x86(0.5) : std::nullopt),
+  c.comparisons = {
+      against("lanewise", "scalar table loop"),
+      against("lanewise", "memcpy"),
   };
   return c;
 }
@@ -96,42 +90,40 @@ contest table_chain() {
       [](double x) { return (2 * std::abs(std::sin(x))) + 1; }, {{0.05F, 128}, {0.0125F, 0}});
 }
 
-constexpr std::size_t exp_elements = 4096;
-
-void compare_with_float32(contest& c, double share) {
-  const auto in = uniform<float>(exp_elements, -10, 10);
-  const buffer<float> out(exp_elements);
+void compare_with_float32(contest& c) {
+  const auto in = uniform<float>(in_l1_cache, -10, 10);
+  const buffer<float> out(in_l1_cache);
   const float_kernel kernel = find_float_op("exp")->kernel;
-  c.add("lanewise float32", role::yardstick, [=] { kernel(in.data(), out.data(), exp_elements); });
-  c.targets = {against("lanewise", "lanewise float32", wide_x86(share))};
+  c.add("lanewise float32", role::yardstick, [=] { kernel(in.data(), out.data(), in_l1_cache); });
+  c.comparisons = {against("lanewise", "lanewise float32")};
 }
 
 template <class Half>
-contest half_exp(const std::string& type, double relative_error, double share) {
-  const auto in = uniform<Half>(exp_elements, -9, 10);  // every result is a normal float16
-  const buffer<Half> out(exp_elements);
-  contest c{type + " in and out, " + with_commas(exp_elements) + " elements", exp_elements,
+contest half_exp(const std::string& type, double relative_error) {
+  const auto in = uniform<Half>(in_l1_cache, -9, 10);  // every result is a normal float16
+  const buffer<Half> out(in_l1_cache);
+  contest c{type + " in and out, " + with_commas(in_l1_cache) + " elements", in_l1_cache,
             out.bytes()};
   c.add("lanewise", role::ours, [=] {
      require(
          lw::apply(lw::exp, lw::view(in.data(), {in.size()}), lw::view(out.data(), {out.size()})));
    }).check = [=] {
-    return holds_throughout(exp_elements, [&](std::size_t i) {
+    return holds_throughout(in_l1_cache, [&](std::size_t i) {
       const double exact = exact_exp(static_cast<float>(in[i]));
       return std::abs(static_cast<float>(out[i]) - exact) <= relative_error * exact;
     });
   };
-  compare_with_float32(c, share);
+  compare_with_float32(c);
   return c;
 }
 
 contest int16_exp() {
-  const buffer<std::int16_t> out(exp_elements);
-  contest c{"quantized int16 in and out, " + with_commas(exp_elements) + " elements", exp_elements,
+  const buffer<std::int16_t> out(in_l1_cache);
+  contest c{"quantized int16 in and out, " + with_commas(in_l1_cache) + " elements", in_l1_cache,
             out.bytes()};
   add_quantized(c, lw::exp, exact_exp, {{1e-4F, 0}, {1e-3F, 0}},
-                whole_range<std::int16_t>(exp_elements), out);
-  compare_with_float32(c, 0.4);
+                whole_range<std::int16_t>(in_l1_cache), out);
+  compare_with_float32(c);
   return c;
 }
 
@@ -140,9 +132,9 @@ void add_formats(suite& all) {
   all.push_back({"table/chain", table_chain});
   // The errors allowed are half a unit of the type, and a little for float32.
   all.push_back(
-      {"format/exp-float16", [] { return half_exp<lw::float16>("float16", 0x1.01p-11, 0.75); }});
+      {"format/exp-float16", [] { return half_exp<lw::float16>("float16", 0x1.01p-11); }});
   all.push_back(
-      {"format/exp-bfloat16", [] { return half_exp<lw::bfloat16>("bfloat16", 0x1.01p-8, 0.5); }});
+      {"format/exp-bfloat16", [] { return half_exp<lw::bfloat16>("bfloat16", 0x1.01p-8); }});
   all.push_back({"format/exp-int16", int16_exp});
 }
 

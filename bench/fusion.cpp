@@ -41,7 +41,7 @@ contest slice_exp_float16() {
      dense_exp(scratch.data(), scratch.data(), scratch.size());
      require(lw::copy(between, target));
    }).check = is_right;
-  c.targets = {against("lanewise", "separate passes", wide_x86(1.5))};
+  c.comparisons = {against("lanewise", "separate passes")};
   return c;
 }
 

@@ -26,7 +26,7 @@ contest model_contest(const std::string& description, const buffer<T>& out, floa
     });
   };
   c.add("plain loop", role::yardstick, loop);
-  c.targets = {against("lanewise", "plain loop", std::nullopt)};
+  c.comparisons = {against("lanewise", "plain loop")};
   return c;
 }
 

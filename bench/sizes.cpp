@@ -9,7 +9,7 @@ constexpr std::size_t largest = (std::size_t{128} << 20U) / sizeof(float);
 contest out_of_cache(const std::string& op) {
   contest c = float_contest(op, largest, true);
   c.description += " (128 MiB)";
-  c.targets = {against("lanewise", "memcpy", wide_x86(0.9, 1.1))};
+  c.comparisons = {against("lanewise", "memcpy")};
   return c;
 }
 

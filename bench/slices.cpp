@@ -36,8 +36,7 @@ bool piece_is_right(const slice_job& job, const slice_piece& piece, const std::u
   return true;
 }
 
-contest slice_contest(const std::string& description, const slice_job& job,
-                      std::optional<double> share_of_memcpy) {
+contest slice_contest(const std::string& description, const slice_job& job) {
   const auto width = static_cast<std::size_t>(job.type);
   // No byte is above 0x7b, so no element is a NaN, which a copy through float might change.
   const auto in = uniform<std::uint8_t>(count(job.in_shape) * width, 0, 0x7b);
@@ -54,8 +53,7 @@ contest slice_contest(const std::string& description, const slice_job& job,
   c.add("Eigen Tensor", role::peer, eigen_slicer(job, in.data(), out.data())).check = is_right;
 #endif
   c.add_memcpy(in.data());
-  c.targets = {against("lanewise", "Eigen Tensor", wide_x86(1.0)),
-               against("lanewise", "memcpy", share_of_memcpy)};
+  c.comparisons = {against("lanewise", "Eigen Tensor"), against("lanewise", "memcpy")};
   return c;
 }
 
@@ -87,17 +85,14 @@ slice_job rotary_halves() {
 
 void add_slices(suite& all) {
   const auto add = [&](const std::string& name, const std::string& description,
-                       const slice_job& job, std::optional<double> share_of_memcpy = {}) {
-    all.push_back(
-        {"slice/" + name, [=] { return slice_contest(description, job, share_of_memcpy); }});
+                       const slice_job& job) {
+    all.push_back({"slice/" + name, [=] { return slice_contest(description, job); }});
   };
-  const auto long_rows = wide_x86(0.9);  // 2 KiB or more
-  const auto shuffled_bytes = wide_x86(0.3);
 
   add("whisper", "float32 [201, 3001][:, :-1]",
-      one_piece(element::float32, {1, 201, 3001}, {{0, 0, 0}, {1, 201, 3000}}), long_rows);
+      one_piece(element::float32, {1, 201, 3001}, {{0, 0, 0}, {1, 201, 3000}}));
   add("yolox-input-uint8", "uint8 [3, 640, 640], four step-2 slices into [12, 320, 320]",
-      yolox_input(element::byte), shuffled_bytes);
+      yolox_input(element::byte));
   add("yolox-input-float32", "float32 [3, 640, 640], four step-2 slices into [12, 320, 320]",
       yolox_input(element::float32));
   const slice_piece box_sizes{{0, 0, 2}, {1, 8400, 2}};
@@ -105,22 +100,19 @@ void add_slices(suite& all) {
       one_piece(element::byte, {1, 8400, 85}, box_sizes));
   add("yolox-boxes-float32", "float32 [1, 8400, 85][..., 2:4]",
       one_piece(element::float32, {1, 8400, 85}, box_sizes));
-  add("attention-split", "float16 [1, 128, 9216] split at 3072 and 6144", attention_split(),
-      long_rows);
+  add("attention-split", "float16 [1, 128, 9216] split at 3072 and 6144", attention_split());
   for (const std::int64_t tokens : {1, 64, 2048}) {
     const std::string t = std::to_string(tokens);
     add("attention-cache-" + t, "float16 [32, 4096, 96][:, :" + t + "]",
-        one_piece(element::float16, {32, 4096, 96}, {{0, 0, 0}, {32, tokens, 96}}),
-        tokens * 96 * 2 >= 2048 ? long_rows : std::nullopt);
+        one_piece(element::float16, {32, 4096, 96}, {{0, 0, 0}, {32, tokens, 96}}));
   }
   add("rotary-halves", "float16 [32, 128, 96], the halves of each row swapped", rotary_halves());
   add("camera-rgba-to-rgb", "uint8 [480, 640, 4][..., :3]",
-      one_piece(element::byte, {480, 640, 4}, {{0, 0, 0}, {480, 640, 3}}), shuffled_bytes);
+      one_piece(element::byte, {480, 640, 4}, {{0, 0, 0}, {480, 640, 3}}));
   add("camera-crop", "uint8 [256, 256, 3][16:240, 16:240]",
       one_piece(element::byte, {256, 256, 3}, {{16, 16, 0}, {224, 224, 3}}));
   add("camera-mirror", "uint8 [480, 640][:, ::-1]",
-      one_piece(element::byte, {1, 480, 640}, {{0, 0, 639}, {1, 480, 640}, {1, 1, -1}}),
-      shuffled_bytes);
+      one_piece(element::byte, {1, 480, 640}, {{0, 0, 639}, {1, 480, 640}, {1, 1, -1}}));
 }
 
 const group slices_group{add_slices};

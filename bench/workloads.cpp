@@ -53,15 +53,12 @@ contest beside_typed(const lw::descriptor& what, const Op& op, data_type in_type
   c.add("workload", role::ours, [=] { require(w.execute(in.bytes(), out.bytes())); }).check =
       same_as_now(out);
   c.add("typed", role::yardstick, [=] { require(lw::apply(op, from, to)); });
-  c.targets = {
-      against("workload", "typed", in_type == out_type ? std::optional{0.9} : std::nullopt)};
+  c.comparisons = {against("workload", "typed")};
   if constexpr (BENCH_HAVE_ARMNN) {
     if (const auto call =
             what.length() == 1 ? armnn_call(what.ops()[0].op, in_info, out_info) : nullptr) {
       c.add("Arm NN CpuRef", role::peer, [=] { call(in.data(), out.data()); });
-      std::optional<double> goal;
-      if (in_type == data_type::float32 || sizeof(In) == 1) goal = sizeof(In) == 1 ? 50 : 25;
-      c.targets.push_back(against("workload", "Arm NN CpuRef", goal));
+      c.comparisons.push_back(against("workload", "Arm NN CpuRef"));
     }
   }
   return c;
@@ -131,7 +128,7 @@ contest two_threads() {
      second.join();
    }).check = same_as_now(out);
   c.add("one thread", role::yardstick, [=] { run({}); });
-  c.targets = {against("two threads", "one thread", 1.7)};
+  c.comparisons = {against("two threads", "one thread")};
   return c;
 }
 

@@ -20,7 +20,6 @@ from string import Template
 
 ROOT = Path(__file__).resolve().parent.parent
 CPUS = ("cortex-a55", "neoverse-n1", "neoverse-v2")
-TOLERANCE = 1.05
 
 # Cycles per element of XNNPACK's Neon loops on CPUS: Clang 19 at -O2, llvm-mca 19.
 XNNPACK = {
@@ -37,7 +36,6 @@ XNNPACK = {
 class Case:
     name: str
     rival: str = ""  # the key in XNNPACK, if any, where sin stands in for cos
-    is_target: bool = True
     op: str = ""  # if it is not the name
     arrays: str = "x y"  # the probe's, with the output last
 
@@ -59,10 +57,10 @@ class Case:
 CASES = (
     Case("exp", "exp"),
     Case("log", "log"),
-    Case("sin", "sin", is_target=False),
-    Case("cos", "sin", is_target=False),
+    Case("sin", "sin"),
+    Case("cos", "sin"),
     Case("sqrt", "sqrt"),
-    Case("rsqrt", "rsqrt", is_target=False),
+    Case("rsqrt", "rsqrt"),
     Case("fast::exp", "exp"),
     Case("fast::log", "log"),
     Case("fast::sin", "sin"),
@@ -266,12 +264,10 @@ def table_row(case: Case, loop: Loop) -> str:
     for i, cpu in enumerate(CPUS):
         ours = cycles_per_element(loop, cpu)
         if not case.rival:
-            row += f"{ours:8.2f}{'':21}"
+            row += f"{ours:8.2f}{'':15}"
             continue
         theirs = XNNPACK[case.rival][i]
-        verdict = "met" if ours <= TOLERANCE * theirs else "MISSED"
         row += f"{ours:8.2f} /{theirs:5.2f} ={ours / theirs:5.2f} "
-        row += f"{verdict if case.is_target else '':6}"
     if any(i.mnemonic in ("bl", "blr") for i in body):
         row += " (has a call, which llvm-mca prices at 100 cycles)"
     return row.rstrip()
@@ -298,7 +294,7 @@ def main() -> None:
     arguments = parse_arguments()
     cases = [case for case in CASES if case.name in arguments.names or not arguments.names]
     print("Estimates from llvm-mca, not timings. Each core: our cycles per element / XNNPACK's.\n"
-          f"A target is met up to {TOLERANCE}. cos is set beside XNNPACK's sin. In one iteration:\n"
+          "cos is set beside XNNPACK's sin. In one iteration:\n"
           "elements, instructions, stack loads and stores, scalar floating-point instructions.")
     for compiler in [arguments.compiler] if arguments.compiler else ["gcc", "clang"]:
         command = compiler_command(compiler)
@@ -308,7 +304,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             probe = Probe(Path(folder), command, cases)
             print(f"{'':14} elems  instr  stack scalar    "
-                  + "".join(f"{cpu:29}" for cpu in CPUS).rstrip())
+                  + "".join(f"{cpu:23}" for cpu in CPUS).rstrip())
             for case in cases:
                 loop = probe.hot_loop(case)
                 print(table_row(case, loop), flush=True)

@@ -1,7 +1,5 @@
 #include "harness/contest.hpp"
 
-#include "ours/float_ops.hpp"
-
 #include <cstring>
 #include <sstream>
 
@@ -15,28 +13,22 @@ std::vector<void (*)(suite&)>& groups() {
 
 }  // namespace
 
-target against(std::string subject, const std::string& rival, std::optional<double> goal) {
-  return {std::move(subject), rival, [rival](const contender& c) { return c.name == rival; }, goal};
+comparison against(std::string subject, const std::string& rival) {
+  return {std::move(subject), rival, [rival](const contender& c) { return c.name == rival; }};
 }
 
-target against_best_peer(std::string subject, std::optional<double> goal) {
+comparison against_best_peer(std::string subject) {
   const auto is_rival = [](const contender& c) { return c.kind == role::peer; };
-  return {std::move(subject), "fastest peer", is_rival, goal};
+  return {std::move(subject), "fastest peer", is_rival};
 }
 
-target against_best_peer_within(double ulp, std::string subject, std::optional<double> goal) {
+comparison against_best_peer_within(double ulp, std::string subject) {
   std::ostringstream rivals;
   rivals << "fastest peer within " << ulp << " ULP";
   const auto is_rival = [ulp](const contender& c) {
     return c.kind == role::peer && c.error && c.error->all_inputs <= ulp;
   };
-  return {std::move(subject), rivals.str(), is_rival, goal};
-}
-
-std::optional<double> wide_x86(double avx2_goal, double avx512_goal) {
-  if (backend_name() == "avx2") return avx2_goal;
-  if (backend_name() == "avx512") return avx512_goal;
-  return std::nullopt;
+  return {std::move(subject), rivals.str(), is_rival};
 }
 
 void contest::add_memcpy(const void* source) {

@@ -6,7 +6,7 @@
 //     contest c{"float32, 4,096 elements", 4096, out.bytes()};
 //     c.add("lanewise", role::ours, [=] { ... }).check = [=] { return out[0] == -in[0]; };
 //     c.add("other", role::peer, [=] { ... });
-//     c.targets.push_back(against("lanewise", "other", 1.5));
+//     c.comparisons.push_back(against("lanewise", "other"));
 //     return c;
 //   }
 //   const group example_group{[](suite& s) { s.push_back({"example/negate", negate}); }};
@@ -21,6 +21,9 @@
 #include <vector>
 
 namespace bench {
+
+// A number of elements whose inputs and output stay there.
+inline constexpr std::size_t in_l1_cache = 4096;
 
 enum class role {
   ours,
@@ -44,29 +47,23 @@ struct contender {
   std::optional<measured_error> error{};
 };
 
-// The speed of `subject` over that of the fastest rival should reach `goal`. Without a goal, the
-// ratio is only shown.
-struct target {
+// The speed of `subject` over that of the fastest rival is to be shown.
+struct comparison {
   std::string subject;
   std::string rivals;  // in words
   std::function<bool(const contender&)> is_rival;
-  std::optional<double> goal;
 };
 
-target against(std::string subject, const std::string& rival, std::optional<double> goal);
-target against_best_peer(std::string subject, std::optional<double> goal);
-target against_best_peer_within(double ulp, std::string subject, std::optional<double> goal);
-
-// The goal on AVX2 and AVX-512, for which most targets are set; none on other back ends.
-std::optional<double> wide_x86(double avx2_goal, double avx512_goal);
-inline std::optional<double> wide_x86(double goal) { return wide_x86(goal, goal); }
+comparison against(std::string subject, const std::string& rival);
+comparison against_best_peer(std::string subject);
+comparison against_best_peer_within(double ulp, std::string subject);
 
 struct contest {
   std::string description;
   std::size_t elements = 0;       // written by one call
   std::span<std::byte> output{};  // overwritten before each check, so that no stale result passes
   std::vector<contender> contenders{};
-  std::vector<target> targets{};
+  std::vector<comparison> comparisons{};
 
   // `call` does the work once, and must own its data. The reference lasts until the next add.
   template <class Call>

@@ -59,13 +59,11 @@ std::string error_json(const measured_error& error) {
                  {"gross", boolean(error.is_gross())}});
 }
 
-std::string verdict_json(const verdict& v) {
+std::string ratio_json(const measured_ratio& v) {
   return object({{"subject", text(v.subject)},
                  {"rivals", text(v.rivals)},
                  {"fastest_rival", v.ratio ? text(v.fastest_rival) : "null"},
-                 {"ratio", number(v.ratio)},
-                 {"goal", number(v.goal)},
-                 {"met", v.is_judged() ? boolean(v.is_met()) : "null"}});
+                 {"ratio", number(v.ratio)}});
 }
 
 std::string result_json(const result& r) {
@@ -83,7 +81,7 @@ std::string result_json(const result& r) {
                  {"elements", std::to_string(r.elements)},
                  {"rounds", std::to_string(r.rounds)},
                  {"contenders", list(r.timings, 4, timing_json)},
-                 {"targets", list(r.verdicts, 4, verdict_json)}});
+                 {"comparisons", list(r.ratios, 4, ratio_json)}});
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// lanewise-bench: times lanewise beside its peers, and says which targets are met.
+// lanewise-bench: times lanewise beside its peers.
 #include "harness/arguments.hpp"
 #include "harness/report.hpp"
 
@@ -21,7 +21,7 @@ Runs the benchmarks whose names contain one of the NAMEs, or all of them.
 To choose the instruction set, put -march or -mcpu in the compiler flags:
   CXXFLAGS=-march=x86-64-v3 BUILD_DIR=build/avx2 ./dev bench
 
-Exit status: 0 even if a target is missed, 1 if some output was wrong, 2 if the run failed.
+Exit status: 1 if some output was wrong, 2 if the run failed.
 )";
 
 suite select_benchmarks(const std::vector<std::string>& names) {

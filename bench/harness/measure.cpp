@@ -66,10 +66,11 @@ void time_rounds(const contest& work, result& out) {
   }
 }
 
-verdict judge(const target& aim, const contest& work, const std::vector<timing>& timings) {
+measured_ratio ratio_of(const comparison& aim, const contest& work,
+                        const std::vector<timing>& timings) {
   const auto subject = std::ranges::find(timings, aim.subject, &timing::name);
   if (subject == timings.end()) throw std::logic_error("no contender is named " + aim.subject);
-  verdict v{aim.subject, aim.rivals, "", std::nullopt, aim.goal, subject->wrong};
+  measured_ratio v{aim.subject, aim.rivals, "", std::nullopt};
   for (std::size_t k = 0; k < timings.size(); ++k) {
     if (!aim.is_rival(work.contenders[k])) continue;
     const double ratio = timings[k].seconds / subject->seconds;
@@ -106,7 +107,7 @@ result measure(const benchmark& selected) {
         {c.name, c.kind, std::numeric_limits<double>::infinity(), c.error, wrong});
   }
   time_rounds(work, out);
-  for (const auto& aim : work.targets) out.verdicts.push_back(judge(aim, work, out.timings));
+  for (const auto& aim : work.comparisons) out.ratios.push_back(ratio_of(aim, work, out.timings));
   return out;
 }
 

@@ -23,16 +23,11 @@ struct timing {
   bool wrong = false;
 };
 
-struct verdict {
+struct measured_ratio {
   std::string subject;
   std::string rivals;
   std::string fastest_rival;    // empty if this build has none
   std::optional<double> ratio;  // likewise
-  std::optional<double> goal;
-  bool subject_is_wrong = false;
-
-  [[nodiscard]] bool is_judged() const { return ratio && goal; }
-  [[nodiscard]] bool is_met() const { return is_judged() && !subject_is_wrong && *ratio >= *goal; }
 };
 
 struct result {
@@ -41,7 +36,7 @@ struct result {
   std::size_t elements = 0;
   std::size_t rounds = 0;
   std::vector<timing> timings{};
-  std::vector<verdict> verdicts{};
+  std::vector<measured_ratio> ratios{};
 
   [[nodiscard]] double elements_per_second(const timing& t) const {
     return static_cast<double>(elements) / t.seconds;

@@ -29,13 +29,11 @@ std::string error_cell(const std::optional<measured_error>& error) {
                            : number(error->all_inputs);
 }
 
-std::string sentence(const verdict& v) {
+std::string sentence(const measured_ratio& v) {
   if (!v.ratio) return v.subject + " / " + v.rivals + ": none in this build";
   std::string text = v.subject + " / " + v.rivals;
   if (v.fastest_rival != v.rivals) text += " (" + v.fastest_rival + ")";
-  text += " = " + number(*v.ratio);
-  if (v.goal) text += ", target " + fixed(*v.goal, 2) + (v.is_met() ? ": met" : ": MISSED");
-  return text;
+  return text + " = " + number(*v.ratio);
 }
 
 void print_row(std::ostream& out, const std::string& name, const std::string& speed,
@@ -57,28 +55,15 @@ void print_table(std::ostream& out, const result& r) {
     print_row(out, t.name, number(r.elements_per_second(t) / 1e9), duration(t.seconds),
               t.wrong ? "WRONG OUTPUT" : error_cell(t.error), ratio ? number(*ratio) : "");
   }
-  for (const auto& v : r.verdicts) out << "  > " << sentence(v) << '\n';
+  for (const auto& v : r.ratios) out << "  > " << sentence(v) << '\n';
 }
 
-void print_summary(std::ostream& out, std::span<const result> results) {
-  int judged = 0;
-  int met = 0;
-  std::ostringstream trouble;
+void print_wrong_outputs(std::ostream& out, std::span<const result> results) {
   for (const auto& r : results) {
-    for (const auto& v : r.verdicts) {
-      if (!v.is_judged()) continue;
-      ++judged;
-      if (v.is_met()) {
-        ++met;
-      } else {
-        trouble << "  " << r.name << ": " << sentence(v) << '\n';
-      }
-    }
     for (const auto& t : r.timings) {
-      if (t.wrong) trouble << "  " << r.name << ": " << t.name << " gave WRONG OUTPUT\n";
+      if (t.wrong) out << '\n' << r.name << ": " << t.name << " gave WRONG OUTPUT\n";
     }
   }
-  out << '\n' << met << " of " << judged << " targets met\n" << trouble.str();
 }
 
 }  // namespace
@@ -91,7 +76,7 @@ void print_tables(std::ostream& out, const machine& host, std::span<const result
       << ", against double libm; 'gross (E)' is far off for some inputs,"
          "\n          and within E ULP on the timed ones\n";
   for (const auto& r : results) print_table(out, r);
-  print_summary(out, results);
+  print_wrong_outputs(out, results);
 }
 
 }  // namespace bench

@@ -36,12 +36,13 @@ contest on_frames(const char* description, std::size_t channels, auto views_to_c
   const auto in = uniform<u8>(pixels * channels, 0, 255);
   const buffer<Out> out(pixels * 3);
   return versus_loop(
-      description, out, [=] { return views_to_call(static_cast<const u8*>(in.data()), out.data()); },
+      description, out,
+      [=] { return views_to_call(static_cast<const u8*>(in.data()), out.data()); },
       [=] { each_channel(in.data(), out.data(), unknown(pixels), visit); }, tolerance);
 }
 
-#define EACH(statement)                                                                         \
-  [=](const u8* __restrict in, auto* __restrict out, std::size_t i, std::size_t c,              \
+#define EACH(statement)                                                            \
+  [=](const u8* __restrict in, auto* __restrict out, std::size_t i, std::size_t c, \
       [[maybe_unused]] std::size_t n) { statement; }
 
 contest hwc_to_chw() {
@@ -136,7 +137,8 @@ contest fill() {
   const buffer<T> out(Bytes / sizeof(T));
   const T value = unknown(T{114});
   return versus_loop(
-      with_commas(Bytes) + " bytes of " + (sizeof(T) == 1 ? "uint8" : "float32") + ", beside std::fill",
+      with_commas(Bytes) + " bytes of " + (sizeof(T) == 1 ? "uint8" : "float32") +
+          ", beside std::fill",
       out, [=, view = lw::view(out.data(), {out.size()})] { return lw::fill(view, value); },
       [=] { std::fill_n(out.data(), unknown(out.size()), value); });
 }
@@ -152,25 +154,25 @@ contest fill_quantized() {
 
 const group images_group{[](suite& all) {
   all.insert(all.end(), {
-      {"layouts/hwc-to-chw", hwc_to_chw},
-      {"layouts/chw-to-hwc", chw_to_hwc},
-      {"layouts/bgr-to-rgb", to_rgb<3>},
-      {"layouts/bgra-to-rgb", to_rgb<4>},
-      {"layouts/grey-to-rgb", grey_to_rgb},
-      {"layouts/normalise-to-chw", normalise_to_chw},
-      {"layouts/normalise-to-hwc", normalise_to_hwc},
-      {"layouts/normalise-to-int8", normalise_to_int8},
-      {"layouts/minus-128", minus_128},
-      {"layouts/fill-uint8", fill<u8, pixels * 3>},
-      {"layouts/fill-float32", fill<float, pixels * 12>},
-      {"layouts/fill-colour", fill_colour},
-      {"layouts/fill-quantized", fill_quantized},
-      {"fill/uint8-4KiB", fill<u8, 4096>},
-      {"fill/float32-4KiB", fill<float, 4096>},
-      {"fill/uint8-64KiB", fill<u8, 65536>},
-      {"fill/uint8-128MiB", fill<u8, std::size_t{128} << 20U>},
-      {"fill/float32-128MiB", fill<float, std::size_t{128} << 20U>},
-  });
+                            {"layouts/hwc-to-chw", hwc_to_chw},
+                            {"layouts/chw-to-hwc", chw_to_hwc},
+                            {"layouts/bgr-to-rgb", to_rgb<3>},
+                            {"layouts/bgra-to-rgb", to_rgb<4>},
+                            {"layouts/grey-to-rgb", grey_to_rgb},
+                            {"layouts/normalise-to-chw", normalise_to_chw},
+                            {"layouts/normalise-to-hwc", normalise_to_hwc},
+                            {"layouts/normalise-to-int8", normalise_to_int8},
+                            {"layouts/minus-128", minus_128},
+                            {"layouts/fill-uint8", fill<u8, pixels * 3>},
+                            {"layouts/fill-float32", fill<float, pixels * 12>},
+                            {"layouts/fill-colour", fill_colour},
+                            {"layouts/fill-quantized", fill_quantized},
+                            {"fill/uint8-4KiB", fill<u8, 4096>},
+                            {"fill/float32-4KiB", fill<float, 4096>},
+                            {"fill/uint8-64KiB", fill<u8, 65536>},
+                            {"fill/uint8-128MiB", fill<u8, std::size_t{128} << 20U>},
+                            {"fill/float32-128MiB", fill<float, std::size_t{128} << 20U>},
+                        });
 }};
 
 }  // namespace

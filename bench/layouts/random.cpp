@@ -1,9 +1,9 @@
-// lanewise-layouts: draws ordinary layouts, times each beside a nested loop whose bounds and strides
-// are known only at run time, and prints the worst.
+// lanewise-layouts: draws ordinary layouts, times each beside a nested loop whose bounds and
+// strides are known only at run time, and prints the worst.
+#include "support/random.hpp"
 #include "harness/arguments.hpp"
 #include "harness/measure.hpp"
 #include "layouts/versus_loop.hpp"
-#include "support/random.hpp"
 
 #include <array>
 #include <iomanip>
@@ -16,18 +16,22 @@ namespace {
 using four = std::array<std::int64_t, 4>;
 
 std::ostream& operator<<(std::ostream& out, const four& numbers) {
-  return out << '[' << numbers[0] << ", " << numbers[1] << ", " << numbers[2] << ", " << numbers[3] << ']';
+  return out << '[' << numbers[0] << ", " << numbers[1] << ", " << numbers[2] << ", " << numbers[3]
+             << ']';
 }
 
 four draw_shape(support::random& random) {
   const auto elements = random.pick<std::int64_t>({4096, 32768, 32768, 262144, 262144, 4194304});
   four extents{1, 1, 1, 1};
   const auto first = random.pick<std::size_t>({0, 1, 1, 2, 2});
-  const auto longest = static_cast<std::size_t>(random.between(static_cast<std::int64_t>(first), 3));
+  const auto longest =
+      static_cast<std::size_t>(random.between(static_cast<std::int64_t>(first), 3));
   std::int64_t left = elements;
   for (std::size_t axis = first; axis < 4; ++axis) {
     if (axis == longest) continue;
-    extents[axis] = std::min(left / 4 + 1, random.pick<std::int64_t>({2, 3, 3, 4, 5, 7, 8, 12, 16, 24, 32, 56, 64, 80, 85, 128, 224}));
+    extents[axis] = std::min(
+        left / 4 + 1,
+        random.pick<std::int64_t>({2, 3, 3, 4, 5, 7, 8, 12, 16, 24, 32, 56, 64, 80, 85, 128, 224}));
     left /= extents[axis];
   }
   extents[longest] = left + random.between(0, 2);
@@ -50,7 +54,8 @@ struct drawn_layout {
       switch (random.between(0, is_input ? 5 : 2)) {
         case 0:
         case 1:
-          std::rotate(order.begin() + random.between(1, 2), order.begin() + random.between(2, 3), order.end());
+          std::rotate(order.begin() + random.between(1, 2), order.begin() + random.between(2, 3),
+                      order.end());
           break;
         case 2:
           margins[axis] = random.pick<std::int64_t>({1, 2, extents[axis], 2 * extents[axis]});
@@ -86,7 +91,8 @@ template <class A, class Out, class Compute>
 
 // call(a, b, out) takes views, and compute(a, b) elements. Both may ignore b.
 template <class A, class Out>
-contest draw_operands(support::random& random, const char* work, bool uses_b, auto call, auto compute) {
+contest draw_operands(support::random& random, const char* work, bool uses_b, auto call,
+                      auto compute) {
   const four n = draw_shape(random);
   const drawn_layout to{random, n, random.pick<std::int64_t>({0, 0, 0, 1}), false};
   const drawn_layout first{random, n, random.between(uses_b ? 0 : 1, 2), true};
@@ -103,17 +109,19 @@ contest draw_operands(support::random& random, const char* work, bool uses_b, au
   if (uses_b) text << " and " << second.strides;
   text << " to " << to.strides;
   return versus_loop(
-      text.str(), out, [=, x = view(a, first), y = view(b, other), z = view(out, to)] { return call(x, y, z); },
+      text.str(), out,
+      [=, x = view(a, first), y = view(b, other), z = view(out, to)] { return call(x, y, z); },
       [=] {
-        nested_loop(n, a.data() + first.origin, first.strides, b.data() + other.origin, other.strides,
-                    out.data(), to.strides, compute);
+        nested_loop(n, a.data() + first.origin, first.strides, b.data() + other.origin,
+                    other.strides, out.data(), to.strides, compute);
       });
 }
 
 template <class A, class Out>
 contest draw_copy(support::random& random, const char* work) {
   return draw_operands<A, Out>(
-      random, work, false, [](const auto& a, const auto&, const auto& out) { return lw::copy(a, out); },
+      random, work, false,
+      [](const auto& a, const auto&, const auto& out) { return lw::copy(a, out); },
       [](A a, A) { return static_cast<Out>(a); });
 }
 
@@ -136,7 +144,9 @@ contest draw(std::uint64_t seed) {
       return draw_operands<float, std::uint8_t>(
           random, "float32 to uint8", false,
           [](const auto& a, const auto&, const auto& out) { return lw::copy(a, out); },
-          [](float a, float) { return static_cast<std::uint8_t>(static_cast<int>(std::min(std::max(a, 0.0F), 255.0F))); });
+          [](float a, float) {
+            return static_cast<std::uint8_t>(static_cast<int>(std::min(std::max(a, 0.0F), 255.0F)));
+          });
     case 7:
       return draw_operands<float, float>(
           random, "relu float32", false,
@@ -145,7 +155,9 @@ contest draw(std::uint64_t seed) {
     default:
       return draw_operands<float, float>(
           random, "add float32", true,
-          [](const auto& a, const auto& b, const auto& out) { return lw::apply(lw::add, a, b, out); },
+          [](const auto& a, const auto& b, const auto& out) {
+            return lw::apply(lw::add, a, b, out);
+          },
           [](float a, float b) { return a + b; });
   }
 }
@@ -155,7 +167,8 @@ int run(arguments args) {
   const std::uint32_t count = args.positive("--count", 300);
   const std::uint32_t shown = args.positive("--worst", 20);
   run_settings().rounds = args.positive("--rounds", 3);
-  if (!args.names().empty()) throw std::invalid_argument("the options are --seed, --count, --worst and --rounds");
+  if (!args.names().empty())
+    throw std::invalid_argument("the options are --seed, --count, --worst and --rounds");
   std::vector<std::pair<double, std::string>> found;
   double log_sum = 0;
   for (std::uint64_t seed = first; seed < std::uint64_t{first} + count; ++seed) {

@@ -8,10 +8,11 @@ using i16 = std::int16_t;
 
 constexpr lw::quantization pcm{1.0F / 32768};
 
-[[gnu::noinline]] void split_stereo(const i16* __restrict in, float* __restrict out, std::size_t n) {
+[[gnu::noinline]] void split_stereo(const i16* __restrict in, float* __restrict out,
+                                    std::size_t n) {
   for (std::size_t i = 0; i < n; ++i) {
-    out[i] = in[2 * i] * pcm.scale;
-    out[n + i] = in[2 * i + 1] * pcm.scale;
+    out[i] = static_cast<float>(in[2 * i]) * pcm.scale;
+    out[n + i] = static_cast<float>(in[2 * i + 1]) * pcm.scale;
   }
 }
 
@@ -23,10 +24,12 @@ contest stereo_to_planes() {
   const auto to = lw::permute(lw::view(out.data(), {2, Frames}), {1, 0});
   return versus_loop(
       "int16 stereo to two float32 planes, " + with_commas(Frames) + " frames", out,
-      [=] { return lw::copy(from, to); }, [=] { split_stereo(in.data(), out.data(), unknown(Frames)); });
+      [=] { return lw::copy(from, to); },
+      [=] { split_stereo(in.data(), out.data(), unknown(Frames)); });
 }
 
-[[gnu::noinline]] void merge_stereo(const float* __restrict in, i16* __restrict out, std::size_t n) {
+[[gnu::noinline]] void merge_stereo(const float* __restrict in, i16* __restrict out,
+                                    std::size_t n) {
   for (std::size_t i = 0; i < n; ++i) {
     out[2 * i] = quantize<i16>(in[i], 32768, 0);
     out[2 * i + 1] = quantize<i16>(in[n + i], 32768, 0);
@@ -49,7 +52,7 @@ contest planes_to_stereo() {
                                   std::size_t hop) {
   for (std::size_t f = 0; f < frames; ++f) {
     for (std::size_t i = 0; i < length; ++i)
-      out[f * length + i] = in[f * hop + i] * pcm.scale * window[i];
+      out[f * length + i] = static_cast<float>(in[f * hop + i]) * pcm.scale * window[i];
   }
 }
 
@@ -66,10 +69,14 @@ contest windowed_frames() {
   return versus_loop(
       "int16, 98 frames of 400 with hop 160, times a window", out,
       [=] { return lw::apply(lw::mul, from, weights, to); },
-      [=] { cut_frames(in.data(), window.data(), out.data(), unknown(frames), unknown(length), unknown(hop)); });
+      [=] {
+        cut_frames(in.data(), window.data(), out.data(), unknown(frames), unknown(length),
+                   unknown(hop));
+      });
 }
 
-[[gnu::noinline]] void magnitudes(const float* __restrict in, float* __restrict out, std::size_t n) {
+[[gnu::noinline]] void magnitudes(const float* __restrict in, float* __restrict out,
+                                  std::size_t n) {
   for (std::size_t i = 0; i < n; ++i)
     out[i] = std::sqrt(in[2 * i] * in[2 * i] + in[2 * i + 1] * in[2 * i + 1]);
 }
@@ -93,12 +100,12 @@ contest complex_magnitude() {
 
 const group signals_group{[](suite& all) {
   all.insert(all.end(), {
-      {"layouts/stereo-to-planes", stereo_to_planes<48000>},
-      {"layouts/stereo-160-frames", stereo_to_planes<160>},
-      {"layouts/planes-to-stereo", planes_to_stereo},
-      {"layouts/windowed-frames", windowed_frames},
-      {"layouts/complex-magnitude", complex_magnitude},
-  });
+                            {"layouts/stereo-to-planes", stereo_to_planes<48000>},
+                            {"layouts/stereo-160-frames", stereo_to_planes<160>},
+                            {"layouts/planes-to-stereo", planes_to_stereo},
+                            {"layouts/windowed-frames", windowed_frames},
+                            {"layouts/complex-magnitude", complex_magnitude},
+                        });
 }};
 
 }  // namespace

@@ -31,7 +31,7 @@ template <class A, class B, class Out, class Visit>
 // make_call(a, b, out) makes the views, and gives the call to time.
 template <class A, class B, class Out>
 contest on_matrix(std::string description, size_t rows, size_t columns, size_t others,
-                  auto make_call, auto element, double tolerance = 0, double goal = 0.9) {
+                  auto make_call, auto element, double tolerance = 0) {
   const auto a = uniform<A>(rows * columns, -127, 127);
   const auto b = uniform<B>(others, 0.5F, std::is_integral_v<B> ? 127 : 2);
   const buffer<Out> out(rows * columns);
@@ -40,7 +40,7 @@ contest on_matrix(std::string description, size_t rows, size_t columns, size_t o
       [=] {
         each_element(a.data(), b.data(), out.data(), unknown(rows), unknown(columns), element);
       },
-      tolerance, goal);
+      tolerance);
 }
 
 auto copying(const auto& from, const auto& to) {
@@ -146,8 +146,7 @@ contest residual_add() {
 }
 
 // float32 [Rows, Columns] with [OtherRows, OtherColumns].
-template <class Op, size_t Rows, size_t Columns, size_t OtherRows, size_t OtherColumns,
-          int Percent = 90>
+template <class Op, size_t Rows, size_t Columns, size_t OtherRows, size_t OtherColumns>
 contest broadcast() {
   constexpr bool adds = std::is_same_v<const Op, const decltype(lw::add)>;
   const auto combine = [](float a, float b) { return adds ? a + b : a * b; };
@@ -159,11 +158,11 @@ contest broadcast() {
         return applying(Op{}, lw::view(a, {Rows, Columns}), lw::view(b, {OtherRows, OtherColumns}),
                         lw::view(out, {Rows, Columns}));
       },
-      ELEMENT(combine(x[r * columns + c], y[OtherColumns == 1 ? r : c])), 0, Percent / 100.0);
+      ELEMENT(combine(x[r * columns + c], y[OtherColumns == 1 ? r : c])));
 }
 
 contest float16_add() {
-  constexpr size_t count = 4096;
+  static constexpr size_t count = in_l1_cache;
   const auto adding = []<class T>(std::type_identity<T>) {
     const auto a = uniform<T>(count, -10, 10);
     const auto b = uniform<T>(count, 0, 1);
@@ -175,7 +174,7 @@ contest float16_add() {
   contest c{"float16 add of 4,096", count};
   c.add("lanewise", role::ours, adding(std::type_identity<lw::float16>{}));
   c.add("lanewise float32", role::yardstick, adding(std::type_identity<float>{}));
-  c.targets = {against("lanewise", "lanewise float32", wide_x86(0.8))};
+  c.comparisons = {against("lanewise", "lanewise float32")};
   return c;
 }
 
@@ -236,7 +235,7 @@ contest one_token() {
      store_token(in.data(), out.data() + position * 128, unknown(size_t{8}), unknown(pitch),
                  unknown(size_t{128}));
    }).check = check;
-  c.targets = {against("lanewise", "plain loop", wide_x86(0.5))};
+  c.comparisons = {against("lanewise", "plain loop")};
   return c;
 }
 
@@ -262,7 +261,7 @@ const group tensors_group{[](suite& all) {
                             {"binary/add-4096", broadcast<add, 1, 4096, 1, 4096>},
                             {"binary/bias", broadcast<add, 64, 1024, 1, 1024>},
                             {"binary/row-scale", broadcast<mul, 64, 1024, 64, 1>},
-                            {"binary/add-128MiB", broadcast<add, 1, huge, 1, huge, 120>},
+                            {"binary/add-128MiB", broadcast<add, 1, huge, 1, huge>},
                             {"binary/float16-add", float16_add},
                         });
 }};

@@ -9,10 +9,11 @@
 namespace bench {
 namespace {
 
-[[gnu::noinline]] void transpose(const float* __restrict in, float* __restrict out, std::size_t rows,
-                                 std::size_t columns) {
+[[gnu::noinline]] void transpose(const float* __restrict in, float* __restrict out,
+                                 std::size_t rows, std::size_t columns) {
   for (std::size_t column = 0; column < columns; ++column) {
-    for (std::size_t row = 0; row < rows; ++row) out[column * rows + row] = in[row * columns + column];
+    for (std::size_t row = 0; row < rows; ++row)
+      out[column * rows + row] = in[row * columns + column];
   }
 }
 
@@ -25,7 +26,9 @@ contest transposing() {
   contest c = versus_loop(
       "float32 [" + std::to_string(Rows) + ", " + std::to_string(Columns) + "] transposed", out,
       [=] { return lw::copy(from, to); },
-      [=] { transpose(in.data(), out.data(), unknown(std::size_t{Rows}), unknown(std::size_t{Columns})); });
+      [=] {
+        transpose(in.data(), out.data(), unknown(std::size_t{Rows}), unknown(std::size_t{Columns}));
+      });
 #if BENCH_HAVE_ONEDNN
   const dnnl::engine engine{dnnl::engine::kind::cpu, 0};
   const auto memory = [&](dnnl::memory::format_tag order, float* data) {
@@ -37,18 +40,18 @@ contest transposing() {
         [=, reorder = dnnl::reorder{source, target}, stream = dnnl::stream{engine}] {
           reorder.execute(stream, {{DNNL_ARG_FROM, source}, {DNNL_ARG_TO, target}});
         });
-  c.targets.push_back(against("lanewise", "oneDNN", wide_x86(1.0)));
+  c.comparisons.push_back(against("lanewise", "oneDNN"));
 #endif
   return c;
 }
 
 const group transposes_group{[](suite& all) {
   all.insert(all.end(), {
-      {"transpose/256", transposing<256, 256>},
-      {"transpose/1000", transposing<1000, 1000>},
-      {"transpose/4096", transposing<4096, 4096>},
-      {"transpose/3136x64", transposing<3136, 64>},
-  });
+                            {"transpose/256", transposing<256, 256>},
+                            {"transpose/1000", transposing<1000, 1000>},
+                            {"transpose/4096", transposing<4096, 4096>},
+                            {"transpose/3136x64", transposing<3136, 64>},
+                        });
 }};
 
 }  // namespace

@@ -9,8 +9,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <cstring>
 #include <limits>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -36,21 +36,23 @@ T quantize(float x, float reciprocal, int zero_point) {
   return static_cast<T>(static_cast<int>(std::min(std::max(steps, low), high)));
 }
 
-// `call` gives a status, and both it and `loop` write the same elements of `out`. The two may differ by
-// `tolerance`, since a loop rounds in its own way.
+// `call` gives a status, and both it and `loop` write the same elements of `out`. The two may
+// differ by `tolerance`, since a loop rounds in its own way.
 template <class T, class Call, class Loop>
-contest versus_loop(std::string description, const buffer<T>& out, Call call, Loop loop,
-                    double tolerance = 0, double goal = 0.9) {
+contest versus_loop(std::string description, const buffer<T>& out, const Call& call,
+                    const Loop& loop, double tolerance = 0) {
   contest c{std::move(description), out.size(), out.bytes()};
   c.add("lanewise", role::ours, [call] { require(call()); }).check = [=] {
     const std::vector<T> ours(out.data(), out.data() + out.size());
     loop();
     return holds_throughout(out.size(), [&](std::size_t i) {
-      return std::memcmp(&ours[i], &out[i], sizeof(T)) == 0 || std::abs(static_cast<double>(ours[i]) - static_cast<double>(out[i])) <= tolerance;
+      return std::ranges::equal(std::as_bytes(std::span{&ours[i], 1}),
+                                std::as_bytes(std::span{&out[i], 1})) ||
+             std::abs(static_cast<double>(ours[i]) - static_cast<double>(out[i])) <= tolerance;
     });
   };
-  c.add("plain loop", role::yardstick, std::move(loop));
-  c.targets = {against("lanewise", "plain loop", wide_x86(goal))};
+  c.add("plain loop", role::yardstick, loop);
+  c.comparisons = {against("lanewise", "plain loop")};
   return c;
 }
 

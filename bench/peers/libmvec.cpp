@@ -61,9 +61,10 @@ floats gelu_tanh(floats x) {
   return 0.5F * x * (1.0F + vector_tanh(x * (0.79788456F + 0.035677408F * x * x)));
 }
 
-const peer formulas{"libmvec formula",
-                    role::peer,
-                    {{"gelu", each_register<gelu>}, {"gelu_tanh", each_register<gelu_tanh>}}};
+const peer libmvec_formulas{
+    "libmvec formula",
+    role::peer,
+    {{"gelu", each_register<gelu>}, {"gelu_tanh", each_register<gelu_tanh>}}};
 #endif
 
 }  // namespace

@@ -51,13 +51,13 @@ floats sigmoid(floats x) { return 1.0F / (1.0F + SLEEF(exp, u10)(-x)); }
 floats silu(floats x) { return x / (1.0F + SLEEF(exp, u10)(-x)); }
 floats softplus(floats x) { return SLEEF(log1p, u10)(SLEEF(exp, u10)(x)); }
 
-const peer formulas{"SLEEF formula",
-                    role::peer,
-                    {
-                        {"sigmoid", each_register<sigmoid>},
-                        {"silu", each_register<silu>},
-                        {"softplus", each_register<softplus>},
-                    }};
+const peer sleef_formulas{"SLEEF formula",
+                          role::peer,
+                          {
+                              {"sigmoid", each_register<sigmoid>},
+                              {"silu", each_register<silu>},
+                              {"softplus", each_register<softplus>},
+                          }};
 
 }  // namespace
 }  // namespace bench

@@ -3,7 +3,6 @@
 #include "layouts/versus_loop.hpp"
 #include "reductions/loops.hpp"
 
-#include <optional>
 #include <unordered_map>
 
 #if BENCH_HAVE_ONEDNN
@@ -17,12 +16,12 @@ using loops::extents;
 
 // Speeds count the values that go in.
 template <class T, class Call, class Loop>
-contest folding(const std::string& what, extents size, const buffer<T>& out, Call call, Loop loop,
-                std::optional<double> goal) {
+contest folding(const std::string& what, extents size, const buffer<T>& out, const Call& call,
+                const Loop& loop) {
   const std::string shape = std::to_string(size.rows) + ", " + std::to_string(size.columns);
   contest c = versus_loop(what + " [" + shape + "]", out, call, loop, 1e-3);
   c.elements = size.rows * size.columns;
-  c.targets = {against("lanewise", "plain loop", goal ? wide_x86(*goal) : goal)};
+  c.comparisons = {against("lanewise", "plain loop")};
   return c;
 }
 
@@ -63,14 +62,14 @@ struct onednn {
   }
 
   // Through the C interface, since the C++ one allocates in every call.
-  void enter(contest& c, const dnnl::primitive& primitive, double goal) const {
+  void enter(contest& c, const dnnl::primitive& primitive) const {
     std::vector<dnnl_exec_arg_t> list;
     for (const auto& [name, memory] : arguments) list.push_back({name, memory.get()});
     c.add("oneDNN", role::peer, [=, owner = *this, stream = dnnl::stream{engine}] {
        dnnl_primitive_execute(primitive.get(), stream.get(), static_cast<int>(list.size()),
                               list.data());
      }).check = c.contenders[0].check;
-    c.targets.push_back(against("lanewise", "oneDNN", wide_x86(goal)));
+    c.comparisons.push_back(against("lanewise", "oneDNN"));
   }
 };
 
@@ -82,14 +81,12 @@ contest softmax(extents size) {
   contest c = folding(
       "softmax of float32", size, m.y,
       [x = m.whole(m.x), y = m.whole(m.y)] { return lw::softmax(x, y); },
-      [=] { loops::softmax(m.x.data(), m.y.data(), size); }, {});
+      [=] { loops::softmax(m.x.data(), m.y.data(), size); });
 #if BENCH_HAVE_ONEDNN
   onednn peer;
-  peer.enter(c,
-             dnnl::softmax_forward{{peer.engine, inference, dnnl::algorithm::softmax_accurate,
-                                    peer.bind(DNNL_ARG_SRC, m.x, size.rows),
-                                    peer.bind(DNNL_ARG_DST, m.y, size.rows), 1}},
-             1.3);
+  peer.enter(c, dnnl::softmax_forward{{peer.engine, inference, dnnl::algorithm::softmax_accurate,
+                                       peer.bind(DNNL_ARG_SRC, m.x, size.rows),
+                                       peer.bind(DNNL_ARG_DST, m.y, size.rows), 1}});
 #endif
   return c;
 }
@@ -101,17 +98,15 @@ contest layer_norm(extents size) {
       [x = m.whole(m.x), w = m.row(m.weight), b = m.row(m.bias), y = m.whole(m.y)] {
         return lw::layer_norm(x, w, b, y, 1e-5f);
       },
-      [=] { loops::layer_norm(m.x.data(), m.weight.data(), m.bias.data(), m.y.data(), size); }, {});
+      [=] { loops::layer_norm(m.x.data(), m.weight.data(), m.bias.data(), m.y.data(), size); });
 #if BENCH_HAVE_ONEDNN
   onednn peer;
   peer.bind(DNNL_ARG_SCALE, m.weight, 0);
   peer.bind(DNNL_ARG_SHIFT, m.bias, 0);
-  peer.enter(c,
-             dnnl::layer_normalization_forward{
-                 {peer.engine, inference, peer.bind(DNNL_ARG_SRC, m.x, size.rows),
-                  peer.bind(DNNL_ARG_DST, m.y, size.rows), 1e-5f,
-                  dnnl::normalization_flags::use_scale | dnnl::normalization_flags::use_shift}},
-             1.0);
+  peer.enter(c, dnnl::layer_normalization_forward{
+                    {peer.engine, inference, peer.bind(DNNL_ARG_SRC, m.x, size.rows),
+                     peer.bind(DNNL_ARG_DST, m.y, size.rows), 1e-5f,
+                     dnnl::normalization_flags::use_scale | dnnl::normalization_flags::use_shift}});
 #endif
   return c;
 }
@@ -121,14 +116,12 @@ contest row_sums(extents size) {
   contest c = folding(
       "row sums of float32", size, m.results,
       [x = m.whole(m.x), y = m.column(m.results)] { return lw::reduce(lw::sum, x, y); },
-      [=] { loops::sum(m.x.data(), m.results.data(), size); }, {});
+      [=] { loops::sum(m.x.data(), m.results.data(), size); });
 #if BENCH_HAVE_ONEDNN
   onednn peer;
-  peer.enter(c,
-             dnnl::reduction{{peer.engine, dnnl::algorithm::reduction_sum,
-                              peer.bind(DNNL_ARG_SRC, m.x, size.rows),
-                              peer.bind(DNNL_ARG_DST, m.results, size.rows), 0, 0}},
-             1.2);
+  peer.enter(c, dnnl::reduction{{peer.engine, dnnl::algorithm::reduction_sum,
+                                 peer.bind(DNNL_ARG_SRC, m.x, size.rows),
+                                 peer.bind(DNNL_ARG_DST, m.results, size.rows), 0, 0}});
 #endif
   return c;
 }
@@ -140,7 +133,7 @@ contest rms_norm(extents size) {
       [x = m.whole(m.x), w = m.row(m.weight), y = m.whole(m.y)] {
         return lw::rms_norm(x, w, y, 1e-5f);
       },
-      [=] { loops::rms_norm(m.x.data(), m.weight.data(), m.y.data(), size); }, 1.0);
+      [=] { loops::rms_norm(m.x.data(), m.weight.data(), m.y.data(), size); });
 }
 
 contest row_maxima(extents size) {
@@ -148,7 +141,7 @@ contest row_maxima(extents size) {
   return folding(
       "row maxima of float32", size, m.results,
       [x = m.whole(m.x), y = m.column(m.results)] { return lw::reduce(lw::maximum, x, y); },
-      [=] { loops::maximum(m.x.data(), m.results.data(), size); }, 1.0);
+      [=] { loops::maximum(m.x.data(), m.results.data(), size); });
 }
 
 contest row_argmax(extents size) {
@@ -157,17 +150,17 @@ contest row_argmax(extents size) {
   return folding(
       "row argmax of float32", size, places,
       [x = m.whole(m.x), y = m.column(places)] { return lw::reduce(lw::argmax, x, y); },
-      [=] { loops::argmax(m.x.data(), places.data(), size); }, 1.0);
+      [=] { loops::argmax(m.x.data(), places.data(), size); });
 }
 
-contest column_means(extents size, std::optional<double> goal) {
+contest column_means(extents size) {
   const matrix m{size};
   return folding(
       "column means of float32", size, m.bias,
       [x = m.whole(m.x), y = lw::view(m.bias.data(), {1, size.columns})] {
         return lw::reduce(lw::mean, x, y);
       },
-      [=] { loops::column_mean(m.x.data(), m.bias.data(), size); }, goal);
+      [=] { loops::column_mean(m.x.data(), m.bias.data(), size); });
 }
 
 contest softmax_of_bins() {
@@ -182,8 +175,7 @@ contest softmax_of_bins() {
       [=] {
         for (std::size_t at = 0; at < m.x.size(); at += m.x.size() / 4)
           loops::column_softmax(&m.x[at], &m.y[at], spare.data(), {16, 8400});
-      },
-      0.8);
+      });
 }
 
 contest float_matrix_times_vector(extents size) {
@@ -193,10 +185,10 @@ contest float_matrix_times_vector(extents size) {
       [w = m.whole(m.x), x = m.row(m.bias), y = m.column(m.results)] {
         return lw::reduce(lw::sum, lw::mul, w, x, y);
       },
-      [=] { loops::matrix_times_vector(m.x.data(), m.bias.data(), m.results.data(), size); }, {});
+      [=] { loops::matrix_times_vector(m.x.data(), m.bias.data(), m.results.data(), size); });
 }
 
-contest half_matrix_times_vector(extents size, std::optional<double> goal) {
+contest half_matrix_times_vector(extents size) {
   const auto weights = uniform<lw::float16>(size.rows * size.columns, -1, 1);
   const auto x = uniform<float>(size.columns, -1, 1);
   const buffer<float> y{size.rows};
@@ -217,7 +209,7 @@ contest half_matrix_times_vector(extents size, std::optional<double> goal) {
   c.add("reading it", role::yardstick, [=] {
     loops::read(reinterpret_cast<const std::uint64_t*>(weights.data()), weights.size() / 4);
   });
-  c.targets = {against("lanewise", "reading it", goal)};
+  c.comparisons = {against("lanewise", "reading it")};
   return c;
 }
 
@@ -232,21 +224,19 @@ const group rows_group{[](suite& all) {
                      [=] { return kind.second(size); }});
     }
   }
-  all.insert(
-      all.end(),
-      {
-          {"fold/pooling", [] { return column_means({49, 1280}, 0.8); }},
-          {"fold/softmax-of-bins", softmax_of_bins},
-          {"fold/float16-matrix",
-           [] { return half_matrix_times_vector({4096, 4096}, wide_x86(0.8)); }},
-          {"fold/float16-in-cache", [] { return half_matrix_times_vector({1024, 1024}, {}); }},
-          {"fold/float32-matrix", [] { return float_matrix_times_vector({256, 256}); }},
-          {"fold/tall-columns", [] { return column_means({2048, 2048}, {}); }},
-          {"fold/narrow-columns", [] { return column_means({20000, 3}, {}); }},
-          {"fold/short-sums", [] { return row_sums({8000, 8}); }},
-          {"fold/short-softmax", [] { return softmax({6000, 10}); }},
-          {"fold/tiny-softmax", [] { return softmax({1, 64}); }},
-      });
+  all.insert(all.end(),
+             {
+                 {"fold/pooling", [] { return column_means({49, 1280}); }},
+                 {"fold/softmax-of-bins", softmax_of_bins},
+                 {"fold/float16-matrix", [] { return half_matrix_times_vector({4096, 4096}); }},
+                 {"fold/float16-in-cache", [] { return half_matrix_times_vector({1024, 1024}); }},
+                 {"fold/float32-matrix", [] { return float_matrix_times_vector({256, 256}); }},
+                 {"fold/tall-columns", [] { return column_means({2048, 2048}); }},
+                 {"fold/narrow-columns", [] { return column_means({20000, 3}); }},
+                 {"fold/short-sums", [] { return row_sums({8000, 8}); }},
+                 {"fold/short-softmax", [] { return softmax({6000, 10}); }},
+                 {"fold/tiny-softmax", [] { return softmax({1, 64}); }},
+             });
 }};
 
 }  // namespace
