@@ -99,8 +99,10 @@ step_tidy() {
     "${tidy[@]}" -p build/ci/tidy "$file" || failed=1
   done < <(find build/ci/tidy -name '*-unity0.cpp' ! -name 'layer-avx2-*')
 
-  # What is in no Meson target.
-  local flags=(-std=c++20 -Iinclude -Itests -DRUN=run_sse2)
+  # What is in no Meson target. The large peers' headers are small.
+  local peers=$PWD/build/ci/peer-headers
+  micromamba create -y -q -p "$peers" --override-channels -c conda-forge --no-deps mkl-include onednn
+  local flags=(-std=c++20 -Iinclude -Itests -Ibench -isystem "$peers/include" -DRUN=run_sse2)
   read -ra xsimd < <(PKG_CONFIG_PATH=$(./dev deps) pkg-config --cflags xsimd | sed 's/-I/-isystem /')
   while read -r file; do
     grep -rqF --include='*-unity0.cpp' "/$file" build/ci/tidy ||

@@ -120,6 +120,7 @@ void convert(const options& given) {
   array_file input{given.input, given.in_type};
   std::vector<array_file> operand_files;
   std::vector<array_info> headers;
+  headers.reserve(given.operand_files.size());
   for (const std::string& path : given.operand_files) {
     headers.push_back(operand_files.emplace_back(path, std::nullopt).header());
   }

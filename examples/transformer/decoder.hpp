@@ -105,7 +105,7 @@ class decoder {
     };
 
     for (int i = 0; i < count; ++i) {
-      const std::int32_t token = tokens[static_cast<std::size_t>(first + i)];
+      const std::int32_t token = *(tokens.begin() + first + i);
       device.apply(lw::identity, embedding_.rows(token, token + 1), x_.rows(i, i + 1));
     }
     for (layer& l : layers_) {

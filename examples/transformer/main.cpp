@@ -30,7 +30,7 @@ constexpr const char* usage =
     "  --expect  fails if the digest is another\n";
 
 // 0 unless the text is a number from 1 to `most`.
-int number_in(std::string_view text, int most) {
+int number_in(const std::string& text, int most) {
   int n = 0;
   const char* const end = text.data() + text.size();
   return std::from_chars(text.data(), end, n).ptr == end && n >= 1 && n <= most ? n : 0;

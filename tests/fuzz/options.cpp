@@ -28,7 +28,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     std::int64_t reach = in.offset;
     for (int axis = 0; axis < in.strides.rank(); ++axis)
       reach += std::max<std::int64_t>(0, (in.shape[axis] - 1) * in.strides[axis]);
-    if (std::ranges::count(in.shape, 0) == 0 && reach >= 5 * 7 * 3) std::abort();
+    if (std::ranges::count(in.shape, 0) == 0 && reach >= std::int64_t{5} * 7 * 3) std::abort();
     // The workload's output does not overlap itself, so it is dense if it ends at the right place.
     const lanewise::tensor_info& out = p.steps.back().job.out;
     std::int64_t elements = 1;

@@ -97,7 +97,7 @@ TEST_CASE("ONNX's reductions", "[onnx]") {
                         const std::string& keeps) {
     for (const std::string& kind :
          {keeps, "negative_axes_" + keeps, std::string{"default_axes_keepdims"}}) {
-      const std::string name = "reduce_" + stem + "_" + kind + "_random";
+      const std::string name = ("reduce_" + stem).append("_").append(kind).append("_random");
       check_vector(name, what, test_vector{name}, 1e-6);
     }
   };

@@ -50,7 +50,7 @@ TEST_CASE("exp, log, sin, cos and rsqrt of doubles are within 1 ULP, with the re
           "[ops]") {
   const std::uint64_t digest =
       double_digest([]<class Op>(const Op& op, const std::vector<double>& inputs, auto reference) {
-        const std::vector<double> results = converted<double>(inputs, op);
+        std::vector<double> results = converted<double>(inputs, op);
         check_results(inputs, results, reference, [](double x) { return Op{}(x); });
         // No result depends on its neighbours.
         std::vector<double> sorted = inputs;

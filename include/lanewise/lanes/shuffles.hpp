@@ -81,7 +81,7 @@ struct shuffles {
 #ifdef __ARM_NEON
     if constexpr (has_structures) return load_structures<Channels>(from);
 #endif
-    const auto piece = [&](int i) { return load_halves(from + 16 * i, 16 * Channels); };
+    const auto piece = [&](std::ptrdiff_t i) { return load_halves(from + 16 * i, 16 * Channels); };
     if constexpr (Channels == 2) {
       return unzip(piece(0), piece(1));
     } else if constexpr (Channels == 3) {
@@ -102,7 +102,9 @@ struct shuffles {
 #ifdef __ARM_NEON
     if constexpr (has_structures) return store_structures<Channels>(to, v);
 #endif
-    const auto put = [&](int i, vector piece) { store_halves(to + 16 * i, 16 * Channels, piece); };
+    const auto put = [&](std::ptrdiff_t i, vector piece) {
+      store_halves(to + 16 * i, 16 * Channels, piece);
+    };
     if constexpr (Channels == 3) {
       const vectors<3> spread{
           {spread_third<0>(v.at[0]), spread_third<1>(v.at[1]), spread_third<2>(v.at[2])}};
@@ -215,12 +217,13 @@ struct shuffles {
 
 #ifdef __ARM_NEON
   // Neon has instructions for all of the above.
-#define LANEWISE_EACH_STRUCTURE(MOVE)                                                  \
-  MOVE(2, u8, uint8x16x2_t)                                                            \
-  MOVE(3, u8, uint8x16x3_t)                                                            \
-  MOVE(4, u8, uint8x16x4_t) MOVE(2, u16, uint16x8x2_t) MOVE(3, u16, uint16x8x3_t)      \
-      MOVE(4, u16, uint16x8x4_t) MOVE(2, u32, uint32x4x2_t) MOVE(3, u32, uint32x4x3_t) \
-          MOVE(4, u32, uint32x4x4_t)
+#define LANEWISE_EACH_STRUCTURE(MOVE)                                              \
+  MOVE(2, u8, uint8x16x2_t)                                                        \
+  MOVE(3, u8, uint8x16x3_t)                                                        \
+  MOVE(4, u8, uint8x16x4_t)                                                        \
+  MOVE(2, u16, uint16x8x2_t) MOVE(3, u16, uint16x8x3_t) MOVE(4, u16, uint16x8x4_t) \
+      MOVE(2, u32, uint32x4x2_t) MOVE(3, u32, uint32x4x3_t) MOVE(4, u32, uint32x4x4_t)
+// NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type
 #define LANEWISE_LOAD(channels, suffix, type)                                              \
   if constexpr (Channels == (channels) && sizeof(type{}.val[0][0]) == Size) {              \
     const type loaded = vld##channels##q_##suffix(reinterpret_cast<const element*>(from)); \
@@ -234,6 +237,7 @@ struct shuffles {
         reinterpret_cast<std::remove_cvref_t<decltype(stored.val[0])>>(v.at[i]); \
     vst##channels##q_##suffix(reinterpret_cast<element*>(to), stored);           \
   }
+  // NOLINTEND(bugprone-macro-parentheses)
 
   template <int Channels>
   LANEWISE_INLINE static vectors<Channels> load_structures(const std::byte* from) {

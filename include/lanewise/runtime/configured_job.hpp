@@ -72,7 +72,7 @@ class configured_job {
   }
 
   // Of the elements of all operands together, at most.
-  static constexpr std::int64_t max_element_bytes = max_tensors * 12;
+  static constexpr std::int64_t max_element_bytes = std::int64_t{max_tensors} * 12;
   // Most jobs have no more than these, and then take less stack.
   static constexpr int few_operands = 6;
   static constexpr std::int64_t few_element_bytes = 24;

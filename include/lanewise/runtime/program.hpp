@@ -118,7 +118,7 @@ class program {
     for (const stage* s = stages_; s != stages_ + count_; ++s) {
       pass own{at, columns, rows, pitches, {}, nullptr, p.stream && !s->writes_slots};
       for (int i = 0; i < s->count; ++i) {
-        const int operand = s->places[i].operand;
+        const auto operand = s->places[i].operand;
         formats[i] = k.formats[s->places[i].tensor];
         lookaheads[i] = 0;
         if (s->places[i].is_slot()) {
