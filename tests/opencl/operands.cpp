@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -165,6 +166,27 @@ TEST_CASE("a copy with strides of 0 fills a slice", "[operands]") {
   require_ok(w.enqueue(value.get(), memory.get()));
   constexpr std::int64_t v = (1LL << 60) + 1;
   CHECK(download<std::int64_t>(memory, 6) == std::vector<std::int64_t>{0, v, v, 0, v, v});
+}
+
+TEST_CASE("a costly op on many 16-bit elements gives the same bits from a table", "[operands]") {
+  // The input repeats all bit patterns, and the output's rows have ends that are no whole vectors.
+  constexpr std::int64_t rows = lw::detail::cl::launch_list::table_threshold >> 16;
+  std::vector<std::uint16_t> patterns(1 << 16);
+  std::iota(patterns.begin(), patterns.end(), std::uint16_t{0});
+  const lw::tensor_info line{data_type::float16, {1 << 16}};
+  const lw::tensor_info in{data_type::float16, {rows, 1 << 16}, {}, {0, 1}};
+  const lw::tensor_info out{data_type::float16, in.shape, {}, {}, 3};
+  const auto from = upload(patterns);
+  const auto computed = upload(patterns);
+  const auto looked_up = upload(std::vector<std::uint16_t>((rows << 16) + 3));
+  for (const unary_op op : {unary_op::gelu, unary_op::sigmoid}) {
+    require_ok(ocl::workload{device(), op, line, line}.enqueue(from.get(), computed.get()));
+    require_ok(ocl::workload{device(), op, in, out}.enqueue(from.get(), looked_up.get()));
+    const auto expected = download<std::uint16_t>(computed, 1 << 16);
+    const auto found = download<std::uint16_t>(looked_up, (rows << 16) + 3);
+    for (auto row = found.begin() + 3; row != found.end(); row += 1 << 16)
+      REQUIRE(std::equal(expected.begin(), expected.end(), row));
+  }
 }
 
 TEST_CASE("a status names the operand and the axis", "[operands]") {

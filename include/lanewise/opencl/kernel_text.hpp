@@ -147,12 +147,16 @@ INLINE float divide(float a, float b) {
 // Between the recorded `transform` and the kernels. If TABLED, the only input is a byte: each
 // work-group computes its 256 results once, and looks them up.
 inline constexpr std::string_view compute_text = R"cl(
+INLINE table_entry result_of(uint bits, const numbers* n) {
+  uint2 e[OPERANDS] = {(uint2)(bits, 0u)};
+  transform(e, n);
+  return (table_entry)upsample(e[1].y, e[1].x);
+}
+
 #if TABLED
 INLINE void fill_table(__local table_entry* table, const numbers* n) {
   for (uint byte = get_local_id(0); byte < 256; byte += get_local_size(0)) {
-    uint2 e[2] = {(uint2)(byte, 0u), (uint2)(0u)};
-    transform(e, n);
-    table[byte] = (table_entry)upsample(e[1].y, e[1].x);
+    table[byte] = result_of(byte, n);
   }
 }
 #else
@@ -173,11 +177,21 @@ INLINE void compute(item* x, uint k, const numbers* n, __local const table_entry
 }
 )cl";
 
-// The kernels `wide` and `narrow`, whose items have COUNT elements of a row: WIDTH, or 1. A
-// work-item takes REPEATS items, and starts all its loads first so that their delays overlap.
-// `vectors` is the set of operands whose items are contiguous and aligned.
+// A costly function from 16 bits to 16 bits has a table too, which is too large for a work-group.
+// This kernel writes it to the scratch buffer, and the kernel `look_up` reads it through the cache.
+inline constexpr std::string_view tabulate_text = R"cl(
+__kernel void tabulate(MEMORIES, __global table_entry* scratch, numbers n) {
+  const uint bits = get_global_id(0);
+  if (bits < 65536) scratch[bits] = result_of(bits, &n);
+}
+)cl";
+
+// The kernels `wide`, `look_up` and `narrow`, whose items have COUNT elements of a row: WIDTH,
+// or 1. A work-item takes REPEATS items, and starts all its loads first so that their delays
+// overlap. `vectors` is the set of operands whose items are contiguous and aligned.
 inline constexpr std::string_view row_kernel_text = R"cl(
-__kernel void NAME(MEMORIES, numbers n, offsets origin, walk w, uint vectors) {
+__kernel void NAME(MEMORIES, __global const table_entry* scratch, numbers n, offsets origin, walk w,
+                   uint vectors) {
   __local table_entry table[TABLED ? 256 : 1];
   const places start = moved(STARTS, origin, 1, 1);
   const offsets step = w.axes[0].step;
@@ -199,7 +213,14 @@ __kernel void NAME(MEMORIES, numbers n, offsets origin, walk w, uint vectors) {
 #endif
   UNROLL for (uint r = 0; r < REPEATS; ++r) {
     if (first + r * group_size >= w.items) continue;
-    UNROLL for (uint k = 0; k < COUNT; ++k) compute(&x[r], k, &n, table);
+    UNROLL for (uint k = 0; k < COUNT; ++k) {
+#if LOOKS_UP
+      const uint bits = scratch[element(x[r].of[0], k, 2).x & 65535];
+      x[r].of[1] = with_element(x[r].of[1], k, 2, (uint2)(bits, 0u));
+#else
+      compute(&x[r], k, &n, table);
+#endif
+    }
     EACH_OUTPUT(store_item(at[r].of[i], step.of[i], size, COUNT, i == INPUTS || has(vectors, i),
                            x[r].of[i]));
   }
@@ -207,6 +228,7 @@ __kernel void NAME(MEMORIES, numbers n, offsets origin, walk w, uint vectors) {
 #undef NAME
 #undef COUNT
 #undef REPEATS
+#undef LOOKS_UP
 )cl";
 
 // The kernel for transposes. A work-group takes a tile of SIDE by SIDE elements. The inputs in the
@@ -240,8 +262,8 @@ INLINE uint4 take_along_row(__local const uchar* from, uint size) {
   return v;
 }
 
-__kernel void tiled(MEMORIES, numbers n, offsets origin, walk w, uint vectors, uint crosswise,
-                    uint all_columns, uint all_rows) {
+__kernel void tiled(MEMORIES, __global const table_entry* scratch, numbers n, offsets origin,
+                    walk w, uint vectors, uint crosswise, uint all_columns, uint all_rows) {
   __local table_entry table[TABLED ? 256 : 1];
   __local uint tiles[INPUTS * TILE_BYTES / 4];
   const uint group_size = get_local_size(0);

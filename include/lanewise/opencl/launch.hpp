@@ -26,6 +26,8 @@ inline constexpr std::int64_t preferred_group_size = 256;
 inline constexpr int wide_kernel = 0;
 inline constexpr int narrow_kernel = 1;
 inline constexpr int tiled_kernel = 2;
+inline constexpr int tabulate_kernel = 3;
+inline constexpr int look_up_kernel = 4;
 inline constexpr std::int64_t narrow_repeats = 4;
 
 constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
@@ -37,7 +39,8 @@ struct kernel_shapes {
   std::int64_t repeats;  // vectors for each work-item of `wide`
   std::int64_t side;     // of a tile; 0 if there is no tiled kernel
   // The most work-items in a group of each kernel. The driver may lower them when it builds.
-  std::int64_t group_sizes[4];
+  std::int64_t group_sizes[5];
+  bool has_table = false;  // whether there are the kernels `tabulate` and `look_up`
 };
 
 // A kernel argument that is passed by value, as 32-bit words.
@@ -63,7 +66,8 @@ struct launch {
   int kernel;
   std::int64_t groups;
   std::int64_t group_size;
-  std::vector<argument> arguments;  // those that follow the memories and the numbers
+  std::vector<argument>
+      arguments;  // those that follow the memories, the scratch buffer and the numbers
 };
 
 // The fields of an axis in kernel_text.hpp that follow its steps. For any n below 2^31,
@@ -184,6 +188,10 @@ class launch_list {
   // Below this many elements, a launch for the ends of the rows costs more than vectors save.
   static constexpr std::int64_t peeling_threshold = 1 << 14;
 
+  // And below this many, so does a launch that makes a table.
+  static constexpr std::int64_t table_threshold = 1 << 23;
+  static constexpr std::int64_t table_entries = 1 << 16;
+
   // The plan is not empty, and counts from the starts of the operands' memories. Those in the set
   // `aligned` start at a multiple of 16 bytes.
   launch_list(const plan& p, const kernel_shapes& shapes, operand_set aligned,
@@ -206,12 +214,20 @@ class launch_list {
       add_rows(p, narrow_kernel);
       return;
     }
-    add_rows(narrowed(p, 0, head, body), wide_kernel);
+    const bool looks_up = shapes.has_table && p.elements >= table_threshold;
+    if (looks_up) {
+      const std::int64_t group = shapes.group_sizes[tabulate_kernel];
+      launches_.push_back({tabulate_kernel, divide_up(table_entries, group), group, {}});
+    }
+    add_rows(narrowed(p, 0, head, body), looks_up ? look_up_kernel : wide_kernel);
     if (head != 0) add_rows(narrowed(p, 0, 0, head), narrow_kernel);
     if (tail != 0) add_rows(narrowed(p, 0, columns - tail, tail), narrow_kernel);
   }
 
   [[nodiscard]] std::span<const launch> all() const { return launches_; }
+  [[nodiscard]] std::size_t scratch_bytes() const {
+    return launches_.front().kernel == tabulate_kernel ? 2 * table_entries : 0;
+  }
 
  private:
   // Whether neighbours along an axis are close in an input, while those along a row are far apart.
@@ -240,9 +256,9 @@ class launch_list {
   }
 
   void add_rows(const plan& whole, int kernel) {
-    const item_shape item{kernel == wide_kernel ? shapes_.width : 1};
+    const item_shape item{kernel == narrow_kernel ? 1 : shapes_.width};
     const std::int64_t group = shapes_.group_sizes[kernel];
-    const std::int64_t repeats = kernel == wide_kernel ? shapes_.repeats : narrow_repeats;
+    const std::int64_t repeats = kernel == narrow_kernel ? narrow_repeats : shapes_.repeats;
     each_piece(whole, item, item_limit_, shapes_.axes, [&](const plan& p) {
       launches_.push_back(
           {kernel,

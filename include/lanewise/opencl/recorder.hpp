@@ -63,6 +63,7 @@ struct recorder {
   }
   template <class T>
   static symbol<T> div(symbol<T> a, symbol<T> b) {
+    recording::current().divides = true;
     return define<T>(std::same_as<T, float> ? "divide($, $)" : "$ / $", a, b);
   }
   template <class T>

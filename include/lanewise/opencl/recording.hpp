@@ -46,6 +46,7 @@ class recording {
   std::string statements;              // the body of the function under way
   std::vector<std::uint32_t> numbers;  // what the functions read from n->at
   bool uses_double = false;
+  bool divides = false;
 
   recording() : outer_{std::exchange(newest(), this)} {}
   recording(const recording&) = delete;

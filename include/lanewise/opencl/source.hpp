@@ -118,13 +118,17 @@ inline source elementwise_source(const opencl::device_info& device, recording& r
   if (device.local_memory_bytes >= 32768) {
     shapes.side = staged == 1 ? 128 : staged <= 4 ? 64 : staged <= 24 ? 32 : 16;
   }
-  s.start(device, r, p, 1, 4 * sizeof(cl_uint));
+  // A look-up takes about as long as a correctly rounded quotient and 20 other steps.
+  shapes.has_table = shapes.side != 0 && p.count == 2 && in_size == 2 && out_size == 2 &&
+                     r.divides && r.steps() > 32;
+  s.start(device, r, p, 1, sizeof(cl_ulong) + 4 * sizeof(cl_uint));
 
   s.define("TABLED", computes && prefers_table(p.count, in_size, out_size, false) ? 1 : 0);
   s.text += "typedef " + unsigned_type(out_size) + " table_entry;\n";
   s.text += compute_text;
   const auto add_kernel = [&](const char* name, std::int64_t count, std::int64_t repeats) {
     s.begin_kernel(name, count);
+    s.define("LOOKS_UP", std::ssize(s.kernels) == look_up_kernel + 1 ? 1 : 0);
     s.define("REPEATS", repeats);
     s.text += row_kernel_text;
   };
@@ -137,6 +141,11 @@ inline source elementwise_source(const opencl::device_info& device, recording& r
     const std::int64_t items = shapes.side * shapes.side / shapes.width;
     s.define("LOADS", std::clamp<std::int64_t>(items / preferred_group_size, 1, 4));
     s.text += tiled_kernel_text;
+  }
+  if (shapes.has_table) {
+    s.kernels.push_back("tabulate");
+    s.text += tabulate_text;
+    add_kernel("look_up", shapes.width, shapes.repeats);
   }
   return s;
 }

@@ -110,21 +110,22 @@ class task {
       first_bytes[i] = at.first_byte;
       aligned |= operand_set{at.is_aligned} << i;
     }
-    if (!folds_) {
-      const launch_list cut{placed(plan{c}, first_bytes), shapes_, aligned};
-      return enqueue(cut.all(), {memories, count}, wait, events);
-    }
+    const auto run = [&](const auto& cut) {
+      // Runs on a queue that is out of order may overlap, so each needs scratch memory of its own.
+      scratch_buffer own;
+      scratch_buffer& scratch =
+          device_.is_in_order && cut.scratch_bytes() != 0 ? device_.scratch : own;
+      const std::lock_guard lock{scratch.guard};
+      const status s = scratch.reserve(device_.context.get(), cut.scratch_bytes());
+      memories[count] = scratch.memory.get();
+      return s.ok() ? enqueue(cut.all(), {memories, count + 1}, wait, events) : s;
+    };
+    if (!folds_) return run(launch_list{placed(plan{c}, first_bytes), shapes_, aligned});
 
     fold_launch_list cut{c, *folds_, shapes_};
     if (const status s = cut.check(); !s.ok()) return s;
     cut.place(first_bytes, aligned);
-    // Runs on a queue that is out of order may overlap, so each needs scratch memory of its own.
-    scratch_buffer own;
-    scratch_buffer& scratch = device_.is_in_order ? device_.scratch : own;
-    const std::lock_guard lock{scratch.guard};
-    const status s = scratch.reserve(device_.context.get(), cut.scratch_bytes());
-    memories[count] = scratch.memory.get();
-    return s.ok() ? enqueue(cut.all(), {memories, count + 1}, wait, events) : s;
+    return run(cut);
   }
 
  private:
