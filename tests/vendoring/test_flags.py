@@ -104,6 +104,6 @@ def test_the_optimiser_keeps_a_kernels_prefetches(tmp_path, compiler):
           return lw::apply(lw::exp, lw::view(x, {n}), lw::view(y, {n})).ok();
         }""")
     compile_cpp(compiler, "-O2", AVX2, "-S", source, "-o", assembly)
-    kernel = re.search(r"^\w*transform_blocks[\w.]*:.*?\.cfi_endproc", assembly.read_text(),
+    kernel = re.search(r"^\w*pipeline\w*3run[\w.]*:.*?\.cfi_endproc", assembly.read_text(),
                        re.MULTILINE | re.DOTALL)
     assert "prefetcht0" in kernel[0]

@@ -59,3 +59,11 @@ def test_header_compiles_alone(tmp_path, precompiled, header):
     usable = [] if header in ISA_FLAGS else [h for h in PRECOMPILED if h in included_by(header)]
     shortcut = ["-include-pch", precompiled[usable[0]]] if usable else []
     compile_alone(tmp_path, header, "-fsyntax-only", *shortcut)
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++-19"])
+def test_no_local_name_shadows_an_op_in_another_order(tmp_path, compiler):
+    source = tmp_path / "user.cpp"
+    source.write_text("".join(f"#include <lanewise/{header}.hpp>\n" for header in [
+        "reductions/kinds", "ops/list", "opencl", "workload", "lanewise"]))
+    compile_cpp(compiler, "-fsyntax-only", source)

@@ -39,7 +39,8 @@ def test_no_name_of_ours_is_a_common_macro_unless_that_is_hidden():
     hidden = set(re.findall(r"#undef (\w+)", (INCLUDE / "core/hide_macros.hpp").read_text()))
     restored = re.findall(r'pop_macro\("(\w+)"', (INCLUDE / "core/restore_macros.hpp").read_text())
     assert hidden == set(restored) and {"I", "B0", "near"} <= macros
-    assert macros & names_in(INCLUDE) <= hidden
+    # That is a member of DLPack's, and the macro takes arguments.
+    assert macros & names_in(INCLUDE) - hidden == {"major"}
     assert macros & names_in(include_dir("xsimd") / "xsimd") <= hidden | {"AT_HWCAP", "AT_HWCAP2"}
 
 

@@ -70,8 +70,8 @@ struct plain<detail::short_float<Encoding>> {
     const auto binade =
         detail::greater_of(limited & detail::infinity_bits, Encoding::least_normal_bits);
     const auto shifter = binade + (binade >> dropped) + offset;
-    const auto sum = detail::bits_of(detail::from_bits(limited) + detail::from_bits(shifter));
-    const auto code = select(rest > detail::infinity_bits, Encoding::nan_code, sum & 0x7f);
+    const auto total = detail::bits_of(detail::from_bits(limited) + detail::from_bits(shifter));
+    const auto code = select(rest > detail::infinity_bits, Encoding::nan_code, total & 0x7f);
     return code | detail::shift_right_unsigned(bits ^ rest, 24);
   }
 

@@ -46,9 +46,9 @@ struct plain<T> {
         select(is_short, (high << 8) | detail::shift_right_unsigned(low, 24), high >> 8);
     const auto lower =
         select(is_short, low, (high << 16) | detail::shift_right_unsigned(low, 16) | trace);
-    const auto sum =
+    const auto total =
         lanewise::fma(convert<float>(upper), 0x1p24f, convert<float>(lower & 0xffffff));
-    return select(is_short, sum, sum * 0x1p16f);
+    return select(is_short, total, total * 0x1p16f);
   }
 
   template <class B>

@@ -40,8 +40,8 @@ template <wider_than_float Number>
 LANEWISE_SHARED constexpr std::uint32_t odd_float_bits(Number value) noexcept {
   if constexpr (std::integral<Number>) {
     const auto bits = static_cast<std::uint64_t>(value);
-    return value >= 1 || value == 0 ? odd_float_bits(bits, 0)
-                                    : odd_float_bits(0 - bits, 0) | 0x80000000U;
+    const bool is_negative = std::signed_integral<Number> && bits >> 63 != 0;
+    return is_negative ? odd_float_bits(0 - bits, 0) | 0x80000000U : odd_float_bits(bits, 0);
   } else {
     const auto nearest = static_cast<double>(value);
     const auto bits = __builtin_bit_cast(std::uint64_t, nearest);

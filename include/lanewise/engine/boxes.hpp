@@ -28,9 +28,10 @@ struct box {
 
   // Of the box's first element, in bytes from the operand's start.
   [[nodiscard]] LANEWISE_FOLDS std::int64_t offset(const plan& p, int operand) const noexcept {
-    std::int64_t sum = p.operands[operand].origin;
-    for (int axis = 0; axis < p.rank; ++axis) sum += first[axis] * p.operands[operand].steps[axis];
-    return sum;
+    std::int64_t total = p.operands[operand].origin;
+    for (int axis = 0; axis < p.rank; ++axis)
+      total += first[axis] * p.operands[operand].steps[axis];
+    return total;
   }
 };
 

@@ -65,9 +65,9 @@ class offset_sums {
   }
 
   [[nodiscard]] std::int64_t reach(int first) const noexcept {
-    std::int64_t sum = 0;
-    for (int i = first; i < count_; ++i) sum += terms_[i].stride * terms_[i].last;
-    return sum;
+    std::int64_t total = 0;
+    for (int i = first; i < count_; ++i) total += terms_[i].stride * terms_[i].last;
+    return total;
   }
 
   // The large strides only make multiples of their common divisor, and the small ones may be

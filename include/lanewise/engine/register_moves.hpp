@@ -61,7 +61,7 @@ template <class S>
     // The stores after the first are aligned, as far as the elements' own alignment allows.
     S::store(to, v);
     const auto head = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(to) &
-                                                (S::bytes - sizeof(element)));
+                                                (std::size_t{S::bytes} - sizeof(element)));
     const auto store_all = [&](std::byte* at) {
       for_each_register<unrolled>([&](int i) { S::store(at + i * S::bytes, v); });
     };

@@ -30,10 +30,10 @@ struct expm1_op : op<expm1_op> {
                       low);
     const floats<B> curve = exact_fma(r * 0.5f, r, cubic);
     const floats<B> whole = power - 1;
-    const floats<B> sum = lanewise::fma(power, high, whole);
-    floats<B> lost = whole - sum;
+    const floats<B> total = lanewise::fma(power, high, whole);
+    floats<B> lost = whole - total;
     if constexpr (MayBeLarge) lost += (power - whole) - 1;
-    return sum + lanewise::fma(power, curve, lanewise::fma(power, high, lost));
+    return total + lanewise::fma(power, curve, lanewise::fma(power, high, lost));
   }
 
   template <class B>

@@ -16,8 +16,8 @@ struct hard_swish_op : op<hard_swish_op> {
     constexpr float sixth = 1.0f / 6;
     const floats<B> raised = at_least(x, -3);
     const floats<B> limited = at_most(raised, 3);
-    const floats<B> sum = limited + 3;
-    return raised * exact_fma<B>(sum, sixth, (limited - (sum - 3)) * sixth);
+    const floats<B> total = limited + 3;
+    return raised * exact_fma<B>(total, sixth, (limited - (total - 3)) * sixth);
   }
 
   template <class B>

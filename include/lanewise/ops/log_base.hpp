@@ -33,10 +33,10 @@ struct log_base_kernel {
     const floats<B> e = convert<float>((field >> 23) - lower);
     floats<B> whole = e;
     if constexpr (Base::of_two_low != 0) whole *= Base::of_two_high;
-    const floats<B> sum = lanewise::fma(f, Base::slope, whole);
-    floats<B> lost = exact_fma<B>(f, Base::slope, whole - sum);
+    const floats<B> total = lanewise::fma(f, Base::slope, whole);
+    floats<B> lost = exact_fma<B>(f, Base::slope, whole - total);
     if constexpr (Base::of_two_low != 0) lost = lanewise::fma(e, Base::of_two_low, lost);
-    return sum + exact_fma(f, Base::bend(f), lost);
+    return total + exact_fma(f, Base::bend(f), lost);
   }
 
   template <class B>

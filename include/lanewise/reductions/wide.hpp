@@ -154,9 +154,9 @@ struct integer_output {
   wide_total greatest;
 
   // `bits` is its format_facts::integer_bits.
-  constexpr integer_output(int bits, bool boolean) noexcept
+  constexpr integer_output(int bits, bool of_bools) noexcept
       : size{bits / 8},
-        is_bool{boolean},
+        is_bool{of_bools},
         least{wide_total::of(bits % 8 != 0 ? 0 : INT64_MIN >> (64 - bits))},
         greatest{UINT64_MAX >> (65 - bits), 0, 0} {}
 

@@ -96,21 +96,22 @@ class program {
   // overlaps the one before, is a tile of its own.
   static void run_stages(const kernel& k, const pass& p) {
     const auto& self = *static_cast<const program*>(k.op);
-    alignas(64) std::byte slots[std::size_t{tile_bytes}];
+    alignas(64) std::byte slot_memory[std::size_t{tile_bytes}];
     const std::int64_t body = p.columns & -k.block;
     const std::int64_t width = lesser(body, self.capacity_);
     const std::int64_t height = p.rows == 1 ? 1 : self.capacity_ / width;
     for (std::int64_t row = 0; row < p.rows; row += height) {
       const std::int64_t rows = lesser(height, p.rows - row);
       for (std::int64_t column = 0; column < body; column += width)
-        self.run_tile(k, p, row, column, rows, lesser(width, body - column), slots);
-      if (body != p.columns) self.run_tile(k, p, row, p.columns - k.block, rows, k.block, slots);
+        self.run_tile(k, p, row, column, rows, lesser(width, body - column), slot_memory);
+      if (body != p.columns)
+        self.run_tile(k, p, row, p.columns - k.block, rows, k.block, slot_memory);
     }
   }
 
   [[gnu::noinline]] void run_tile(const kernel& k, const pass& p, std::int64_t row,
                                   std::int64_t column, std::int64_t rows, std::int64_t columns,
-                                  std::byte* slots) const {
+                                  std::byte* slot_memory) const {
     std::byte* at[max_tensors];
     const void* formats[max_tensors];
     std::int64_t pitches[max_tensors];
@@ -122,7 +123,7 @@ class program {
         formats[i] = k.formats[s->places[i].tensor];
         lookaheads[i] = 0;
         if (s->places[i].is_slot()) {
-          at[i] = slots + (operand - max_operands) * capacity_ * value_size_;
+          at[i] = slot_memory + (operand - max_operands) * capacity_ * value_size_;
           pitches[i] = columns * value_size_;
           continue;
         }

@@ -49,5 +49,7 @@ int main() {
                             lw::tensor_info{lw::data_type::float32, {4}}};
   result.update(
       negate.execute(std::as_bytes(std::span{doubles}), std::as_writable_bytes(std::span{floats})));
+  result.update(lw::softmax(lw::view(halves), lw::view(halves)));
+  result.update(lw::reduce(lw::sum, lw::view(shorts), lw::view(doubles.data(), {1})));
   return result.ok() && floats == std::array<float, 4>{-5, -7, -9, -11} ? 0 : 1;
 }

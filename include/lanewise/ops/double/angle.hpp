@@ -101,9 +101,9 @@ LANEWISE_INLINE reduced_angle<B> reduce_large_angle(const doubles<B>& x) {
   doubles<B> previous = digit(0);
   const auto column = [&](int place, double weight) {
     const doubles<B> next = digit(place);
-    const doubles<B> sum = lanewise::fma(m_high, next, m_low * previous);
+    const doubles<B> total = lanewise::fma(m_high, next, m_low * previous);
     previous = next;
-    return sum * weight;
+    return total * weight;
   };
 
   // Whole turns are dropped from the first column. Two columns then still add up exactly.
@@ -113,9 +113,9 @@ LANEWISE_INLINE reduced_angle<B> reduce_large_angle(const doubles<B>& x) {
   doubles<B> head = quadrants - (z - (integer_shifter + Turns));
   doubles<B> tail = 0;
   const auto add = [&](const doubles<B>& term) {
-    const doubles<B> sum = head + term;
-    tail += term - (sum - head);
-    head = sum;
+    const doubles<B> total = head + term;
+    tail += term - (total - head);
+    head = total;
   };
   add(column(3, 0x1p-76));
   add(column(4, 0x1p-102));
