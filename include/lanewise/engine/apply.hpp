@@ -17,12 +17,12 @@ namespace detail::inline LANEWISE_ISA {
 template <class B, class Op, class Out, class... In>
 LANEWISE_FOLDS status apply_to(const Op& op, const part& which, const Out& out, const In&... in) {
   if constexpr (any_view<Out>) {
-    if constexpr (report<find_misuse<B, Op, false, Out, Out, In...>()>())
+    if constexpr (report_misuse<B, Op, false, Out, Out, In...>())
       return typed_call<B, Op, type_list<In...>, type_list<Out>>::run(op, which, in..., out);
   } else {
     using First = decltype(out.first);
     using Second = decltype(out.second);
-    if constexpr (report<find_misuse<B, Op, true, First, Second, In...>()>()) {
+    if constexpr (report_misuse<B, Op, true, First, Second, In...>()) {
       return typed_call<B, Op, type_list<In...>, type_list<First, Second>>::run(
           op, which, in..., out.first, out.second);
     }

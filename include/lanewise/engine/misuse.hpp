@@ -64,25 +64,26 @@ consteval misuse find_misuse() {
 }
 
 // Says whether there is no mistake.
-template <misuse Found>
-consteval bool report() {
-  static_assert(Found != misuse::const_output, "lanewise: the output view is const");
-  static_assert(Found != misuse::no_decode,
+template <class B, class Op, bool TwoOutputs, class... Views>
+consteval bool report_misuse() {
+  constexpr misuse found = find_misuse<B, Op, TwoOutputs, Views...>();
+  static_assert(found != misuse::const_output, "lanewise: the output view is const");
+  static_assert(found != misuse::no_decode,
                 "lanewise: an input's format has no decode(); is its element type supported?");
-  static_assert(Found != misuse::no_encode,
+  static_assert(found != misuse::no_encode,
                 "lanewise: the output's format has no encode(); is its element type supported?");
-  static_assert(Found != misuse::wide_storage,
+  static_assert(found != misuse::wide_storage,
                 "lanewise: a format's storage may have 16 bytes at most");
-  static_assert(Found != misuse::wrong_input_count,
+  static_assert(found != misuse::wrong_input_count,
                 "lanewise: the op takes another number of inputs");
-  static_assert(Found != misuse::no_pair,
+  static_assert(found != misuse::no_pair,
                 "lanewise: two outputs need a functor that returns a std::pair");
-  static_assert(Found != misuse::surplus_pair,
+  static_assert(found != misuse::surplus_pair,
                 "lanewise: the functor returns a pair: give it lw::outputs(a, b)");
-  static_assert(Found != misuse::no_lanes,
+  static_assert(found != misuse::no_lanes,
                 "lanewise: a functor must take lanes for each input, and return lanes: write "
                 "[](auto v) { ... }, with lw::select for ?: and if, and lw::tanh for std::tanh");
-  return Found == misuse::none;
+  return found == misuse::none;
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -104,8 +104,8 @@ template <class Op, class U, class Out, class... T, class... In>
 status apply_to(connection& device, const Op& op, const tensor_view<U, Out>& out,
                 const tensor_view<T, In>&... in) {
   using Result = with_any_format<tensor_view<U, Out>>;
-  if constexpr (report<find_misuse<recorder, Op, false, Result, Result,
-                                   with_any_format<tensor_view<T, In>>...>()>()) {
+  if constexpr (report_misuse<recorder, Op, false, Result, Result,
+                              with_any_format<tensor_view<T, In>>...>()) {
     return typed_device_call<Op, type_list<tensor_view<T, In>...>,
                              type_list<tensor_view<U, Out>>>::run(device, op, in..., out);
   }
@@ -115,9 +115,8 @@ status apply_to(connection& device, const Op& op, const tensor_view<U, Out>& out
 template <class Op, class First, class Second, class... T, class... In>
 status apply_to(connection& device, const Op& op, const output_pair<First, Second>& out,
                 const tensor_view<T, In>&... in) {
-  if constexpr (report<
-                    find_misuse<recorder, Op, true, with_any_format<First>, with_any_format<Second>,
-                                with_any_format<tensor_view<T, In>>...>()>()) {
+  if constexpr (report_misuse<recorder, Op, true, with_any_format<First>, with_any_format<Second>,
+                              with_any_format<tensor_view<T, In>>...>()) {
     return typed_device_call<Op, type_list<tensor_view<T, In>...>, type_list<First, Second>>::run(
         device, op, in..., out.first, out.second);
   }

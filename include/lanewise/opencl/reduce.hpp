@@ -25,7 +25,7 @@ namespace detail::inline LANEWISE_ISA::cl {
 template <class Op, class Out, class... In>
 consteval bool report_fold() {
   using Result = with_any_format<Out>;
-  return report<find_misuse<recorder, Op, false, Result, Result, with_any_format<In>...>()>() &&
+  return report_misuse<recorder, Op, false, Result, Result, with_any_format<In>...>() &&
          report_formats(type_list<format_of<In>...>{}, type_list<format_of<Out>>{});
 }
 

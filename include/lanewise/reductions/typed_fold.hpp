@@ -133,7 +133,7 @@ struct typed_reduction {
 
 template <class B, class How, class Op, class Out, class... In>
 LANEWISE_FOLDS status reduce_to(const Op& op, const part& which, const Out& out, const In&... in) {
-  if constexpr (report<find_misuse<B, Op, false, Out, Out, In...>()>())
+  if constexpr (report_misuse<B, Op, false, Out, Out, In...>())
     return typed_reduction<B, reduce_op_of<How>, Op, Out, In...>::run(op, which, out, in...);
   return {};
 }
@@ -147,8 +147,8 @@ struct typed_rows<B, How, type_list<In...>, Weights...> {
   template <class Op, class Out>
   [[gnu::noinline]] static status run(const Op& op, double epsilon, const part& which,
                                       const Out& out, const In&... in, const Weights&... weights) {
-    if constexpr (report<find_misuse<B, Op, false, Out, Out, In...>()>() &&
-                  (report<find_misuse<B, identity_op, false, Out, Out, Weights>()>() && ...)) {
+    if constexpr (report_misuse<B, Op, false, Out, Out, In...>() &&
+                  (report_misuse<B, identity_op, false, Out, Out, Weights>() && ...)) {
       constexpr format_facts facts = ((facts_of<format_of<Out>> | ... | facts_of<format_of<In>>) |
                                       ... | facts_of<format_of<Weights>>);
       using V = real_lanes<B, std::conditional_t<facts.has_double, double, float>>;
