@@ -33,7 +33,7 @@ run_tests() {
 
 # Every test, on every back end that this CPU has.
 step_gcc() {
-  LANEWISE_REQUIRE_OPENCL=1 run_tests gcc -Dopencl=enabled
+  LANEWISE_REQUIRE_OPENCL=1 run_tests gcc -Dthorough=true -Dopencl=enabled
   # A test must not go missing because its package did.
   if meson_tool test -C build/ci/gcc --no-rebuild --list --suite skipped |
     grep ' (' | grep -v 'this build does not target it\|this CPU lacks'; then

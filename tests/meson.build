@@ -65,7 +65,8 @@ cpu_features = {'avx2': 'avx2', 'avx512': 'avx512vl', 'avx512vbmi': 'avx512vbmi'
 cross_targets = {'neon64': 'aarch64', 'neon': 'armv7'}
 test_backends = {}
 widest_args = []
-foreach name : get_option('backends')
+all_backends = ['scalar', 'sse2', 'avx2', 'avx512', 'avx512vbmi', 'neon64', 'neon']
+foreach name : get_option('backends').length() > 0 ? get_option('backends') : all_backends
   probe = 'int main() { return !__builtin_cpu_supports("@0@"); }'.format(cpu_features.get(name, ''))
   if name not in backend_args
     hint = name in cross_targets ? '; try ./dev test --cross ' + cross_targets[name] : ''
@@ -77,6 +78,19 @@ foreach name : get_option('backends')
     widest_args = backend_args[name]
   endif
 endforeach
+
+not_thorough = 'pass -Dthorough=true'
+if get_option('backends').length() == 0 and not get_option('thorough')
+  runnable = test_backends
+  test_backends = {}
+  foreach name, args : runnable
+    if name == 'scalar' or args == widest_args
+      test_backends += {name: args}
+    else
+      skipped_tests += {name: not_thorough}
+    endif
+  endforeach
+endif
 
 foreach dir : [
   'support', 'core', 'lanes', 'ops', 'codecs', 'views', 'engine', 'reductions', 'onnx', 'runtime',

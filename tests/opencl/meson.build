@@ -18,6 +18,11 @@ test('opencl', opencl_tests, suite: 'opencl', timeout: 1200, priority: 2,
 
 test('opencl-first-context', opencl_tests, args: '[first]', suite: 'opencl', timeout: 120)
 
+if not get_option('thorough')
+  skipped_tests += {'rusticl and oclgrind': not_thorough}
+  subdir_done()
+endif
+
 # Mesa's rusticl, on the CPU, holds commands back until a flush, and lacks float64, subnormals and an
 # exact divide. It is slow, so the longest tests are left out. So are two that version 22.3 cannot
 # pass: its profiling times are constants, and its sin(-0) loses the sign.

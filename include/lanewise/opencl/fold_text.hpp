@@ -39,10 +39,10 @@ INLINE role role_of(const division* d) {
   return r;
 }
 
-// The lowest `bits` of an index below 64, in reverse.
+// The lowest `bits` of an index below 64, in reverse. The digits are 0 to 7, each reversed.
 INLINE uint reversed(uint index, uint bits) {
-  const uint thirds = (index & 3) << 4 | (index & 12) | index >> 4;
-  return ((thirds & 21) << 1 | (thirds >> 1 & 21)) >> (6 - bits);
+  const uint digits = 0x73516240;
+  return ((digits >> 4 * (index & 7) & 7) << 3 | (digits >> 4 * (index >> 3) & 7)) >> (6 - bits);
 }
 
 INLINE total join_eight(uint pass, total* t, const numbers* n) {
