@@ -182,7 +182,7 @@ def test_softmax_and_the_norms(tool, rng, op, dtype):
     ("--slice ::-1,2 --ops mul([1,-2,3,4]),softmax,argmax(1)", "(x[::-1,2]*[1,-2,3,4]).argmax(1)"),
     ("--ops greater(50),sum(0),max", "(x > 50).sum(0).max()"),
     ("--ops greater(98),max(1)", "(x > 98).max(1)"),
-    ("--ops add((1,2,3,4)),sum(axis=(0,2))", "(x + (1,2,3,4)).sum(axis=(0,2))"),
+    ("--ops add((1.5,2,3,4)),sum(axis=(0,2))", "(x + (1.5,2,3,4)).sum(axis=(0,2))"),
     ("--ops sum,sub(1)", "x.sum() - 1"),
     ("--slice :0 --ops sum(0)", "x[:0].sum(0)"),
     ("--slice None,None,None,None,None,None --ops min(-2)", "x[(None,) * 6].min(-2)"),
