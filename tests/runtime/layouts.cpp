@@ -217,6 +217,18 @@ TEST_CASE("construction allocates only for per-axis arrays and a name", "[layout
   CHECK(after > between);
 }
 
+TEST_CASE("a single per-axis scale serves every channel", "[layouts]") {
+  const float scale[] = {0.5f};
+  const std::int32_t zero_point[] = {2};
+  const lw::tensor_info codes{data_type::int8, {4}, lw::per_axis{0, scale, zero_point}};
+  const lw::tensor_info reals{data_type::float32, {4}};
+  CHECK(
+      result_of<float>(make(unary_op::neg, codes, reals), std::vector<std::int8_t>{4, 6, 8, 10}) ==
+      std::vector{-1.0f, -2.0f, -3.0f, -4.0f});
+  CHECK(result_of<std::int8_t>(make(unary_op::neg, reals, codes), std::vector<float>{1, 2, 3, 4}) ==
+        std::vector<std::int8_t>{0, -2, -4, -6});
+}
+
 TEST_CASE("a copy outlives the workload that it was made from", "[layouts]") {
   lw::any_workload copy;
   check_error(copy.execute({}, {}), errc::invalid_argument, {"never configured"});

@@ -42,7 +42,7 @@ inline std::byte* move_channels(job_tensor& side, std::byte* to) noexcept {
   };
   move(map.scales);
   move(map.zero_points);
-  map.step = 1;
+  if (map.step != 0) map.step = 1;  // a step of 0 means that one entry serves all channels
   return to;
 }
 
