@@ -38,6 +38,15 @@ lw::status run_rows(lw::row_op how, const View& x, const View& weight, const Vie
   return lw::layer_norm(x, weight, weight, y, 0.25f);
 }
 
+TEST_CASE("an empty input needs no per-axis scales", "[results]") {
+  const floats no_scales;
+  const std::vector<std::int8_t> no_codes;
+  const auto in = lw::reshape(lw::view(no_codes, {0, 3}, lw::per_axis{0, no_scales}), {0, 2});
+  floats sums{7, 7};
+  CHECK(lw::reduce(lw::sum, in, lw::view(sums, {1, 2})).ok());
+  CHECK(sums == floats{0, 0});
+}
+
 TEST_CASE("the digest of folds is the recorded one, and the model's", "[reductions][digest]") {
   const std::uint64_t found = fold_digest(
       [](const auto& x, const auto& y) { require_ok(lw::reduce(lw::sum, x, y)); },

@@ -148,7 +148,8 @@ inline status check_scales(const call& c) noexcept {
   status s = check_whole_scales(c);
   for (int i = 0; i < c.count() && s.ok() && c.result().elements != 0; ++i) {
     const tensor& t = c.tensors[i];
-    if (t.channels == nullptr) continue;
+    // A reduction may have results and an empty input, whose arrays may then be empty too.
+    if (t.channels == nullptr || t.where->elements == 0) continue;
     s = check_channels(*t.channels, 0, channel_count(*t.channels, t.where->extents), t.limits,
                        i < c.inputs, c.name(i));
   }
