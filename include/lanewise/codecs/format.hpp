@@ -9,7 +9,6 @@
 
 #include <concepts>
 #include <cstddef>
-#include <type_traits>
 
 #include "../core/config.hpp"
 #include "../lanes/functions.hpp"

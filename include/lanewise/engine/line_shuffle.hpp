@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
 #include "../core/config.hpp"
 #include "../core/layout.hpp"

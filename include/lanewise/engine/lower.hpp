@@ -4,7 +4,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
 #include "../codecs/per_axis.hpp"
 #include "../core/config.hpp"

@@ -5,7 +5,6 @@
 // takes a number to a place. Numbers have 32 bits, which GPUs divide far faster; places have 64.
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>

@@ -147,7 +147,8 @@ class assembler {
 
   // The operand that holds a tensor's scales, or 0 if it is not quantized per axis.
   [[nodiscard]] int scales_of(int tensor) const noexcept {
-    return work_.tensors[tensor].scaled == scheme::per_axis ? work_.scales_operand(tensor) : 0;
+    if (work_.tensors[tensor].scaled != scheme::per_axis) return 0;
+    return scales_operand(job::lowered{work_}, tensor);
   }
 
   [[gnu::noinline]] void add_conversion(const kernel& k, place from, place to,

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <new>
 #include <span>
-#include <type_traits>
 
 #include "../core/config.hpp"
 #include "../core/quantization.hpp"
@@ -163,13 +162,6 @@ struct job {
   [[nodiscard]] LANEWISE_FOLDS int count() const noexcept { return inputs + outputs; }
   [[nodiscard]] LANEWISE_FOLDS std::int64_t elements() const noexcept {
     return tensors[inputs].where.elements;
-  }
-
-  // The operand of the plan that holds a per-axis tensor's scales. Its zero points are the next.
-  [[nodiscard]] int scales_operand(int tensor) const noexcept {
-    int operand = count();
-    for (int i = 0; i < tensor; ++i) operand += tensors[i].scaled == scheme::per_axis ? 2 : 0;
-    return operand;
   }
 
   // Read plus written, for so many of the results. Of a fold, for all of them.
