@@ -39,8 +39,8 @@ struct method {
   int limbs;  // for integers
 };
 
-// `bits_into_last` is what that function says of the op and the inputs' integer_bits, or 0 for an
-// op that has no integer meaning.
+// `all` covers the inputs and the outputs. `bits_into_last` is how many bits the values that reach
+// the last op of a chain need (see ops/chain.hpp), or 0 for an op that has no integer meaning.
 constexpr method choose_method(format_facts all, int bits_into_last) {
   if (all.integer_bits == 0 || bits_into_last == 0) {
     return {all.has_double ? arithmetic::doubles : arithmetic::floats, 0};

@@ -27,8 +27,8 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// Checks a call on views, and runs a kernel over one part of it. This is
-// compiled once for each set of element sizes.
+// Checks a call on views, and runs a kernel over one part of it. This is compiled once for each set
+// of element sizes.
 template <class B, int Operands, bool HasChannels, std::int64_t ElementBytes, size_set Sizes>
 [[gnu::noinline]] status check_and_run(const call& c, std::byte** starts, const kernel& k,
                                        const part& which) {

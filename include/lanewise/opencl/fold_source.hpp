@@ -7,7 +7,8 @@
 //   settle      turns a row's total into its statistics
 //   finish      encodes a reduction's result, or a value rescaled by its row's statistics
 //
-// The four in the middle take the number of the pass.
+// Softmax and layer_norm fold each row twice, so take_term, join, clear and settle also take the
+// number of the pass.
 #pragma once
 
 #include <algorithm>
@@ -133,7 +134,7 @@ class fold_recording {
     for_passes("join", "total* t, const total* u", join);
   }
 
-  // What differs between calls that share a program.
+  // A number that is a kernel argument, so that calls which differ in it share a program.
   template <class T>
   traced<T> argument_of(T value) {
     return r_.with_literals([&] { return traced<T>{value}; }, false);

@@ -65,8 +65,8 @@ struct launch {
   int kernel;
   std::int64_t groups;
   std::int64_t group_size;
-  std::vector<argument>
-      arguments;  // those that follow the memories, the scratch buffer and the numbers
+  // Those that follow the memories, the scratch buffer and the numbers.
+  std::vector<argument> arguments;
 };
 
 // The fields of an axis in kernel_text.hpp that follow its steps. For any n below 2^31,

@@ -17,7 +17,7 @@ namespace lanewise {
 struct fold_step {
   bool reduces;
   reduce_op reduction;  // if it reduces; the output's shape says over which axes
-  row_op row;           // if it does not, and then also:
+  row_op row;           // if it does not, as are the axis and the parameter
   std::int64_t axis;
   double parameter;  // a norm's epsilon, or softmax's beta, which the chain has applied already
 };
@@ -31,7 +31,7 @@ class fold_descriptor {
   }
   [[nodiscard]] LANEWISE_SHARED constexpr const fold_step& step() const noexcept { return step_; }
 
-  // The chain's, and then a norm's weight and bias.
+  // The number of inputs: the chain's, and then a norm's weight and bias.
   [[nodiscard]] LANEWISE_SHARED constexpr int inputs() const noexcept {
     const bool has_bias = !step_.reduces && step_.row == row_op::layer_norm;
     const bool has_weight = has_bias || (!step_.reduces && step_.row == row_op::rms_norm);

@@ -41,7 +41,7 @@ struct functor_facts {
   int (*bits_into_last)(const void* op, int bits);  // null unless it has an integer meaning
 };
 
-// For a back end whose lanes are Floats and Doubles. The result borrows the functor.
+// Floats and Doubles are the back end's lanes types. The result borrows the functor.
 template <class Floats, class Doubles, class Op>
 functor_facts facts_of_functor(const Op& op) noexcept {
   functor_facts facts = [&]<std::size_t... Index>(std::index_sequence<Index...>) {

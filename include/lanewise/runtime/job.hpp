@@ -104,7 +104,7 @@ struct job {
   method how{arithmetic::none, 0};
   int link_count = 0;
   int chained_inputs = 0;
-  bool folds = false;  // and then:
+  bool folds = false;  // whether it ends in a fold_step; only then are the next three used
   fold_step fold{};
   folding folded;
   int value_bits = 0;  // that the chain's results need, or 0 if they are no integers
@@ -164,7 +164,8 @@ struct job {
     return tensors[inputs].where.elements;
   }
 
-  // Read plus written, for so many of the results. Of a fold, for all of them.
+  // The bytes read and written to make so many of the results. For a fold, `results` must be all
+  // of them.
   [[nodiscard]] std::uint64_t bytes_moved(std::int64_t results) const noexcept {
     std::uint64_t bytes = 0;
     for (int i = 0; i < count() && results != 0; ++i) {
@@ -273,7 +274,8 @@ struct job {
     return all;
   }
 
-  // That the results of the first few links need, or 0 if a link has no integer meaning.
+  // The bits that the results of the first `counted` links need, if each input has `bits`. It is 0
+  // if any link of the whole chain has no integer meaning.
   [[nodiscard]] int bits_after(int counted, int bits) const noexcept {
     for (int i = 0; i < link_count && bits != 0; ++i) {
       bits = links[i].visit([&]<class Op>([[maybe_unused]] const Op& op) {
