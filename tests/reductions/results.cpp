@@ -38,7 +38,7 @@ lw::status run_rows(lw::row_op how, const View& x, const View& weight, const Vie
   return lw::layer_norm(x, weight, weight, y, 0.25f);
 }
 
-TEST_CASE("an empty input needs no per-axis scales", "[results]") {
+TEST_CASE("an empty input needs no per-axis scales", "[reductions]") {
   const floats no_scales;
   const std::vector<std::int8_t> no_codes;
   const auto in = lw::reshape(lw::view(no_codes, {0, 3}, lw::per_axis{0, no_scales}), {0, 2});
