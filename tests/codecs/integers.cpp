@@ -63,6 +63,15 @@ TEST_CASE("rounding and relu leave a plain integer exact", "[codecs]") {
   CHECK(converted<int64_t>(wide, lw::relu) == std::vector<int64_t>{0, 0, INT64_MAX - 1});
 }
 
+TEST_CASE("a fraction that clamp makes of an integer is true", "[codecs]") {
+  const int32_t x[] = {0, 1};
+  bool y[2] = {};
+  REQUIRE(lw::apply(lw::clamp(0.25, 0.5), lw::view(x), lw::view(y)).ok());
+  CHECK((y[0] && y[1]));
+  REQUIRE(lw::apply(lw::clamp(0, 5), lw::view(x), lw::view(y)).ok());
+  CHECK((!y[0] && y[1]));
+}
+
 TEST_CASE("clamp and square of plain integers are exact beyond 24 bits", "[codecs]") {
   using list = std::vector<int32_t>;
   CHECK(converted<int32_t>(list{1700000001}, lw::clamp(0, INT32_MAX)) == list{1700000001});

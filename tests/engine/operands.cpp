@@ -178,6 +178,9 @@ TEST_CASE("fill, in any layout", "[engine]") {
 
 TEST_CASE("fill encodes its number as copy would", "[engine]") {
   std::int64_t wide[3] = {};
+  lw::bfloat16 brief[1];
+  require_ok(lw::fill(lw::view(brief), (std::int64_t{1} << 60) + (std::int64_t{1} << 52) + 1));
+  CHECK(brief[0].bits() == 0x5d81);
   require_ok(lw::fill(lw::view(wide), INT64_MAX - 1));
   CHECK(wide[2] == INT64_MAX - 1);
   std::uint8_t bytes[3] = {};

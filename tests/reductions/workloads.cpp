@@ -245,6 +245,8 @@ TEST_CASE("the profiler names a fold, and counts its bytes", "[runtime][reductio
   for (int i = 0; i < 2; ++i) require_ok(w.execute(in, out, {i, 2}));
   CHECK(profiler.workloads().at(0).op == "abs | reduce(sum)");
   CHECK(profiler.workloads().at(0).host.bytes == 2404);
+  CHECK(lw::reduce_op_named("argmin") == reduce_op{5});
+  CHECK(lw::row_op_named("layer_norm") == lw::row_op{3});
   CHECK(lw::to_string(lw::softmax_descriptor{0.5, 1}) == "affine(0.5, 0) | softmax(axis 1)");
   CHECK(lw::to_string(lw::rms_norm_descriptor{0.25}) == "rms_norm(axis -1, epsilon 0.25)");
 }

@@ -92,6 +92,10 @@ TEST_CASE("integers beyond a float's precision are kept, and nothing traps", "[i
         native_backend.make(what, std::vector(sizeof...(x), info), info, {}), x...);
   };
   CHECK(run({{unary_op::clamp, 0, INT32_MAX}}, ints{1700000001}) == ints{1700000001});
+  const lw::tensor_info whole{data_type::int32, {1}};
+  const lw::tensor_info flag{data_type::boolean, {1}};
+  CHECK(result_of<std::uint8_t>(make({{unary_op::clamp, 0.25, 0.5}}, whole, flag), ints{0})[0] ==
+        1);
   CHECK(run({{unary_op::clamp, 0, 33554435}}, ints{40000000}) == ints{33554435});
   CHECK(run(unary_op::square, ints{4097, -46341}) == ints{16785409, INT32_MAX});
   CHECK(run(binary_op::div, ints{-7, 5, -5, 0, INT32_MIN}, ints{2, 0, 0, 0, -1}) ==

@@ -51,7 +51,7 @@ bool untyped_operand::has_all_canaries() const {
 
 layout random_broadcast(random& rng, const indices& whole) {
   const auto dropped = rng.one_in(3) ? rng.between(0, static_cast<std::int64_t>(whole.size())) : 0;
-  indices shape(whole.begin() + dropped, whole.end());
+  indices shape(whole.begin() + static_cast<std::ptrdiff_t>(dropped), whole.end());
   for (std::int64_t& extent : shape) extent = rng.one_in(4) ? 1 : extent;
   return random_layout(rng, shape, true);
 }

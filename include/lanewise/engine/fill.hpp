@@ -20,8 +20,8 @@
 namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
-// As `copy` would convert one number to this format: exactly from an integer to a plain integer,
-// and otherwise with one rounding.
+// Converts one number to a format: exactly from an integer to a plain integer, and to a float with
+// one rounding.
 template <class Format, class N>
 LANEWISE_FOLDS auto encode_number(const Format& format, N value) {
   using S = typename Format::storage;
@@ -29,6 +29,8 @@ LANEWISE_FOLDS auto encode_number(const Format& format, N value) {
   if constexpr (plain_integer<Format> && std::integral<N>) {
     const whole_number whole{static_cast<std::uint64_t>(value), value < N{0} ? -1 : 0};
     store<S, scalar>(stored, encode_exactly<S>(exact_ints<max_limbs, scalar>::from(whole)));
+  } else if constexpr (std::same_as<Format, plain<bfloat16>> && std::integral<N>) {
+    write_element(stored, bfloat16{value});  // a double would round a large one first
   } else {
     using Real =
         std::conditional_t<std::same_as<N, float> || (std::integral<N> && std::same_as<S, float>),

@@ -51,12 +51,13 @@ template <class B, class Op, class... T, class... In, class... U, class... Out>
 struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view<U, Out>...>> {
   static constexpr format_facts input_facts = (facts_of<In> | ...);
   static constexpr format_facts facts = (input_facts | ... | facts_of<Out>);
+  static constexpr bool writes_bool = (std::same_as<Out, plain<bool>> || ...);
   using reals = real_lanes<B, std::conditional_t<facts.has_double, double, float>>;
 
   // For the op's usual parameters; see needs_reals.
   static constexpr method how = [] {
     if constexpr (integer_op<Op> && facts.integer_bits != 0) {
-      return choose_method(facts, bits_into_last(Op{}, input_facts.integer_bits));
+      return choose_method(facts, bits_into_last(Op{}, input_facts.integer_bits, writes_bool));
     } else {
       return choose_method(facts, 0);
     }
@@ -65,11 +66,12 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
   using values = std::conditional_t<is_exact, exact_ints<is_exact ? how.limbs : 1, B>, reals>;
 
   // A clamp with a fraction in its bounds hands the next op something that is no integer.
-  static constexpr bool may_need_reals = is_exact && has_parameters_before_last<Op>;
+  static constexpr bool may_need_reals =
+      is_exact && (writes_bool ? has_parameters<Op> : has_parameters_before_last<Op>);
   LANEWISE_FOLDS static bool needs_reals(const Op& op)
     requires may_need_reals
   {
-    return bits_into_last(op, input_facts.integer_bits) == 0;
+    return bits_into_last(op, input_facts.integer_bits, writes_bool) == 0;
   }
 
   LANEWISE_FOLDS static status run(const Op& op, const part& which, const tensor_view<T, In>&... in,

@@ -34,8 +34,8 @@ struct staging {
 struct workspace {
   staging* stagings;   // one for each operand
   std::byte* scratch;  // see row_runner
-  std::byte*
-      arena;  // for the tiles: max_block elements of each operand, and with SIMD, three times that
+  // For the tiles: max_block elements of each operand, and with SIMD, three times that.
+  std::byte* arena;
   std::int64_t arena_bytes;
   move_function move;
 };

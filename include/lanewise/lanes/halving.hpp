@@ -18,12 +18,6 @@ LANEWISE_INLINE register_lanes<V> register_at(const V& x, int index) {
   return register_lanes<V>{typename register_lanes<V>::group{{x.raw.at[index]}}};
 }
 
-// make(index) gives register_lanes.
-template <class V, class Make>
-LANEWISE_INLINE V from_registers(const Make& make) {
-  return per_register<V>([&](int i) { return make(i).raw.at[0]; });
-}
-
 template <class T, class B>
 LANEWISE_INLINE T first_lane(const lanes<T, B>& x) {
   T first;

@@ -50,15 +50,15 @@ struct chain : op<chain<F, G>> {
 };
 
 // The bits of the values that go into the last op, or 0 if they are not integers. The last op's
-// own result may saturate and truncate, as the output does.
+// own result may saturate and truncate, as the output does, unless that is a bool: 0.5 is true.
 template <class Op>
-constexpr int bits_into_last(const Op&, int bits) {
-  return bits;
+constexpr int bits_into_last(const Op& op, int bits, bool writes_bool) {
+  return writes_bool && op.integer_bits(bits) == 0 ? 0 : bits;
 }
 template <class F, class G>
-constexpr int bits_into_last(const chain<F, G>& op, int bits) {
+constexpr int bits_into_last(const chain<F, G>& op, int bits, bool writes_bool) {
   const int between = op.first.integer_bits(bits);
-  return between == 0 ? 0 : bits_into_last(op.second, between);
+  return between == 0 ? 0 : bits_into_last(op.second, between, writes_bool);
 }
 
 template <class Op>
@@ -66,7 +66,7 @@ inline constexpr bool has_parameters = requires { requires Op::parameter_count !
 template <class F, class G>
 inline constexpr bool has_parameters<chain<F, G>> = has_parameters<F> || has_parameters<G>;
 
-// Whether bits_into_last depends on numbers that are known only at run time.
+// Whether bits_into_last depends on numbers that are known only at run time, whatever the output.
 template <class Op>
 inline constexpr bool has_parameters_before_last = false;
 template <class F, class G>

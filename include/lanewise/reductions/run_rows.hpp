@@ -104,8 +104,8 @@ class rows_on {
     }
   }
 
-  // A rough maximum will do: the sign of a zero makes
-  // no difference, and a NaN reaches the total through its own exponential.
+  // A rough maximum will do: the sign of a zero makes no difference, and a NaN reaches the total
+  // through its own exponential.
   static const fold_kernels* find_for_softmax(auto& b, const statistics& s) {
     const fold_kernels& exponentials = fold_on_lanes<V, join::sum, term::exponential>;
     set(

@@ -34,7 +34,7 @@ class source_sum<V, Op, std::index_sequence<Index...>, In...> {
     const std::int64_t each = can_stream<B> && is_large ? p.rows / strands : 0;
     if (each != 0) run_strands(k, p, each, totals);
     if (strands * each == p.rows) return;
-    std::byte* at[max_operands];
+    std::byte* at[std::size_t{operands}];
     locate(p, strands * each, 0, at);
     run_rows(k, {at, p.columns, p.rows - strands * each, p.pitches, p.sparse},
              totals + strands * each * std::int64_t{sizeof(T)});
@@ -91,6 +91,7 @@ class source_sum<V, Op, std::index_sequence<Index...>, In...> {
 
   LANEWISE_FOLDS static void locate(const pass& p, std::int64_t row, std::int64_t column,
                                     std::byte** at) {
+    at[inputs] = nullptr;
     for (int i = 0; i < operands; ++i) {
       if (i == inputs) continue;
       const std::int64_t step = i < inputs ? sizes[i] : 4 * p.sparse.stride(i);
@@ -102,7 +103,7 @@ class source_sum<V, Op, std::index_sequence<Index...>, In...> {
   // of `each`, which take turns, a chunk at a time, and prefetch their next chunk.
   [[gnu::noinline]] static void run_strands(const kernel& k, const pass& p, std::int64_t each,
                                             std::byte* totals) {
-    std::byte* at[max_operands];
+    std::byte* at[std::size_t{operands}];
     std::int64_t pitches[max_operands];
     const std::int64_t lookaheads[] = {lesser(chunk_length, p.columns) * sizes[Index]...};
     for (int i = 0; i < operands; ++i) pitches[i] = i == inputs ? 0 : each * p.pitches[i];

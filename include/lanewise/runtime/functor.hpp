@@ -38,7 +38,8 @@ struct functor_facts {
   const void* op;
   std::int8_t outputs_on_floats[max_inputs];  // for 1 input, for 2, and so on
   std::int8_t outputs_on_doubles[max_inputs];
-  int (*bits_into_last)(const void* op, int bits);  // null unless it has an integer meaning
+  // Null unless it has an integer meaning.
+  int (*bits_into_last)(const void* op, int bits, bool writes_bool);
 };
 
 // Floats and Doubles are the back end's lanes types. The result borrows the functor.
@@ -55,8 +56,8 @@ functor_facts facts_of_functor(const Op& op) noexcept {
                          nullptr};
   }(std::make_index_sequence<max_inputs>{});
   if constexpr (integer_op<Op>) {
-    facts.bits_into_last = [](const void* erased, int bits) {
-      return bits_into_last(*static_cast<const Op*>(erased), bits);
+    facts.bits_into_last = [](const void* erased, int bits, bool writes_bool) {
+      return bits_into_last(*static_cast<const Op*>(erased), bits, writes_bool);
     };
   }
   return facts;

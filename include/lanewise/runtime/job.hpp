@@ -292,9 +292,14 @@ struct job {
   status choose(const functor_facts* functor) noexcept {
     format_facts all = input_facts();
     int bits = bits_after(link_count - (functor == nullptr ? 1 : 0), all.integer_bits);
+    // As bits_into_last does for a typed op.
+    const bool writes_bool = tensors[inputs].type == data_type::boolean;
+    if (writes_bool && bits_after(link_count, all.integer_bits) == 0) bits = 0;
     for (int i = inputs; i < count(); ++i) all = all | tensors[i].facts();
     if (functor != nullptr && bits != 0) {
-      bits = functor->bits_into_last == nullptr ? 0 : functor->bits_into_last(functor->op, bits);
+      bits = functor->bits_into_last == nullptr
+                 ? 0
+                 : functor->bits_into_last(functor->op, bits, writes_bool);
     }
     how = choose_method(all, bits);
     if (functor != nullptr && how.kind == arithmetic::doubles &&
