@@ -142,7 +142,7 @@ contest residual_add() {
       ELEMENT(quantize<i8>(
           static_cast<float>(x[r + c] - 1) * first + static_cast<float>(y[c] + 2) * second,
           reciprocal, 4)),
-      1, 1.0);
+      1);
 }
 
 // float32 [Rows, Columns] with [OtherRows, OtherColumns].
