@@ -158,8 +158,23 @@ inline status check_channels(const channel_map& map, std::int64_t first, std::in
                              integer_limits limits, bool is_input, const char* name) noexcept {
   const std::uint32_t least = is_input ? 0 : 1;
   const std::int64_t end = first + count;
-#pragma GCC unroll 4
-  for (std::int64_t i = first; i < end; ++i) {
+  // Rows of 32 have a scale each, so they are checked on vectors. The first bad one is sought
+  // after. NOLINTNEXTLINE(modernize-use-using)
+  typedef std::uint32_t words __attribute__((vector_size(16)));
+  std::int64_t checked = first;
+  for (; map.step == 1 && checked + 32 <= end; checked += 32) {
+    words worst{};
+#pragma GCC unroll 8
+    for (int i = 0; i < 32; i += 4) {
+      words bits;
+      __builtin_memcpy(&bits, map.scales + checked + i, sizeof(bits));
+      bits -= least;
+      worst = bits > worst ? bits : worst;
+    }
+    const auto bad = worst >= 0x7f800000U - least;
+    if ((bad[0] | bad[1] | bad[2] | bad[3]) != 0) break;
+  }
+  for (std::int64_t i = checked; i < end; ++i) {
     const float scale = map.scales[i * map.step];
     if (__builtin_bit_cast(std::uint32_t, scale) - least >= 0x7f800000U - least) [[unlikely]] {
       return {errc::invalid_quantization,

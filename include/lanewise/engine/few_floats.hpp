@@ -1,5 +1,4 @@
-// Less than a block of floats, a register at a time: padding them to a block costs more than the
-// op.
+// Work a register at a time, where padding it to a block would cost more than the op.
 #pragma once
 
 #include <concepts>
@@ -7,6 +6,8 @@
 #include <cstdint>
 
 #include "../codecs/floating.hpp"
+#include "../codecs/per_axis.hpp"
+#include "../codecs/quantized.hpp"
 #include "../core/config.hpp"
 #include "../lanes/memory.hpp"
 #include "../lanes/one_register.hpp"
@@ -19,6 +20,15 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 template <class B, class Op, class... Formats>
 concept runs_by_register =
     (B::registers > 1) && (std::same_as<Formats, plain<float>> && ...) && has_library_ops_only<Op>;
+
+// Whether a kernel gets a second loop for short rows. Without it, a row of 80 floats takes two
+// blocks of 64 on AVX-512.
+template <class B, class Op, class Out, class... In>
+concept takes_rows_by_register =
+    runs_by_register<B, Op, Out> && widens_by_register<B> &&
+    ((std::same_as<In, plain<float>> || quantized_format<In> || per_axis_format<In> ||
+      (plain_format<In> && narrow_integer<typename In::storage>)) &&
+     ...);
 
 template <class B, class Op, class... Input>
 [[gnu::noinline, gnu::flatten]] void transform_few_floats(const Op& op, std::int64_t count,

@@ -40,6 +40,18 @@ LANEWISE_FOLDS auto encode_number(const Format& format, N value) {
   return read_element<S>(stored);
 }
 
+template <class B, class T>
+LANEWISE_FOLDS void fill_row(std::byte* to, std::int64_t count, const T& value) {
+  constexpr std::int64_t size = sizeof(T);
+  const auto* const from = reinterpret_cast<const std::byte*>(&value);
+  if constexpr (B::width > 1 && size_set_of(size) != 0) {
+    using S = channel_shuffles_for<B, sizeof(T)>;
+    if (count >= S::per_vector) return spread_row<S>(to, count * size, from);
+  }
+  line_shuffle unused;
+  move_rectangle<B, size_set_of(size)>({to, from, {size, 0}, {0, 0}, count, 1, size}, unused);
+}
+
 }  // namespace detail::inline LANEWISE_ISA
 
 inline namespace LANEWISE_ISA {
@@ -67,17 +79,7 @@ status fill(const tensor_view<T, Format>& out, N value, const part& which = {}) 
     const T stored = detail::encode_number(out.format(), value);
     const detail::layout& where = *lowered.where;
     if (where.dense && where.elements != 0 && which.index == 0 && which.count == 1) {
-      detail::line_shuffle unused;
-      constexpr std::int64_t size = sizeof(T);
-      detail::move_rectangle<Backend, detail::size_set_of(size)>(
-          {detail::start_of(out),
-           reinterpret_cast<const std::byte*>(&stored),
-           {size, 0},
-           {0, 0},
-           where.elements,
-           1,
-           size},
-          unused);
+      detail::fill_row<Backend>(detail::start_of(out), where.elements, stored);
       return {};
     }
     return lanewise::copy<Backend>(everywhere(stored),

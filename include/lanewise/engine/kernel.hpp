@@ -54,6 +54,19 @@ struct kernel {
   std::int64_t block;          // elements that it takes at once: a power of two, up to max_block
   sparse_inputs takes;         // inputs that may be so in a pass
   operand_set pads_with_ones;  // inputs whose partial blocks are filled with float_padding, not 0
+  // If not null, the same with a block of one register, for short rows that `block` does not
+  // divide.
+  void (*run_by_register)(const kernel&, const pass&) = nullptr;
+  std::int64_t register_block = 0;
+
+  // Whether that one is quicker for rows of this length.
+  [[nodiscard]] LANEWISE_FOLDS bool prefers_registers(std::int64_t columns) const noexcept {
+    return run_by_register != nullptr && columns >= register_block && columns < 8 * block &&
+           (columns & (block - 1)) != 0;
+  }
+  [[nodiscard]] LANEWISE_FOLDS kernel by_register() const noexcept {
+    return {run_by_register, op, formats, register_block, {takes.constant}, pads_with_ones};
+  }
 };
 
 // As a float of any size, these bytes are near 1, where no op takes its rare path.

@@ -7,9 +7,9 @@
 //   all alike                   a colour, a bias               repeat_first_row
 //   interleaved, 2 to 4         HWC to CHW                     split_channels
 //   2 to 4 planes               CHW to HWC                     merge_channels
-//   3 of 3 or 4 channels        BGRA to RGB, on Arm            pick_channels
+//   3 of 3 or 4 channels        BGRA to RGB                    pick_channels
 //   its columns                 a transpose                    transpose
-//   close together              a mirror, BGRA to RGB          line_shuffle
+//   close together              a mirror, a step of 3          line_shuffle
 //   anything else                                              copy_plainly
 #pragma once
 
@@ -39,19 +39,20 @@ constexpr size_set size_set_of(std::size_t size) {
 template <class B, std::size_t Size>
 LANEWISE_FOLDS bool move_crosswise(rectangle& r) noexcept {
   using S = shuffles_for<B, Size>;
+  using C = channel_shuffles_for<B, Size>;
   constexpr std::int64_t size = Size;
   constexpr std::int64_t side = S::per_half;
   if (r.from_step.row < 0) r.reverse_rows();
-  if (r.columns <= 4 && r.is_packed() && r.rows >= S::per_vector) {
-    (r.columns == 2   ? merge_channels<S, 2>
-     : r.columns == 3 ? merge_channels<S, 3>
-                      : merge_channels<S, 4>)(r);
+  if (r.columns <= 4 && r.is_packed() && r.rows >= C::per_vector) {
+    (r.columns == 2   ? merge_channels<C, 2>
+     : r.columns == 3 ? merge_channels<C, 3>
+                      : merge_channels<C, 4>)(r);
     return false;
   }
   if (const std::int64_t group = r.from_step.column; group >= r.rows * size && group <= 4 * size) {
-    if (group == 2 * size) return r.skip_columns(split_channels<S, 2>(r));
-    if (group == 3 * size) return r.skip_columns(split_channels<S, 3>(r));
-    if (group == 4 * size) return r.skip_columns(split_channels<S, 4>(r));
+    if (group == 2 * size) return r.skip_columns(split_channels<C, 2>(r));
+    if (group == 3 * size) return r.skip_columns(split_channels<C, 3>(r));
+    if (group == 4 * size) return r.skip_columns(split_channels<C, 4>(r));
   }
   if (r.rows >= side && r.columns >= S::per_vector) {
     transpose<S>(r);
@@ -81,15 +82,16 @@ template <class B, std::size_t Size>
     return false;
   }
   // Elsewhere, and for fewer bytes to a group, line_shuffle is quicker.
-  if constexpr (S::has_structures) {
+  using C = channel_shuffles_for<B, Size>;
+  if constexpr (C::has_structures) {
     const bool reversed = r.from_step.column < 0;
     if (r.columns == 3 && magnitude(r.from_step.column) == r.size && r.is_packed() &&
-        r.rows > S::per_vector) {
+        r.rows > C::per_vector) {
       if (r.from_step.row == 3 * r.size && reversed)
-        return r.skip_rows(pick_channels<S, 3, 3, true>(r));
+        return r.skip_rows(pick_channels<C, 3, 3, true>(r));
       if (r.from_step.row == 4 * r.size)
         return r.skip_rows(
-            (reversed ? pick_channels<S, 4, 3, true> : pick_channels<S, 4, 3, false>)(r));
+            (reversed ? pick_channels<C, 4, 3, true> : pick_channels<C, 4, 3, false>)(r));
     }
   }
   return r.rows == 1 || r.from_step.column == r.size || magnitude(r.from_step.row) != r.size ||

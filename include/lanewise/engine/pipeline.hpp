@@ -103,8 +103,9 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
   template <class... InPort, class... OutPort>
   LANEWISE_INLINE static void loop(const pass& p, const Op& op, std::type_identity_t<InPort>... in,
                                    OutPort... out) {
-    const bool prefetches = can_stream<B> && p.lookaheads != nullptr;
-    const bool stream = p.stream;
+    // A loop over single registers cannot afford to ask.
+    const bool prefetches = can_stream<B> && B::registers > 1 && p.lookaheads != nullptr;
+    const bool stream = B::registers > 1 && p.stream;
     each_block<B::width>(
         p,
         [&](std::int64_t column) LANEWISE_INLINE_LAMBDA {

@@ -44,28 +44,33 @@ LANEWISE_INLINE void cover_bytes(std::int64_t count, const auto& visit, Byte*...
   }
 }
 
-// Fills each row with its one source element. A row has at least one vector.
+// Fills a row of at least one vector with one element.
+template <class S>
+[[gnu::flatten]] inline void spread_row(std::byte* to, std::int64_t bytes,
+                                        const std::byte* from) noexcept {
+  const auto element = read_element<typename S::element>(from);
+  // memset knows when, and how, to store past the cache.
+  if (bytes >= 1 << 24 && __builtin_memcmp(from, from + 1, sizeof(element) - 1) == 0) {
+    __builtin_memset(to, static_cast<int>(*from), static_cast<std::size_t>(bytes));
+    return;
+  }
+  const typename S::vector v = typename S::vector{} + element;
+  constexpr int unrolled = 128 / S::bytes;
+  if (bytes < 256) return cover<S::bytes>(bytes, [&](std::int64_t at) { S::store(to + at, v); });
+  // The stores after the first are aligned, as far as the elements' own alignment allows.
+  S::store(to, v);
+  const auto head = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(to) &
+                                              (std::size_t{S::bytes} - sizeof(element)));
+  const auto store_all = [&](std::byte* at) {
+    for_each_register<unrolled>([&](int i) { S::store(at + i * S::bytes, v); });
+  };
+  cover_bytes<128, 1>(bytes - head, store_all, to + head);
+}
+
 template <class S>
 [[gnu::noinline, gnu::flatten]] void spread_rows(const rectangle& r) noexcept {
-  const std::int64_t bytes = r.columns * r.size;
-  each_group(r.down(), [bytes](std::byte* to, const std::byte* from) {
-    const auto element = read_element<typename S::element>(from);
-    // memset knows when, and how, to store past the cache.
-    if (bytes >= 1 << 24 && __builtin_memcmp(from, from + 1, sizeof(element) - 1) == 0) {
-      __builtin_memset(to, static_cast<int>(*from), static_cast<std::size_t>(bytes));
-      return;
-    }
-    const typename S::vector v = typename S::vector{} + element;
-    constexpr int unrolled = 128 / S::bytes;
-    if (bytes < 256) return cover<S::bytes>(bytes, [&](std::int64_t at) { S::store(to + at, v); });
-    // The stores after the first are aligned, as far as the elements' own alignment allows.
-    S::store(to, v);
-    const auto head = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(to) &
-                                                (std::size_t{S::bytes} - sizeof(element)));
-    const auto store_all = [&](std::byte* at) {
-      for_each_register<unrolled>([&](int i) { S::store(at + i * S::bytes, v); });
-    };
-    cover_bytes<128, 1>(bytes - head, store_all, to + head);
+  each_group(r.down(), [bytes = r.columns * r.size](std::byte* to, const std::byte* from) {
+    spread_row<S>(to, bytes, from);
   });
 }
 

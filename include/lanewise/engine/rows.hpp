@@ -143,11 +143,12 @@ struct row_runner {
   }
 
   // Main memory serves several runs of addresses faster than one, as each has its own prefetches
-  // and page walks under way. So most of a long row is cut into eight strands, which are the rows
-  // of many short passes: the first few cache lines of each strand, then the next few, and so on.
-  // It leaves the rest of the row in `whole`, whose addresses are `at`.
+  // and page walks under way. So most of a long row is cut into strands, which are the rows of many
+  // short passes: the first few cache lines of each strand, then the next few, and so on. Several
+  // operands are several runs already, and too many would lose again. It leaves the rest of the row
+  // in `whole`, whose addresses are `at`.
   void run_strands(pass& whole, std::byte** at) const {
-    constexpr std::int64_t strands = 8;
+    const std::int64_t strands = count == 2 ? 8 : 2;
     const std::int64_t turn = 256 / lesser<std::int64_t>(sizes[inputs], 4) & -max_block;
     // The strands start two turns apart within a page, or their loads would wait for each other's
     // stores.

@@ -23,11 +23,11 @@ struct two_axes {
 };
 
 // Says whether the call is valid, bar its scales, and the kernel can take all of it where it lies.
-// If so, it fills in the pass. If not, the call may still be valid.
+// If so, it fills in the pass. If not, the call may still be valid. On success, `k.run` is the loop
+// to use.
 //
 // The call has one output, and nothing quantized per axis.
-inline bool find_single_pass(const call& c, const kernel& k, pass& p,
-                             std::int64_t* pitches) noexcept {
+inline bool find_single_pass(const call& c, kernel& k, pass& p, std::int64_t* pitches) noexcept {
   const layout& out = c.result();
   const int rank = out.extents.rank();
   if (out.elements == 0 || !(c.tensors[0].where->extents == out.extents)) return false;
@@ -41,9 +41,11 @@ inline bool find_single_pass(const call& c, const kernel& k, pass& p,
     found = rank - 1 - axis;
     (is_column ? p.columns : p.rows) = out.extents[axis];
   }
-  if (p.columns < k.block) return false;
+  const bool is_short = k.prefers_registers(p.columns);
+  if (p.columns < k.block && !is_short) return false;
 
   std::int64_t out_span = 0;
+  bool any_in_place = false;
   for (int i = c.inputs; i >= 0; --i) {
     const layout& l = *c.tensors[i].where;
     const std::int64_t size = c.tensors[i].element_size;
@@ -72,10 +74,14 @@ inline bool find_single_pass(const call& c, const kernel& k, pass& p,
     const std::int64_t distance = distance_between(p.at[i], p.at[c.inputs]);
     const bool is_in_place = distance == 0 && column == 1 && pitches[i] == pitches[c.inputs] &&
                              size == c.tensors[c.inputs].element_size;
-    // A last block that overlaps the one before cannot be in place.
-    if (is_in_place ? (p.columns & (k.block - 1)) != 0 : distance < span && distance > -out_span)
-      return false;
+    if (!is_in_place && distance < span && distance > -out_span) return false;
+    any_in_place |= is_in_place;
   }
+  const bool by_register = is_short && p.sparse.alternating == 0;
+  const std::int64_t block = by_register ? k.register_block : k.block;
+  // A last block that overlaps the one before cannot be in place.
+  if (p.columns < block || (any_in_place && (p.columns & (block - 1)) != 0)) return false;
+  if (by_register) k.run = k.run_by_register;
   p.pitches = pitches;
   return true;
 }

@@ -99,11 +99,12 @@ class tiling {
       if (row_axis_ < 0 || (area < 256 && extent > box_.extents[row_axis_])) row_axis_ = axis;
       area *= extent;
     }
+    const std::int64_t least_area = area < 1024 ? 32 : 128;
     for (int i = 0; i < plan_.tensors && !crosswise; ++i) {
       const plan::operand& o = plan_.operands[i];
       if (magnitude(o.steps[column_axis_]) <= o.size) continue;
       for (int axis = column_axis_ + 1; axis < plan_.rank; ++axis) {
-        if (magnitude(o.steps[axis]) != o.size || columns * box_.extents[axis] < 32 ||
+        if (magnitude(o.steps[axis]) != o.size || columns * box_.extents[axis] < least_area ||
             box_.extents[axis] == 1) {
           continue;
         }

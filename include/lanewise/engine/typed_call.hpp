@@ -113,17 +113,28 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
   static constexpr size_set reachable_sizes = (size_set_of(sizeof(typename In::storage)) | ...) |
                                               (size_set_of(sizeof(typename Out::storage)) | ...) |
                                               (operands == tensors ? 0 : 4);
-  static constexpr bool tabulates = prefers_table(
-      operands, sizes[0], sizes[1],
-      values::backend::width > 1 && (decodes_lanes<In, typename values::backend> && ...) &&
-          (encodes_lanes<Out, typename values::backend> && ...));
+  // A user's format for bool must not be shown the 254 bytes that are neither true nor false.
+  static constexpr bool tabulates =
+      ((plain_format<In> || !std::same_as<typename In::storage, bool>) && ...) &&
+      prefers_table(operands, sizes[0], sizes[1],
+                    values::backend::width > 1 &&
+                        (decodes_lanes<In, typename values::backend> && ...) &&
+                        (encodes_lanes<Out, typename values::backend> && ...));
 
   LANEWISE_FOLDS static kernel kernel_for(const Op& op, const void* const* formats) {
     if constexpr (may_need_reals) {
       if (needs_reals(op)) return pipeline_on<reals>::erased(&op, formats);
     }
     constexpr bool is_long = requires { requires Op::is_long; };
-    return pipeline_on<values>::template erased<!is_long>(__builtin_addressof(op), formats);
+    kernel k = pipeline_on<values>::template erased<!is_long>(__builtin_addressof(op), formats);
+    if constexpr (!is_long && tensors == inputs + 1 &&
+                  (takes_rows_by_register<B, Op, Out, In...> && ...)) {
+      const kernel narrow =
+          pipeline_on<floats<one_register<B>>>::template erased<true>(&op, formats);
+      k.run_by_register = narrow.run;
+      k.register_block = narrow.block;
+    }
+    return k;
   }
 
   // The shortcut below needs no plan. It is for valid calls over one row that the caches hold.
@@ -172,7 +183,7 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
     const call c{lowered, inputs, tensors - inputs};
     std::byte* starts[std::size_t{operands}] = {start_of(v)...};
     const void* const formats[] = {format_address(v.format())...};
-    const kernel k = kernel_for(op, formats);
+    kernel k = kernel_for(op, formats);
     if constexpr (operands == inputs + 1) {
       pass whole{starts, 0};
       std::int64_t pitches[std::size_t{operands}];

@@ -194,6 +194,14 @@ void run_box(const row_runner<B>& run, const plan& p, const box& b, std::byte* c
       is_ragged && tiles.rows > 1 &&
       (3 * tiles.columns < 4 * block || run.in_place || (by_rows & ~as_one & ~same_rows) == 0);
   const sparse_inputs sparse{constant, alternating};
+  if (widens_by_register<B> && (contiguous | constant) == all &&
+      run.k.prefers_registers(tiles.columns) &&
+      (!run.in_place || (tiles.columns & (run.k.register_block - 1)) == 0)) {
+    const kernel narrow = run.k.by_register();
+    return run_directly<B>(
+        {narrow, run.sizes, p.count, p.inputs, p.tensors, run.in_place, run.scratch}, p, tiles,
+        starts, sparse);
+  }
   if (flat || by_rows != all) {
     run_staged(run, p, tiles, starts, flat ? sparse_inputs{constant & same_rows} : sparse,
                all & ~(flat ? as_one : by_rows), flat, memory);

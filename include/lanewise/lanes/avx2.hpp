@@ -50,17 +50,14 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
   }
 
   template <class Stored>
-  LANEWISE_INLINE static int_group widen(const std::byte* from) {
-    return each_register<registers>([&](std::ptrdiff_t i) -> i32 {
-      if constexpr (sizeof(Stored) == 1) {
-        const __m128i eight = _mm_loadl_epi64(reinterpret_cast<const __m128i*>(from + 8 * i));
-        return std::is_signed_v<Stored> ? _mm256_cvtepi8_epi32(eight) : _mm256_cvtepu8_epi32(eight);
-      } else {
-        const __m128i eight = read(from + 16 * i);
-        return std::is_signed_v<Stored> ? _mm256_cvtepi16_epi32(eight)
-                                        : _mm256_cvtepu16_epi32(eight);
-      }
-    });
+  LANEWISE_INLINE static i32 widen_register(const std::byte* from, std::ptrdiff_t index) {
+    if constexpr (sizeof(Stored) == 1) {
+      const __m128i eight = _mm_loadl_epi64(reinterpret_cast<const __m128i*>(from + 8 * index));
+      return std::is_signed_v<Stored> ? _mm256_cvtepi8_epi32(eight) : _mm256_cvtepu8_epi32(eight);
+    } else {
+      const __m128i eight = read(from + 16 * index);
+      return std::is_signed_v<Stored> ? _mm256_cvtepi16_epi32(eight) : _mm256_cvtepu16_epi32(eight);
+    }
   }
 
   // The packs work within 128-bit halves, and a permutation restores the order.
@@ -164,7 +161,7 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
 static_assert(vector_backend<avx2> && pairs_lanes<avx2> && rounds_every_way<avx2> &&
               rounds_every_way<avx2, double> && can_stream<avx2> && looks_up_bytes<avx2> &&
               picks_bytes<avx2> && has_bounded<avx2> && has_upper_product<avx2> &&
-              reads_bit_strings<avx2>);
+              reads_bit_strings<avx2> && widens_by_register<avx2>);
 static_assert(keeps_abreast<avx2> == (LANEWISE_FLAG(__clang__) == 0));
 static_assert(converts_float16<avx2> == (LANEWISE_FLAG(__F16C__) == 1));
 

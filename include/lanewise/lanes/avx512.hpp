@@ -50,18 +50,16 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
   }
 
   template <class Stored>
-  LANEWISE_INLINE static int_group widen(const std::byte* from) {
-    return each_register<registers>([&](std::ptrdiff_t i) -> i32 {
-      if constexpr (sizeof(Stored) == 1) {
-        const __m128i sixteen = read(from + 16 * i);
-        return std::is_signed_v<Stored> ? _mm512_cvtepi8_epi32(sixteen)
-                                        : _mm512_cvtepu8_epi32(sixteen);
-      } else {
-        const __m256i sixteen = read_half(from + 32 * i);
-        return std::is_signed_v<Stored> ? _mm512_cvtepi16_epi32(sixteen)
-                                        : _mm512_cvtepu16_epi32(sixteen);
-      }
-    });
+  LANEWISE_INLINE static i32 widen_register(const std::byte* from, std::ptrdiff_t index) {
+    if constexpr (sizeof(Stored) == 1) {
+      const __m128i sixteen = read(from + 16 * index);
+      return std::is_signed_v<Stored> ? _mm512_cvtepi8_epi32(sixteen)
+                                      : _mm512_cvtepu8_epi32(sixteen);
+    } else {
+      const __m256i sixteen = read_half(from + 32 * index);
+      return std::is_signed_v<Stored> ? _mm512_cvtepi16_epi32(sixteen)
+                                      : _mm512_cvtepu16_epi32(sixteen);
+    }
   }
 
   // The packs work within 128-bit quarters, and a permutation restores the order.
@@ -189,7 +187,8 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
 static_assert(vector_backend<avx512> && pairs_lanes<avx512> && rounds_every_way<avx512> &&
               rounds_every_way<avx512, double> && can_stream<avx512> && moves_first_bytes<avx512> &&
               converts_float16<avx512> && looks_up_bytes<avx512> && picks_bytes<avx512> &&
-              has_bounded<avx512> && has_upper_product<avx512> && reads_bit_strings<avx512>);
+              has_bounded<avx512> && has_upper_product<avx512> && reads_bit_strings<avx512> &&
+              widens_by_register<avx512>);
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 LANEWISE_END_INTRINSICS

@@ -92,6 +92,11 @@ concept any_backend =
       };
     };
 
+// Extends integers of 1 or 2 bytes for the register at an index, and reads no others.
+template <class B>
+concept widens_by_register =
+    requires(std::byte* at) { B::template widen_register<std::int8_t>(at, 0); };
+
 // A back end of more than one lane also moves registers to and from memory. (One of a single lane
 // has `branch` in place of `any_above`; see lanes/patch.hpp.)
 template <class B>
@@ -100,7 +105,8 @@ concept vector_backend = any_backend<B> && requires(std::byte* at, register_of<s
   requires B::register_bytes > 0;
   n = B::load(at, 0);  // the register at this index, with any alignment
   B::store(at, 0, n);
-  B::template widen<std::int8_t>(at);      // `width` integers of 1 or 2 bytes, extended
+  // `width` integers of 1 or 2 bytes, extended
+  requires widens_by_register<B> || requires { B::template widen<std::int8_t>(at); };
   B::template narrow<std::int8_t>(group);  // the reverse, saturated
   B::unzip(n, n);                          // the even lanes of two registers, and the odd
   B::zip(n, n);                            // the reverse

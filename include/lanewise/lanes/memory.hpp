@@ -121,6 +121,9 @@ LANEWISE_INLINE stored_lanes<S, B> load(const std::byte* from) {
             per_register<ints<B>>([&](int i) { return halves.at[i].at[1]; })};
   } else if constexpr (sizeof(S) == 4) {
     return per_register<ints<B>>([&](int i) { return B::load(from, i); });
+  } else if constexpr (widens_by_register<B>) {
+    return per_register<ints<B>>(
+        [&](int i) { return B::template widen_register<carrier_of<S>>(from, i); });
   } else {
     return ints<B>{B::template widen<carrier_of<S>>(from)};
   }

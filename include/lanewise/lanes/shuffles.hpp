@@ -217,12 +217,12 @@ struct shuffles {
 
 #ifdef __ARM_NEON
   // Neon has instructions for all of the above.
-#define LANEWISE_EACH_STRUCTURE(MOVE)                                              \
-  MOVE(2, u8, uint8x16x2_t)                                                        \
-  MOVE(3, u8, uint8x16x3_t)                                                        \
-  MOVE(4, u8, uint8x16x4_t)                                                        \
+  // clang-format off
+#define LANEWISE_EACH_STRUCTURE(MOVE) \
+  MOVE(2, u8, uint8x16x2_t) MOVE(3, u8, uint8x16x3_t) MOVE(4, u8, uint8x16x4_t) \
   MOVE(2, u16, uint16x8x2_t) MOVE(3, u16, uint16x8x3_t) MOVE(4, u16, uint16x8x4_t) \
-      MOVE(2, u32, uint32x4x2_t) MOVE(3, u32, uint32x4x3_t) MOVE(4, u32, uint32x4x4_t)
+  MOVE(2, u32, uint32x4x2_t) MOVE(3, u32, uint32x4x3_t) MOVE(4, u32, uint32x4x4_t)
+  // clang-format on
 // NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type
 #define LANEWISE_LOAD(channels, suffix, type)                                              \
   if constexpr (Channels == (channels) && sizeof(type{}.val[0][0]) == Size) {              \
@@ -255,8 +255,73 @@ struct shuffles {
 #endif
 };
 
+// Interleaving on AVX-512, where one instruction picks any elements of two whole registers.
+template <std::size_t Size>
+struct permutes : shuffles<Size, 4> {
+  using base = shuffles<Size, 4>;
+  using base::per_vector;
+  using typename base::vector;
+  template <int Count>
+  using vectors = typename base::template vectors<Count>;
+
+  static constexpr bool has_structures = true;
+
+  template <int Channels>
+  LANEWISE_INLINE static vectors<Channels> load_interleaved(const std::byte* from) {
+    vectors<Channels> pieces;
+    for_each_register<Channels>(
+        [&](std::ptrdiff_t i) { pieces.at[i] = base::load(from + i * base::bytes); });
+    return transposed<Channels, false>(pieces);
+  }
+
+  template <int Channels>
+  LANEWISE_INLINE static void store_interleaved(std::byte* to, const vectors<Channels>& v) {
+    const vectors<Channels> pieces = transposed<Channels, true>(v);
+    for_each_register<Channels>(
+        [&](std::ptrdiff_t i) { base::store(to + i * base::bytes, pieces.at[i]); });
+  }
+
+ private:
+  // Which element of all the sources goes to this place of this result.
+  template <int Channels, bool Merges>
+  static constexpr int source_of(int result, int place) {
+    const int at = result * per_vector + place;
+    return Merges ? at % Channels * per_vector + at / Channels : place * Channels + result;
+  }
+
+  // Each result takes what it needs from the first two sources, and then from each other one.
+  template <int Channels, bool Merges, int Result, int... Place>
+  LANEWISE_INLINE static vector collect(const vectors<Channels>& v,
+                                        std::integer_sequence<int, Place...>) {
+    constexpr auto from = [](int place, int next) {
+      const int source = source_of<Channels, Merges>(Result, place);
+      return source / per_vector == next ? per_vector + source % per_vector
+             : next == 1                 ? source % per_vector
+                                         : place;
+    };
+    vector all = __builtin_shufflevector(v.at[0], v.at[1], from(Place, 1)...);
+    if constexpr (Channels > 2) all = __builtin_shufflevector(all, v.at[2], from(Place, 2)...);
+    if constexpr (Channels > 3) all = __builtin_shufflevector(all, v.at[3], from(Place, 3)...);
+    return all;
+  }
+
+  template <int Channels, bool Merges>
+  LANEWISE_INLINE static vectors<Channels> transposed(const vectors<Channels>& v) {
+    return [&]<int... Result>(std::integer_sequence<int, Result...>) {
+      constexpr std::make_integer_sequence<int, per_vector> places;
+      return vectors<Channels>{{collect<Channels, Merges, Result>(v, places)...}};
+    }(std::make_integer_sequence<int, Channels>{});
+  }
+};
+
 // For a SIMD back end.
 template <class B, std::size_t Size>
 using shuffles_for = shuffles<Size, B::register_bytes == 16 ? 1 : 2>;
+
+// Its quickest way to split and merge channels. Permuting bytes takes VBMI.
+template <class B, std::size_t Size>
+using channel_shuffles_for =
+    std::conditional_t<B::register_bytes == 64 && (Size > 1 || LANEWISE_FLAG(__AVX512VBMI__) == 1),
+                       permutes<Size>, shuffles_for<B, Size>>;
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

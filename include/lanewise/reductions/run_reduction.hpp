@@ -165,7 +165,7 @@ LANEWISE_FOLDS void reduce_dense_rows(const dense_rows& all, const passages& way
   if (own.count == 0) return;
   std::byte* const totals = all.tile_of(starts, ways.sources, own).at;
   if (ways.source.is_plain) return fold.along({all.tile_of(starts, 0, own)}, totals);
-  std::byte* at[max_inputs];
+  std::byte* at[max_inputs] = {};
   for (int i = 0; i < ways.sources; ++i) at[i] = all.tile_of(starts, i, own).at;
   ways.sum_source(ways.source.k, {at, all.length, own.count, all.pitches}, totals);
 }
