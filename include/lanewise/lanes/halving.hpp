@@ -25,15 +25,29 @@ LANEWISE_INLINE T first_lane(const lanes<T, B>& x) {
   return first;
 }
 
-// Lane i of one register takes the value of lane i ^ Distance.
-template <std::size_t Distance, class T, class B, std::size_t... Lane>
-LANEWISE_INLINE lanes<T, B> swapped(const lanes<T, B>& x, std::index_sequence<Lane...>) {
-  using native_register = decltype(x.raw.at[0].data);
+// Lane i of the result is lane Source(i) of `a` followed by `b`.
+template <auto Source, class T, class B>
+LANEWISE_INLINE lanes<T, B> picked(const lanes<T, B>& a, const lanes<T, B>& b) {
+  using native_register = decltype(a.raw.at[0].data);
   // NOLINTNEXTLINE(modernize-use-using)
   typedef T vector __attribute__((vector_size(sizeof(native_register))));
-  const auto given = __builtin_bit_cast(vector, x.raw.at[0].data);
-  const vector moved = __builtin_shufflevector(given, given, (Lane ^ Distance)...);
-  return lanes<T, B>{group_of<T, B>{{__builtin_bit_cast(native_register, moved)}}};
+  return [&]<int... Lane>(std::integer_sequence<int, Lane...>) LANEWISE_INLINE_LAMBDA {
+    const vector moved =
+        __builtin_shufflevector(__builtin_bit_cast(vector, a.raw.at[0].data),
+                                __builtin_bit_cast(vector, b.raw.at[0].data), Source(Lane)...);
+    return lanes<T, B>{group_of<T, B>{{__builtin_bit_cast(native_register, moved)}}};
+  }(std::make_integer_sequence<int, B::width>{});
+}
+
+template <int Distance>
+constexpr int swapped_lane(int lane) {
+  return lane ^ Distance;
+}
+
+// Of the lower or the upper half of each run of 2 * Half lanes.
+template <int Half, int Upper>
+constexpr int lane_in_half(int lane) {
+  return lane / Half * 2 * Half + Upper * Half + lane % Half;
 }
 
 // Halving joins lane i with lane i + n / 2, for each i below n / 2, until n is 1. This does so
@@ -50,13 +64,30 @@ LANEWISE_INLINE register_lanes<V> halved_to_register(const V& x, const Join& joi
 }
 
 // The rest of it, on one register.
-template <class V, class Join, std::size_t Count = V::backend::width>
+template <class V, class Join, int Count = V::backend::width>
 LANEWISE_INLINE typename V::value_type halved(const V& x, const Join& join) {
   if constexpr (Count == 1) {
     return first_lane(x);
   } else {
-    constexpr std::make_index_sequence<std::size_t{V::backend::width}> each{};
-    return halved<V, Join, Count / 2>(join(x, swapped<Count / 2>(x, each)), join);
+    return halved<V, Join, Count / 2>(join(x, picked<swapped_lane<Count / 2>>(x, x)), join);
+  }
+}
+
+// The same for Count registers at once, in far fewer steps: each step packs two into one. Lane i of
+// the result is the total of register i.
+template <int Count, class V, class Join, int Half = V::backend::width / 2>
+LANEWISE_INLINE V halved_together(const V* all, const Join& join) {
+  if constexpr (Half == 0) {
+    return all[0];
+  } else {
+    constexpr int pairs = (Count + 1) / 2;
+    V packed[std::size_t{pairs}];
+    for_each_register<pairs>([&](std::ptrdiff_t i) LANEWISE_INLINE_LAMBDA {
+      const V& a = all[2 * i];
+      const V& b = all[Count == 1 ? 0 : 2 * i + 1];
+      packed[i] = join(picked<lane_in_half<Half, 0>>(a, b), picked<lane_in_half<Half, 1>>(a, b));
+    });
+    return halved_together<pairs, V, Join, Half / 2>(packed, join);
   }
 }
 

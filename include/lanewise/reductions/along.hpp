@@ -14,6 +14,35 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
+// Takes one register for each row in turn, and writes the rows' totals a few at a time.
+template <class R, join Join>
+class row_totals {
+ public:
+  LANEWISE_INLINE explicit row_totals(std::byte* totals) : next_{totals} {}
+
+  LANEWISE_INLINE void add(const R& row) {
+    waiting_[count_] = row;
+    if (++count_ != together) return;
+    const R all = halved_together<together>(waiting_, joiner<Join>{});
+    __builtin_memcpy(next_, &all.raw.at[0], together * sizeof(T));
+    next_ += together * sizeof(T);
+    count_ = 0;
+  }
+
+  LANEWISE_INLINE void finish() const {
+#pragma GCC unroll 1
+    for (int i = 0; i < count_; ++i) set_value(next_, i, halved(waiting_[i], joiner<Join>{}));
+  }
+
+ private:
+  using T = typename R::value_type;
+  static constexpr int together = lesser(R::backend::width, 8);
+
+  R waiting_[std::size_t{together}];
+  int count_ = 0;
+  std::byte* next_;
+};
+
 // The accumulators of one chunk; see order.hpp. Unless `Unrolled`, they stay in memory, which
 // leaves the registers to a long term, and compiles it once.
 template <class V, bool Unrolled>
@@ -31,7 +60,8 @@ class chunk_sum {
     each<IsShort>([&](int i) LANEWISE_INLINE_LAMBDA { strips_[i] += block(i * width); });
   }
 
-  LANEWISE_INLINE T total() {
+  // Halved as far as one register.
+  LANEWISE_INLINE register_lanes<V> total() {
     if constexpr (count == 4) {
       strips_[0] = (strips_[0] + strips_[2]) + (strips_[1] + strips_[3]);
     } else if constexpr (count == 2) {
@@ -41,8 +71,7 @@ class chunk_sum {
         for (int i = 0; i < half; ++i) strips_[i] += strips_[i + half];
       }
     }
-    constexpr joiner<join::sum> plus;
-    return halved(halved_to_register(strips_[0], plus), plus);
+    return halved_to_register(strips_[0], joiner<join::sum>{});
   }
 
  private:
@@ -73,7 +102,9 @@ class chunk_sum {
 // The terms after the last whole 64 are first put among -0s. Their last unit ends with the row, and
 // so may overlap the one before. That is done for several rows at once, because a load from two
 // stores has to wait until both have reached the cache.
-template <class V, class Reader>
+//
+// With OneChunk, no row is longer than that, and the loop is much shorter.
+template <class V, bool OneChunk, class Reader>
 LANEWISE_INLINE void sum_rows(Reader reader, std::int64_t columns, std::int64_t rows,
                               std::byte* totals) {
   using T = typename V::value_type;
@@ -93,6 +124,7 @@ LANEWISE_INLINE void sum_rows(Reader reader, std::int64_t columns, std::int64_t 
       store_values(rest_of(row), i, V{negative_zero});
   }
 
+  row_totals<register_lanes<V>, join::sum> short_totals{totals};
   for (std::int64_t row = 0;;) {
     if (body != columns && (row & (group - 1)) == 0) {
       Reader ahead = reader;
@@ -110,10 +142,9 @@ LANEWISE_INLINE void sum_rows(Reader reader, std::int64_t columns, std::int64_t 
     }
     const std::byte* const rest = rest_of(row);
     pairwise_stack<T> chunks;
-    T total;
     std::int64_t at = 0;
     for (std::int64_t index = 0;; ++index) {
-      const bool is_last = columns - at <= chunk_length;
+      const bool is_last = OneChunk || columns - at <= chunk_length;
       chunk_sum<V, Reader::is_short> chunk{negative_zero};
       for (const std::int64_t end = is_last ? body : at + chunk_length; at < end;
            at += accumulators) {
@@ -128,19 +159,31 @@ LANEWISE_INLINE void sum_rows(Reader reader, std::int64_t columns, std::int64_t 
         chunk.template add<true>([&](int j)
                                      LANEWISE_INLINE_LAMBDA { return load_values<V>(rest, j); });
       }
-      total = chunk.total();
-      if (index == 0 && is_last) break;
-      total = chunks.add(total, index, is_last, [](T a, T b) LANEWISE_INLINE_LAMBDA {
-        return join_numbers<V, join::sum>(a, b);
-      });
+      if constexpr (OneChunk) {
+        short_totals.add(chunk.total());
+      } else {
+        const T total = chunks.add(
+            halved(chunk.total(), joiner<join::sum>{}), index, is_last,
+            [](T a, T b) LANEWISE_INLINE_LAMBDA { return join_numbers<V, join::sum>(a, b); });
+        if (is_last) set_value(totals, row, total);
+      }
       if (is_last) break;
     }
     for (std::int64_t i = body; Reader::keeps && i < columns; i += unit)
       reader.keep(lesser(i, last), load_values<U>(rest, lesser(i, last) - body));
-    set_value(totals, row, total);
-    if (++row == rows) return;
+    if (++row == rows) break;
     reader.next_row();
   }
+  if (OneChunk) short_totals.finish();
+}
+
+template <class V, class Reader>
+LANEWISE_INLINE void sum_rows(const Reader& reader, std::int64_t columns, std::int64_t rows,
+                              std::byte* totals) {
+  if constexpr (Reader::is_short && V::backend::width > 1) {
+    if (columns <= chunk_length) return sum_rows<V, true>(reader, columns, rows, totals);
+  }
+  sum_rows<V, false>(reader, columns, rows, totals);
 }
 
 template <class V, term Term>
@@ -178,28 +221,40 @@ template <class V, term Term>
   sum_rows<V>(tile_reader<V, Term>{p}, p.from.columns, p.from.rows, totals);
 }
 
-// The extreme of a row, in any order, and with some values met twice. see(x) is shown the blocks.
+// A register that holds the extreme of a row, found in any order, and with some values met twice.
+// If the row has a register, see(x) is shown all of it.
 template <class V, join Join, class See, class T = typename V::value_type>
-LANEWISE_INLINE T extreme_of_row(const std::byte* row, std::int64_t columns, const See& see) {
+LANEWISE_INLINE register_lanes<V> extremes_of_row(const std::byte* row, std::int64_t columns,
+                                                  const See& see) {
   using R = register_lanes<V>;
   constexpr std::int64_t block = V::backend::width;
   constexpr std::int64_t unit = R::backend::width;
   constexpr joiner<Join> best_of;
+  if (columns < unit) {
+    R best = value_at<T>(row, 0);
+    for (std::int64_t i = 1; i < columns; ++i) best = best_of(best, R{value_at<T>(row, i)});
+    return best;
+  }
+  R best = load_values<R>(row, columns - unit);
+  see(best);
+  std::int64_t i = 0;
   if (columns >= block) {
-    V best = load_values<V>(row, columns - block);
-    see(best);
-    for (std::int64_t i = 0; i < columns - block; i += block) {
+    V most = load_values<V>(row, 0);
+    see(most);
+    for (i = block; i <= columns - block; i += block) {
       const V x = load_values<V>(row, i);
       see(x);
-      best = best_of(x, best);
+      most = best_of(x, most);
     }
-    return halved(halved_to_register(best, best_of), best_of);
+    best = best_of(best, halved_to_register(most, best_of));
   }
-  R best = value_at<T>(row, columns - 1);
-  std::int64_t i = 0;
-  for (; i <= columns - unit; i += unit) best = best_of(best, load_values<R>(row, i));
-  for (; i < columns - 1; ++i) best = best_of(best, R{value_at<T>(row, i)});
-  return halved(best, best_of);
+#pragma GCC unroll 1
+  for (; i < columns - unit; i += unit) {
+    const R x = load_values<R>(row, i);
+    see(x);
+    best = best_of(best, x);
+  }
+  return best;
 }
 
 // Where the rough extreme is quicker, it goes first, beside a sum that shows whether there may be a
@@ -208,27 +263,35 @@ template <class V, join Join>
 [[gnu::noinline, gnu::flatten]] void extreme_along(const fold_pass& p, std::byte* totals) {
   using T = typename V::value_type;
   using B = typename V::backend;
+  using R = register_lanes<V>;
+  constexpr std::int64_t size = sizeof(T);
   const tile t = p.from;
   std::int64_t row = 0;
   if constexpr (std::floating_point<T> && B::width > 1 && !has_extremes<B, T> &&
                 Join < join::rough_maximum) {
     constexpr join rough = Join == join::maximum ? join::rough_maximum : join::rough_minimum;
-    while (row < t.rows && t.columns >= B::width) {
-      const std::int64_t end = lesser(t.rows, row + 16);
-      V probe = 0;
-      std::int64_t next = row;
-      for (; next < end; ++next) {
-        const T found = extreme_of_row<V, rough>(
-            t.row(next), t.columns, [&](const V& x) LANEWISE_INLINE_LAMBDA { probe += x; });
-        if (found == 0) break;
-        set_value(totals, next, found);
+    while (row < t.rows && t.columns >= R::backend::width) {
+      const std::int64_t end = lesser(t.rows, row + 32);
+      R probe = 0;
+      row_totals<R, rough> found{totals + row * size};
+      for (std::int64_t next = row; next < end; ++next) {
+        found.add(extremes_of_row<V, rough>(t.row(next), t.columns,
+                                            [&](const auto& x) LANEWISE_INLINE_LAMBDA {
+                                              probe += halved_to_register(x, joiner<join::sum>{});
+                                            }));
       }
-      if (next != end || B::any_above(select(is_nan(probe), ints<B>{1}, 0).raw, 0)) break;
+      found.finish();
+      int doubts =
+          R::backend::any_above(select(is_nan(probe), ints<typename R::backend>{1}, 0).raw, 0);
+      for (std::int64_t next = row; next < end; ++next) doubts |= value_at<T>(totals, next) == 0;
+      if (doubts != 0) break;
       row = end;
     }
   }
+  row_totals<R, Join> found{totals + row * size};
   for (; row < t.rows; ++row)
-    set_value(totals, row, extreme_of_row<V, Join>(t.row(row), t.columns, [](const V&) {}));
+    found.add(extremes_of_row<V, Join>(t.row(row), t.columns, [](const auto&) {}));
+  found.finish();
 }
 
 template <class V, join Join>

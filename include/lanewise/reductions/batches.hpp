@@ -231,6 +231,8 @@ class batches {
         widest_ = lesser(widest_, capacity / leaf_rows);
       }
       widest_ = lesser(widest_, (is_narrow ? 1 : all_.between.extents[0]) + sizes_.block - 1);
+      // The totals have to stay in the L1 cache while a leaf of rows streams through it.
+      widest_ = lesser(widest_, 2560 / sizes_.total);
       widest_ &= -sizes_.block;
       span_ = capacity / widest_;
       scratch_pitch_ = widest_ * sizes_.value;

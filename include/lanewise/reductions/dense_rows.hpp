@@ -134,7 +134,7 @@ class dense_batches {
 
  private:
   // A batch stays in the L1 cache from pass to pass.
-  static constexpr std::int64_t batch_values = 2048;
+  static constexpr std::int64_t batch_values = 4096;
   static constexpr std::int64_t most_rows = 32;
 
   [[nodiscard]] LANEWISE_FOLDS tile tile_of(int tensor) const noexcept {
