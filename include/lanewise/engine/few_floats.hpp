@@ -22,10 +22,11 @@ concept runs_by_register =
     (B::registers > 1) && (std::same_as<Formats, plain<float>> && ...) && has_library_ops_only<Op>;
 
 // Whether a kernel gets a second loop for short rows. Without it, a row of 80 floats takes two
-// blocks of 64 on AVX-512.
+// blocks of 64 on AVX-512. It matters for the shortest ops, which are those with an integer
+// meaning.
 template <class B, class Op, class Out, class... In>
 concept takes_rows_by_register =
-    runs_by_register<B, Op, Out> && widens_by_register<B> &&
+    integer_op<Op> && runs_by_register<B, Op, Out> && widens_by_register<B> &&
     ((std::same_as<In, plain<float>> || quantized_format<In> || per_axis_format<In> ||
       (plain_format<In> && narrow_integer<typename In::storage>)) &&
      ...);

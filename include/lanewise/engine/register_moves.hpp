@@ -34,6 +34,9 @@ LANEWISE_INLINE void cover(std::int64_t count, const Visit& visit) {
 template <std::int64_t Length, int... Scale, class... Byte>
 LANEWISE_INLINE void cover_bytes(std::int64_t count, const auto& visit, Byte*... at) {
   for (std::int64_t runs = count / Length, rest = count % Length;; runs = 1, rest = 0) {
+#ifdef __clang__
+#pragma nounroll
+#endif
     do {
       visit(at...);
       ((at += Scale * Length), ...);

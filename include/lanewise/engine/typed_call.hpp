@@ -127,8 +127,7 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
     }
     constexpr bool is_long = requires { requires Op::is_long; };
     kernel k = pipeline_on<values>::template erased<!is_long>(__builtin_addressof(op), formats);
-    if constexpr (!is_long && tensors == inputs + 1 &&
-                  (takes_rows_by_register<B, Op, Out, In...> && ...)) {
+    if constexpr (tensors == inputs + 1 && (takes_rows_by_register<B, Op, Out, In...> && ...)) {
       const kernel narrow =
           pipeline_on<floats<one_register<B>>>::template erased<true>(&op, formats);
       k.run_by_register = narrow.run;
