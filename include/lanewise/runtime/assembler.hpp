@@ -148,7 +148,9 @@ class assembler {
   // The operand that holds a tensor's scales, or 0 if it is not quantized per axis.
   [[nodiscard]] int scales_of(int tensor) const noexcept {
     if (work_.tensors[tensor].scaled != scheme::per_axis) return 0;
-    return scales_operand(job::lowered{work_}, tensor);
+    int operand = work_.count();
+    for (int i = 0; i < tensor; ++i) operand += work_.tensors[i].scaled == scheme::per_axis ? 2 : 0;
+    return operand;
   }
 
   [[gnu::noinline]] void add_conversion(const kernel& k, place from, place to,
