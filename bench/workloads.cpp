@@ -85,7 +85,7 @@ contest construction() {
   const lw::tensor_info floats{data_type::float32, {1, 32, 128, 96}};
   const lw::tensor_info codes{data_type::int8, floats.shape, lw::quantization{0.05f, -3}};
   const lw::descriptor half = lw::slice_descriptor{{0, 0, 0, 48}, {-1, -1, -1, -1}};
-  contest c{"making one workload of rank 4; the aim for float32 is under 1,000 ns", 1};
+  contest c{"making one workload of rank 4", 1};
   c.add("float32 exp", role::ours, make(unary_op::exp, floats, floats));
   c.add("float32 slice, neg", role::ours,
         make(half.then(unary_op::neg), floats, {data_type::float32, {1, 32, 128, 48}}));

@@ -21,15 +21,20 @@ template <class B, class Op, class... Formats>
 concept runs_by_register =
     (B::registers > 1) && (std::same_as<Formats, plain<float>> && ...) && has_library_ops_only<Op>;
 
+template <class Format, class B>
+concept stores_by_register = std::same_as<Format, plain<float>> ||
+                             (std::same_as<Format, plain<float16>> && converts_float16<B>);
+template <class Format, class B>
+concept loads_by_register =
+    stores_by_register<Format, B> || quantized_format<Format> || per_axis_format<Format> ||
+    (plain_format<Format> && narrow_integer<typename Format::storage>);
+
 // Whether a kernel gets a second loop for short rows. Without it, a row of 80 floats takes two
 // blocks of 64 on AVX-512. It matters for the shortest ops, which are those with an integer
 // meaning.
 template <class B, class Op, class Out, class... In>
-concept takes_rows_by_register =
-    integer_op<Op> && runs_by_register<B, Op, Out> && widens_by_register<B> &&
-    ((std::same_as<In, plain<float>> || quantized_format<In> || per_axis_format<In> ||
-      (plain_format<In> && narrow_integer<typename In::storage>)) &&
-     ...);
+concept takes_rows_by_register = integer_op<Op> && widens_by_register<B> &&
+                                 stores_by_register<Out, B> && (loads_by_register<In, B> && ...);
 
 template <class B, class Op, class... Input>
 [[gnu::noinline, gnu::flatten]] void transform_few_floats(const Op& op, std::int64_t count,

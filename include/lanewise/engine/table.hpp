@@ -67,6 +67,12 @@ struct byte_ramp {
 
   // Says whether there is a ramp with these 256 entries, and if so becomes it.
   bool fit(const std::byte* entries) noexcept {
+    // Most tables are too steep somewhere, which a few samples show.
+    for (int i = 8; i < 256; i += 16) {
+      const auto rise = static_cast<std::uint8_t>(static_cast<int>(entries[i + 1]) -
+                                                  static_cast<int>(entries[i]) + 1);
+      if (rise > 2) return false;
+    }
     constexpr std::uint8_t flips[] = {0, 0x80, 0xff, 0x7f};
     for (const std::uint8_t order : flips) {
       const auto entry = [&](int i) { return static_cast<std::uint8_t>(entries[i ^ order]); };

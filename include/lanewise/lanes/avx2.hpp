@@ -90,7 +90,13 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
 #ifdef __F16C__
   LANEWISE_INLINE static float_group widen_float16(const std::byte* from) {
     return each_register<registers>(
-        [&](std::ptrdiff_t i) -> f32 { return _mm256_cvtph_ps(read(from + 16 * i)); });
+        [&](std::ptrdiff_t i) { return load_float16_register(from + 16 * i); });
+  }
+  LANEWISE_INLINE static f32 load_float16_register(const std::byte* from) {
+    return _mm256_cvtph_ps(read(from));
+  }
+  LANEWISE_INLINE static void store_float16_register(std::byte* to, f32 a) {
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm256_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT));
   }
   LANEWISE_INLINE static i32 widen_to_16_bits(const std::byte* from) {
     return _mm256_cvtepi8_epi16(read(from));

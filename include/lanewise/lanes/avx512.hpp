@@ -89,7 +89,14 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
 
   LANEWISE_INLINE static float_group widen_float16(const std::byte* from) {
     return each_register<registers>(
-        [&](std::ptrdiff_t i) -> f32 { return _mm512_cvtph_ps(read_half(from + 32 * i)); });
+        [&](std::ptrdiff_t i) { return load_float16_register(from + 32 * i); });
+  }
+  LANEWISE_INLINE static f32 load_float16_register(const std::byte* from) {
+    return _mm512_cvtph_ps(read_half(from));
+  }
+  LANEWISE_INLINE static void store_float16_register(std::byte* to, f32 a) {
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(to),
+                        _mm512_maskz_cvtps_ph(0xffff, a, _MM_FROUND_TO_NEAREST_INT));
   }
   LANEWISE_INLINE static i32 widen_to_16_bits(const std::byte* from) {
     return _mm512_cvtepi8_epi16(read_half(from));

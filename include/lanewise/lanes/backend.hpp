@@ -92,7 +92,8 @@ concept any_backend =
       };
     };
 
-// Extends integers of 1 or 2 bytes for the register at an index, and reads no others.
+// Extends integers of 1 or 2 bytes for the register at an index, and reads no others. If it
+// converts float16, it also has load_float16_register and store_float16_register.
 template <class B>
 concept widens_by_register =
     requires(std::byte* at) { B::template widen_register<std::int8_t>(at, 0); };

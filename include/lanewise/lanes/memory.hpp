@@ -263,7 +263,11 @@ LANEWISE_INLINE void store_up_to(std::byte* to, std::int64_t count, const floats
 template <converts_float16 B>
 LANEWISE_INLINE floats<B> load_float16(const std::byte* from) {
   static_assert(!holds_pairs<B>);
-  return floats<B>{B::widen_float16(from)};
+  if constexpr (B::registers == 1) {
+    return per_register<floats<B>>([&](int) { return B::load_float16_register(from); });
+  } else {
+    return floats<B>{B::widen_float16(from)};
+  }
 }
 
 template <converts_float16 B>
@@ -272,6 +276,8 @@ LANEWISE_INLINE void store_float16(std::byte* to, const floats<B>& x, bool strea
     store_half_block<std::uint16_t>(to, bits_of(x), [](std::byte* block, const auto& whole) {
       store_float16(block, from_bits(whole), false);
     });
+  } else if constexpr (B::registers == 1) {
+    B::store_float16_register(to, x.raw.at[0]);
   } else if constexpr (requires { B::store_float16(to, x.raw, stream); }) {
     B::store_float16(to, x.raw, stream);
   } else {

@@ -115,28 +115,31 @@ class configured_job {
                               list_of<std::span<std::byte>> out) const {
     if (in.size() != Inputs || out.size() != 1) return false;
     std::byte* starts[std::size_t{Inputs + 1}];
-    const void* formats[std::size_t{Inputs + 1}];
-    bool in_place = false;
 #pragma GCC unroll 3
     for (int i = Inputs; i >= 0; --i) {
       const job_tensor& t = work.tensors[i];
       const std::span<const std::byte> buffer = i < Inputs ? in[i] : out[0];
       if (!t.fits(buffer.data(), buffer.size())) return false;
       starts[i] = const_cast<std::byte*>(buffer.data()) + t.first_byte();
-      formats[i] = &t.whole;
       if (i == Inputs) continue;
       const std::int64_t distance = distance_between(starts[i], starts[Inputs]);
-      in_place |= distance == 0;
       if (distance == 0 ? sizes_[i] != sizes_[Inputs]
                         : distance < plan_.elements * sizes_[i] &&
                               distance > -plan_.elements * sizes_[Inputs])
         return false;
     }
+    run_as_row(starts, Inputs);
+    return true;
+  }
+
+  LANEWISE_FOLDS void run_as_row(std::byte* const* starts, int inputs) const {
+    const void* const formats[] = {&work.tensors[0].whole, &work.tensors[1].whole,
+                                   &work.tensors[2].whole};
     const kernel k = uses_table_ ? table_.erased() : program_.erased(formats);
     alignas(64) std::byte scratch[std::size_t{B::width == 1 ? 1 : max_block * few_element_bytes}];
+    const bool in_place = is_in_place(starts, inputs, inputs + 1);
     row_runner<B>{
-        k, sizes_, Inputs + 1, Inputs, Inputs + 1, in_place, scratch}({starts, plan_.elements});
-    return true;
+        k, sizes_, inputs + 1, inputs, inputs + 1, in_place, scratch}({starts, plan_.elements});
   }
 
   [[gnu::noinline]] void run_plan(std::byte** starts, const part& which) const {
@@ -162,7 +165,7 @@ class configured_job {
                                       const part& which) const {
     const std::int64_t count = share_of(plan_, starts[work.inputs], which).count;
     const scoped_event event{report, event_kind::execute, work.bytes_moved(count), which};
-    run_plan(starts, which);
+    one_row_&& which.count == 1 ? run_as_row(starts, work.inputs) : run_plan(starts, which);
   }
 
   bool one_row_ = false;  // small and dense, with one or two inputs and one output
