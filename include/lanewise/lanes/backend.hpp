@@ -169,8 +169,9 @@ template <class B>
 concept converts_float16 = requires(std::byte* at, group_of<float, B> group) {
   B::widen_float16(at);
   B::widen_to_16_bits(at);  // half a register of bytes, with their signs
-  requires requires { B::narrow_float16(group); } ||
-               requires { B::store_float16(at, group, true); };
+  requires requires { B::narrow_float16(group); } || requires {
+    B::store_float16(at, group, true);
+  } || (B::registers == 1 && requires { B::store_float16_register(at, group.at[0]); });
 };
 
 // Looks bytes up in a table of 256.
