@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "../codecs/floating.hpp"
+#include "../codecs/float16.hpp"
 #include "../codecs/per_axis.hpp"
 #include "../codecs/quantized.hpp"
 #include "../core/config.hpp"

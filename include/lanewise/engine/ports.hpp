@@ -13,6 +13,7 @@
 #include "../codecs/reciprocal.hpp"
 #include "../core/config.hpp"
 #include "../lanes/memory.hpp"
+#include "../ops/op.hpp"
 #include "kernel.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {

@@ -199,12 +199,13 @@ __kernel void NAME(MEMORIES, __global const table_entry* scratch, numbers n, off
   const uint first = (uint)get_group_id(0) * group_size * REPEATS + (uint)get_local_id(0);
 
   // As `locate`, in fewer steps for several items: as if there were one long row, and then a
-  // correction for each time that an axis has turned over.
+  // correction for each time that an axis has turned over. On the way, an address may lie outside
+  // its buffer, which a pointer may not.
   uint turns[REPEATS];
-  offsets from_start[REPEATS];
+  offsets address[REPEATS];
   UNROLL for (uint r = 0; r < REPEATS; ++r) {
     turns[r] = first + r * group_size;
-    EACH_OPERAND(from_start[r].of[i] = step.of[i] * COUNT * turns[r]);
+    EACH_OPERAND(address[r].of[i] = (uintptr_t)start.of[i] + step.of[i] * COUNT * turns[r]);
   }
   UNROLL for (uint a = 1; a < AXES; ++a) {
     if (a == w.rank) break;
@@ -213,13 +214,13 @@ __kernel void NAME(MEMORIES, __global const table_entry* scratch, numbers n, off
     EACH_OPERAND(carry.of[i] -= inner.step.of[i] * (a == 1 ? COUNT : 1) * inner.extent);
     UNROLL for (uint r = 0; r < REPEATS; ++r) {
       turns[r] = whole_turns(turns[r], inner);
-      EACH_OPERAND(from_start[r].of[i] += carry.of[i] * turns[r]);
+      EACH_OPERAND(address[r].of[i] += carry.of[i] * turns[r]);
     }
   }
   places at[REPEATS];
   item x[REPEATS];
   UNROLL for (uint r = 0; r < REPEATS; ++r) {
-    at[r] = moved(start, from_start[r], 1, 1);
+    EACH_OPERAND(at[r].of[i] = (__global uchar*)(uintptr_t)address[r].of[i]);
     EACH_OPERAND(x[r].of[i] = 0);
   }
   UNROLL for (uint r = 0; r < REPEATS; ++r) {
