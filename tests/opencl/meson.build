@@ -13,15 +13,22 @@ opencl_tests = executable('tests-opencl',
   dependencies: [catch2_dep, support_dep, opencl_dep, threads_dep],
   override_options: unity + ['optimization=0'],
 )
-test('opencl', opencl_tests, suite: 'opencl', timeout: 1200, priority: 2,
-  env: {'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl'})
+pocl = {'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl'}
+test('opencl', opencl_tests, suite: 'opencl', timeout: 1200, priority: 2, env: pocl,
+  args: '~[operands]~[reductions]~[.],the digest of folds*,a lambda takes six*')
 
 test('opencl-first-context', opencl_tests, args: '[first]', suite: 'opencl', timeout: 120)
 
 if not get_option('thorough')
-  skipped_tests += {'rusticl and oclgrind': not_thorough}
+  skipped_tests += {'more of OpenCL': not_thorough}
   subdir_done()
 endif
+
+# These build a kernel for each op and type, which takes minutes.
+foreach tag : ['operands', 'reductions']
+  test('opencl-' + tag, opencl_tests, args: '[@0@]'.format(tag), suite: 'opencl', timeout: 1200,
+    priority: 2, env: pocl)
+endforeach
 
 # Mesa's rusticl, on the CPU, holds commands back until a flush, and lacks float64, subnormals and an
 # exact divide. It is slow, so the longest tests are left out. So are two that version 22.3 cannot

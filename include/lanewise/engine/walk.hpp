@@ -227,7 +227,9 @@ LANEWISE_FOLDS void run_kernel(const plan& p, const kernel& k, std::byte* const*
                                share work) {
   constexpr std::int64_t scratch = scratch_bytes<B>(ElementBytes);
   constexpr std::int64_t least = scratch + (B::width == 1 ? 1 : 3) * max_block * ElementBytes;
-  constexpr std::int64_t usual = B::width == 1 ? 2048 : 4096;
+  // A call from bytes to 8-byte elements may have a table of 2 KiB on the stack already.
+  constexpr bool has_large_table = Operands == 2 && Sizes == (1 | 8);
+  constexpr std::int64_t usual = B::width == 1 || has_large_table ? 2048 : 4096;
   staging stagings[std::size_t{Operands}];
   alignas(64) std::byte bytes[std::size_t{least < usual ? usual : least}];
   run_share<B>(p, k, starts, work,

@@ -140,6 +140,8 @@ struct recorder {
 
   template <class T>
   static mask_register equal(symbol<T> a, symbol<T> b) {
+    // Compilers print a warning for the usual test of NaN.
+    if (std::floating_point<T> && a.id == b.id) return define<bool>("!isnan($)", a);
     return define<bool>("$ == $", a, b);
   }
   template <class T>
