@@ -25,6 +25,7 @@ STYLES = {
     "Highway": ("#8e5cb8", "v"),
     "Highway Fast": ("#8e5cb8", "v"),
     "Eigen": ("#3aa6c9", "P"),
+    "MKL VML_HA": ("#7a4b22", "h"),
     "libm loop": ("#666666", "X"),
     "memcpy": ("#222222", ""),
 }
