@@ -140,8 +140,9 @@ struct recorder {
 
   template <class T>
   static mask_register equal(symbol<T> a, symbol<T> b) {
-    // Compilers print a warning for the usual test of NaN.
-    if (std::floating_point<T> && a.id == b.id) return define<bool>("!isnan($)", a);
+    // Compilers print a warning when a value is compared with itself, as in the test for NaN.
+    if (a.id == b.id)
+      return std::floating_point<T> ? define<bool>("!isnan($)", a) : define<bool>("true");
     return define<bool>("$ == $", a, b);
   }
   template <class T>
