@@ -248,8 +248,8 @@ class planner {
     // A workload keeps the axes that it folds.
     array_view out = result;
     for (const std::int64_t axis : indices(folded_axes_.rbegin(), folded_axes_.rend())) {
-      out.shape.insert(out.shape.end() + axis + 1, 1);
-      out.strides.insert(out.strides.end() + axis + 1, 1);
+      out.shape.insert(out.shape.end() + (axis + 1), 1);
+      out.strides.insert(out.strides.end() + (axis + 1), 1);
     }
     std::vector<array_view> arrays = input_arrays();
     if (!fold_ || fold_type_ == data_type::float64) arrays.push_back(out);

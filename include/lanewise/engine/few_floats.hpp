@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../codecs/floating.hpp"
 #include "../codecs/float16.hpp"
+#include "../codecs/floating.hpp"
 #include "../codecs/per_axis.hpp"
 #include "../codecs/quantized.hpp"
 #include "../core/config.hpp"

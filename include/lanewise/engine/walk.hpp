@@ -76,6 +76,15 @@ void run_directly(const row_runner<B>& run, const plan& p, const tiling& tiles,
   }
 }
 
+// The same with the kernel's loop for short rows. Its own frame keeps that of staged calls small.
+template <class B>
+[[gnu::noinline]] void run_by_register(const row_runner<B>& run, const plan& p, const tiling& tiles,
+                                       std::byte* const* starts, sparse_inputs sparse) {
+  const kernel narrow = run.k.by_register();
+  run_directly<B>({narrow, run.sizes, p.count, p.inputs, p.tensors, run.in_place, run.scratch}, p,
+                  tiles, starts, sparse);
+}
+
 // Shares a workspace's arena among the staged operands, and says what tiles it has room for.
 //
 // In a `flat` tile, the kernel takes `row_multiple` rows as one. An operand whose rows are all
@@ -197,10 +206,7 @@ void run_box(const row_runner<B>& run, const plan& p, const box& b, std::byte* c
   if (widens_by_register<B> && (contiguous | constant) == all &&
       run.k.prefers_registers(tiles.columns) &&
       (!run.in_place || (tiles.columns & (run.k.register_block - 1)) == 0)) {
-    const kernel narrow = run.k.by_register();
-    return run_directly<B>(
-        {narrow, run.sizes, p.count, p.inputs, p.tensors, run.in_place, run.scratch}, p, tiles,
-        starts, sparse);
+    return run_by_register(run, p, tiles, starts, sparse);
   }
   if (flat || by_rows != all) {
     run_staged(run, p, tiles, starts, flat ? sparse_inputs{constant & same_rows} : sparse,
