@@ -23,7 +23,7 @@ class program_cache {
   // An empty directory means none.
   status open(cl_context context, const opencl::device_info& device,
               const std::filesystem::path& directory) {
-    target_ = {context, device.id, "-w -cl-std=CL1.2 -w", device.max_group_size};
+    target_ = {context, device.id, "-cl-std=CL1.2 -w", device.max_group_size};
     if (device.rounds_divide_and_sqrt) target_.options += " -cl-fp32-correctly-rounded-divide-sqrt";
     if (directory.empty()) return {};
     key_start_ =
