@@ -46,12 +46,11 @@ else
   skipped_tests += {'rusticl': 'install mesa-opencl-icd'}
 endif
 
-# oclgrind only prints what it finds, so any line on stderr is a failure, bar its compiler's count of
-# warnings, which it prints in spite of -w.
+# oclgrind only prints what it finds, so any line on stderr is a failure.
 oclgrind = find_program('oclgrind', required: false)
 if oclgrind.found()
   test('oclgrind', find_program('sh'), suite: 'opencl', timeout: 1200,
-    args: ['-c', '"$@" 2>"$0"; code=$?; ! grep -m 60 -v "^[0-9]* warnings* generated.$" "$0" && exit $code',
+    args: ['-c', '"$@" 2>"$0"; code=$?; ! grep -m 60 . "$0" && exit $code',
       meson.current_build_dir() / 'oclgrind.log',
       oclgrind.full_path(), '--check-api', '--data-races', opencl_tests, '[oclgrind]'])
 else

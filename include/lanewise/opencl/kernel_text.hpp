@@ -207,8 +207,8 @@ __kernel void NAME(MEMORIES, __global const table_entry* scratch, numbers n, off
     turns[r] = first + r * group_size;
     EACH_OPERAND(address[r].of[i] = (uintptr_t)start.of[i] + step.of[i] * COUNT * turns[r]);
   }
-  UNROLL for (uint a = 1; a <= AXES; ++a) {
-    if (a == AXES || a == w.rank) break;
+  UNROLL for (uint a = 1; a < AXES; ++a) {
+    if (a >= w.rank) continue;  // with `break`, some compilers fail to unroll
     const axis inner = w.axes[a - 1];
     offsets carry = w.axes[a].step;
     EACH_OPERAND(carry.of[i] -= inner.step.of[i] * (a == 1 ? COUNT : 1) * inner.extent);
