@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <limits>
 #include <span>
 #include <type_traits>
 
@@ -120,11 +121,8 @@ struct integer_limits {
 };
 
 template <std::integral T>
-inline constexpr integer_limits limits_of = [] {
-  const auto high =
-      static_cast<std::int64_t>(UINT64_MAX >> (64 - 8 * sizeof(T) + std::is_signed_v<T>));
-  return integer_limits{std::is_signed_v<T> ? -high - 1 : 0, high};
-}();
+inline constexpr integer_limits limits_of{(std::numeric_limits<T>::min)(),
+                                          (std::numeric_limits<T>::max)()};
 
 inline status check_quantization(const quantization& q, integer_limits limits,
                                  const char* side) noexcept {
@@ -158,8 +156,9 @@ inline status check_channels(const channel_map& map, std::int64_t first, std::in
                              integer_limits limits, bool is_input, const char* name) noexcept {
   const std::uint32_t least = is_input ? 0 : 1;
   const std::int64_t end = first + count;
-  // Rows of 32 have a scale each, so they are checked on vectors. The first bad one is sought
-  // after. NOLINTNEXTLINE(modernize-use-using)
+  // There may be a scale for every 32 elements, so they are checked on vectors. The loop after this
+  // one takes the rest, and finds which scale is the bad one.
+  // NOLINTNEXTLINE(modernize-use-using)
   typedef std::uint32_t words __attribute__((vector_size(16)));
   std::int64_t checked = first;
   for (; map.step == 1 && checked + 32 <= end; checked += 32) {

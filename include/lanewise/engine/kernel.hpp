@@ -47,6 +47,11 @@ struct pass {
   bool stream = false;  // bypass the cache; only for whole blocks of aligned outputs
 };
 
+// Whether a pass may have rows of this length.
+LANEWISE_FOLDS bool covers_row(std::int64_t block, std::int64_t columns, bool in_place) noexcept {
+  return columns >= block && (!in_place || (columns & (block - 1)) == 0);
+}
+
 struct kernel {
   void (*run)(const kernel&, const pass&);
   const void* op;

@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <type_traits>
 
 #include "../codecs/exact_integer.hpp"
 #include "../codecs/floating.hpp"
@@ -26,6 +27,10 @@ struct format_facts {
 template <class Format>
 inline constexpr format_facts facts_of{integer_bits_of<Format>,
                                        std::same_as<Format, plain<double>>};
+
+// What a call computes in, unless it is exact.
+template <bool HasDouble>
+using real_for = std::conditional_t<HasDouble, double, float>;
 
 enum class arithmetic : std::uint8_t {
   none,      // a copy, bit for bit

@@ -42,7 +42,7 @@ consteval misuse find_misuse() {
   using SecondFormat = typename Second::format_type;
   constexpr format_facts facts =
       ((facts_of<FirstFormat> | facts_of<SecondFormat>) | ... | facts_of<typename In::format_type>);
-  using V = real_lanes<B, std::conditional_t<facts.has_double, double, float>>;
+  using V = real_lanes<B, real_for<facts.has_double>>;
   if constexpr (std::is_const_v<typename First::element_type> ||
                 std::is_const_v<typename Second::element_type>) {
     return misuse::const_output;

@@ -76,6 +76,7 @@ class offset_sums {
                                              std::int64_t high) const noexcept {
     std::int64_t divisor = 0;
     for (int i = first; i < count_; ++i) {
+      // std::gcd would leave a symbol that files with different -m flags share.
       for (std::int64_t other = terms_[i].stride; other != 0;) {
         const std::int64_t remainder = divisor % other;
         divisor = other;
@@ -129,6 +130,20 @@ inline bool same_places(const layout& in, const layout& out) noexcept {
 inline std::int64_t distance_between(const std::byte* from, const std::byte* to) noexcept {
   return static_cast<std::int64_t>(std::uint64_t{reinterpret_cast<std::uintptr_t>(to)} -
                                    std::uint64_t{reinterpret_cast<std::uintptr_t>(from)});
+}
+
+// Whether two runs of so many bytes share none, if the second starts `distance` after the first.
+LANEWISE_FOLDS bool are_apart(std::int64_t distance, std::int64_t first_bytes,
+                              std::int64_t second_bytes) noexcept {
+  return distance >= first_bytes || distance <= -second_bytes;
+}
+
+// The whole check of an input and an output that are dense and have one shape. Their elements have
+// these sizes.
+LANEWISE_FOLDS bool are_apart_or_in_place(std::int64_t distance, std::int64_t elements,
+                                          std::int64_t in_size, std::int64_t out_size) noexcept {
+  return are_apart(distance, elements * in_size, elements * out_size) ||
+         (distance == 0 && in_size == out_size);
 }
 
 // For tensors that are not empty. `distance` is the address of `b` less that of `a`, and the sizes

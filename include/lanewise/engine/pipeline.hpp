@@ -39,6 +39,14 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
   static constexpr int operands =
       tensors + 2 * ((per_axis_format<In> + ...) + (per_axis_format<Out> + ...));
 
+  // What scales_operand says at run time.
+  static consteval int scales_of(std::size_t tensor) {
+    constexpr bool has_scales[] = {per_axis_format<In>..., per_axis_format<Out>...};
+    int index = tensors;
+    for (std::size_t i = 0; i < tensor; ++i) index += has_scales[i] ? 2 : 0;
+    return index;
+  }
+
   // The kernel borrows the op and the formats. With Specialises, it has a second loop.
   template <bool Specialises = false>
   LANEWISE_FOLDS static constexpr kernel erased(const Op* op, const void* const* formats) {
@@ -63,13 +71,6 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
   template <class Format>
   static constexpr bool may_be_constant = inputs > 1 && spreads_in_registers<Format, B>;
   static constexpr operand_set constants = set_of({may_be_constant<In>...}) | after_tensors(~0U);
-
-  static consteval int scales_of(std::size_t tensor) {
-    constexpr bool has_scales[] = {per_axis_format<In>..., per_axis_format<Out>...};
-    int index = tensors;
-    for (std::size_t i = 0; i < tensor; ++i) index += has_scales[i] ? 2 : 0;
-    return index;
-  }
 
   // The general loop asks in every block how each operand lies. That would slow a short op in the
   // commonest broadcast, a tensor and some numbers for each of its rows, which has the second loop.

@@ -88,6 +88,13 @@ struct plan {
     return index >= inputs && index < tensors;
   }
 
+  // Of one element of each operand.
+  [[nodiscard]] std::int64_t element_bytes() const noexcept {
+    std::int64_t total = 0;
+    for (int i = 0; i < count; ++i) total += operands[i].size;
+    return total;
+  }
+
   // Whether an operand is walked without a gap from end to end.
   [[nodiscard]] bool is_dense(int index) const noexcept {
     std::int64_t next = operands[index].size;

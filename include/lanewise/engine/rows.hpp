@@ -58,7 +58,7 @@ struct row_runner {
   // Whether the kernel can run a pass by itself, with no scratch.
   [[nodiscard]] LANEWISE_FOLDS bool takes_whole(const pass& p) const {
     const std::int64_t block = k.block;
-    bool whole = p.columns >= block && !p.stream && (!in_place || (p.columns & (block - 1)) == 0);
+    bool whole = !p.stream && covers_row(block, p.columns, in_place);
     if (p.columns >= long_row_blocks * block) {
       whole &= head_of(reinterpret_cast<std::uintptr_t>(p.at[inputs]) |
                        static_cast<std::uintptr_t>(p.rows == 1 ? 0 : p.pitches[inputs])) == 0;

@@ -74,13 +74,11 @@ inline bool find_single_pass(const call& c, kernel& k, pass& p, std::int64_t* pi
     const std::int64_t distance = distance_between(p.at[i], p.at[c.inputs]);
     const bool is_in_place = distance == 0 && column == 1 && pitches[i] == pitches[c.inputs] &&
                              size == c.tensors[c.inputs].element_size;
-    if (!is_in_place && distance < span && distance > -out_span) return false;
+    if (!is_in_place && !are_apart(distance, span, out_span)) return false;
     any_in_place |= is_in_place;
   }
   const bool by_register = is_short && p.sparse.alternating == 0;
-  const std::int64_t block = by_register ? k.register_block : k.block;
-  // A last block that overlaps the one before cannot be in place.
-  if (p.columns < block || (any_in_place && (p.columns & (block - 1)) != 0)) return false;
+  if (!covers_row(by_register ? k.register_block : k.block, p.columns, any_in_place)) return false;
   if (by_register) k.run = k.run_by_register;
   p.pitches = pitches;
   return true;

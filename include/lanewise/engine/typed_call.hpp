@@ -29,7 +29,7 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 
 // Checks a call on views, and runs a kernel over one part of it. This is compiled once for each set
 // of element sizes.
-template <class B, int Operands, bool HasChannels, std::int64_t ElementBytes, size_set Sizes>
+template <class B, walk_limits Limits, bool HasChannels>
 [[gnu::noinline]] status check_and_run(const call& c, std::byte** starts, const kernel& k,
                                        const part& which) {
   if (const status s = check_call(c, starts, which); !s.ok()) return s;
@@ -40,7 +40,7 @@ template <class B, int Operands, bool HasChannels, std::int64_t ElementBytes, si
     if (const status s = check_channels_in(c, p, work); !s.ok()) return s;
     add_channel_starts(c, starts);
   }
-  run_kernel<B, Operands, ElementBytes, Sizes>(p, k, starts, work);
+  run_kernel<B, Limits>(p, k, starts, work);
   return {};
 }
 
@@ -52,7 +52,7 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
   static constexpr format_facts input_facts = (facts_of<In> | ...);
   static constexpr format_facts facts = (input_facts | ... | facts_of<Out>);
   static constexpr bool writes_bool = (std::same_as<Out, plain<bool>> || ...);
-  using reals = real_lanes<B, std::conditional_t<facts.has_double, double, float>>;
+  using reals = real_lanes<B, real_for<facts.has_double>>;
 
   // For the op's usual parameters; see needs_reals.
   static constexpr method how = [] {
@@ -107,12 +107,6 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
   static constexpr int operands = pipeline_on<values>::operands;
   static constexpr std::int64_t sizes[sizeof...(In) + sizeof...(Out)] = {
       sizeof(typename In::storage)..., sizeof(typename Out::storage)...};
-  static constexpr std::int64_t element_bytes = (sizeof(typename In::storage) + ...) +
-                                                (sizeof(typename Out::storage) + ...) +
-                                                4 * (operands - tensors);
-  static constexpr size_set reachable_sizes = (size_set_of(sizeof(typename In::storage)) | ...) |
-                                              (size_set_of(sizeof(typename Out::storage)) | ...) |
-                                              (operands == tensors ? 0 : 4);
   // A user's format for bool must not be shown the 254 bytes that are neither true nor false.
   static constexpr bool tabulates =
       ((plain_format<In> || !std::same_as<typename In::storage, bool>) && ...) &&
@@ -120,6 +114,7 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
                     values::backend::width > 1 &&
                         (decodes_lanes<In, typename values::backend> && ...) &&
                         (encodes_lanes<Out, typename values::backend> && ...));
+  static constexpr walk_limits limits = limits_for<In..., Out...>(tabulates && sizes[1] == 8);
 
   LANEWISE_FOLDS static kernel kernel_for(const Op& op, const void* const* formats) {
     if constexpr (may_need_reals) {
@@ -140,7 +135,8 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
 
   LANEWISE_FOLDS static bool is_small(std::int64_t count) {
     // A view with an error has no elements.
-    return count != 0 && count < (tabulates ? table_threshold : prefetch_threshold / element_bytes);
+    return count != 0 &&
+           count < (tabulates ? table_threshold : prefetch_threshold / limits.element_bytes);
   }
 
   // Whether every view is dense and of this output's shape, and either apart from it or, for an
@@ -155,8 +151,7 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
       const std::int64_t distance = distance_between(start, start_of(out));
       in_its_place += index++ >= inputs && distance == 0;
       return other.dense && (&other == &result || other.extents == result.extents) &&
-             (distance >= result.elements * size || distance <= -result.elements * out_size ||
-              (distance == 0 && size == out_size));
+             are_apart_or_in_place(distance, result.elements, size, out_size);
     };
     return (suits(view_access::layout_of(all), start_of(all), sizeof(*all.data())) && ...) &&
            in_its_place == 1;
@@ -173,7 +168,7 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
     const bool in_place = is_in_place(starts, inputs, tensors);
     const row_runner<B> runner{k, sizes, tensors, inputs, tensors, in_place, nullptr};
     if (runner.takes_whole({starts, count})) return k.run(k, {starts, count});
-    run_with_scratch<B, element_bytes>(runner, {starts, count});
+    run_with_scratch<B, limits.element_bytes>(runner, {starts, count});
   }
 
   template <class... View>
@@ -193,8 +188,8 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
         return {};
       }
     }
-    constexpr auto run_with = &check_and_run < B, operands, operands != tensors, element_bytes,
-                   reachable_sizes > ;
+    constexpr bool has_channels = operands != tensors;
+    constexpr auto run_with = &check_and_run<B, limits, has_channels>;
     if constexpr (tabulates) {
       const std::int64_t elements = which.count < 1 ? 0 : c.result().elements / which.count;
       if (elements >= table_threshold && check_whole_scales(c).ok()) {

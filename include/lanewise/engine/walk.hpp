@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../codecs/per_axis.hpp"
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
 #include "../core/part.hpp"
@@ -205,7 +206,7 @@ void run_box(const row_runner<B>& run, const plan& p, const box& b, std::byte* c
   const sparse_inputs sparse{constant, alternating};
   if (widens_by_register<B> && (contiguous | constant) == all &&
       run.k.prefers_registers(tiles.columns) &&
-      (!run.in_place || (tiles.columns & (run.k.register_block - 1)) == 0)) {
+      covers_row(run.k.register_block, tiles.columns, run.in_place)) {
     return run_by_register(run, p, tiles, starts, sparse);
   }
   if (flat || by_rows != all) {
@@ -226,21 +227,53 @@ template <class B>
   while (work.count != 0) run_box(run, p, take_box(p, work), starts, memory);
 }
 
-// For a call of at most so many operands, whose elements together have at most so many bytes.
+// What a walk is compiled for, which sets its stack and the ways of moving that it can reach.
+struct walk_limits {
+  int operands;
+  std::int64_t element_bytes;  // of all operands together
+  size_set sizes;
+  bool has_large_table = false;  // the caller has 2 KiB of results on the stack already
+
+  [[nodiscard]] bool admit(const plan& p) const noexcept {
+    return p.count <= operands && p.element_bytes() <= element_bytes;
+  }
+};
+
+// For tensors of these formats. Each that is quantized per axis brings two operands of 4 bytes.
+template <class... Format>
+consteval walk_limits limits_for(bool has_large_table = false) {
+  constexpr int others = 2 * (per_axis_format<Format> + ...);
+  return {int{sizeof...(Format)} + others,
+          (std::int64_t{sizeof(typename Format::storage)} + ...) + 4 * std::int64_t{others},
+          (size_set_of(sizeof(typename Format::storage)) | ...) | (others == 0 ? 0U : 4U),
+          has_large_table};
+}
+
 // `starts` has the address of each operand's element whose indices are all 0.
-template <class B, int Operands, std::int64_t ElementBytes, size_set Sizes>
-LANEWISE_FOLDS void run_kernel(const plan& p, const kernel& k, std::byte* const* starts,
-                               share work) {
-  constexpr std::int64_t scratch = scratch_bytes<B>(ElementBytes);
-  constexpr std::int64_t least = scratch + (B::width == 1 ? 1 : 3) * max_block * ElementBytes;
-  // A call from bytes to 8-byte elements may have a table of 2 KiB on the stack already.
-  constexpr bool has_large_table = Operands == 2 && Sizes == (1 | 8);
-  constexpr std::int64_t usual = B::width == 1 || has_large_table ? 2048 : 4096;
-  staging stagings[std::size_t{Operands}];
+template <class B, walk_limits Limits>
+[[gnu::noinline]] void run_kernel(const plan& p, const kernel& k, std::byte* const* starts,
+                                  share work) {
+  constexpr std::int64_t scratch = scratch_bytes<B>(Limits.element_bytes);
+  constexpr std::int64_t least =
+      scratch + (B::width == 1 ? 1 : 3) * max_block * Limits.element_bytes;
+  constexpr std::int64_t usual = B::width == 1 || Limits.has_large_table ? 2048 : 4096;
+  staging stagings[std::size_t{Limits.operands}];
   alignas(64) std::byte bytes[std::size_t{least < usual ? usual : least}];
   run_share<B>(p, k, starts, work,
                {stagings, bytes, bytes + scratch, std::int64_t{sizeof(bytes)} - scratch,
-                &move_rectangle<B, Sizes>});
+                &move_rectangle<B, Limits.sizes>});
+}
+
+using walk_function = void (*)(const plan&, const kernel&, std::byte* const* starts, share);
+
+// For types that are known only at run time. Most calls are within the first limits, which take
+// less stack.
+inline constexpr walk_limits usual_limits{6, 24, all_sizes};
+inline constexpr walk_limits widest_limits{max_operands, 12 * std::int64_t{max_tensors}, all_sizes};
+
+template <class B>
+walk_function walk_for(const plan& p) noexcept {
+  return usual_limits.admit(p) ? &run_kernel<B, usual_limits> : &run_kernel<B, widest_limits>;
 }
 
 // Copies operand 0 to operand 1, bit for bit.

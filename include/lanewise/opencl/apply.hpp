@@ -41,8 +41,7 @@ inline status run_call(connection& device, const source& code, const call& c,
 template <class View>
 struct with_any_format {
   using element_type = typename View::element_type;
-  using format_type =
-      plain<std::conditional_t<facts_of<typename View::format_type>.has_double, double, float>>;
+  using format_type = plain<real_for<facts_of<typename View::format_type>.has_double>>;
 };
 
 // Says whether the formats can be recorded.

@@ -75,7 +75,7 @@ struct rows_on_device {
                     const Out& out, const In&... in) {
     constexpr format_facts facts = ((facts_of<format_of<Out>> | ... | facts_of<format_of<In>>) |
                                     ... | facts_of<format_of<Weights>>);
-    using V = traced<std::conditional_t<facts.has_double, double, float>>;
+    using V = traced<real_for<facts.has_double>>;
     const tensor tensors[] = {tensor_of(in)..., tensor_of(weights)..., tensor_of(out)};
     const call c{tensors, sizeof...(In) + sizeof...(Weights), 1};
     std::byte* starts[max_operands] = {start_of(in)..., start_of(weights)..., start_of(out)};

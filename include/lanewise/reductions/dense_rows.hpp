@@ -69,10 +69,11 @@ struct dense_rows {
     for (int i = 0; i < c.inputs && valid; ++i) {
       const tensor& in = c.tensors[i];
       const std::int64_t distance = distance_between(starts[i], starts[c.inputs]);
-      valid = distance >= in.where->elements * in.element_size ||
-              distance <= -out.where->elements * out.element_size ||
-              (distance == 0 && in.element_size == out.element_size &&
-               in.where->elements == out.where->elements && out.where->elements != rows);
+      const std::int64_t elements = in.where->elements;
+      valid = elements == out.where->elements && elements != rows
+                  ? are_apart_or_in_place(distance, elements, in.element_size, out.element_size)
+                  : are_apart(distance, elements * in.element_size,
+                              out.where->elements * out.element_size);
     }
     return valid;
   }

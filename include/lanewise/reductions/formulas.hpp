@@ -4,11 +4,11 @@
 // Each of the four ends with rescaled(x, centre, shift, scale), whose last three arguments are the
 // statistics of x's row:
 //
-//                 x              centre      shift                 scale
-//   softmax       exponential    0           0                     softmax_scale
-//   log_softmax   the value      softmax_centre  log_softmax_shift  1
-//   rms_norm      the value      0           0                     norm_scale
-//   layer_norm    the value      the mean    lost_by_mean          norm_scale
+//                 x             centre           shift               scale
+//   softmax       exponential   0                0                   softmax_scale
+//   log_softmax   the value     softmax_centre   log_softmax_shift   1
+//   rms_norm      the value     0                0                   norm_scale
+//   layer_norm    the value     the mean         lost_by_mean        norm_scale
 #pragma once
 
 #include <concepts>

@@ -34,18 +34,12 @@ using tile_format_of = typename tile_format<V>::type;
 template <class B, class V, bool IsPlain, class Out, class... In, class Op>
 LANEWISE_FOLDS passage make_passage([[maybe_unused]] const Op* op,
                                     [[maybe_unused]] const void* const* formats) {
-  using kernel_type = pipeline<V, Op, type_list<In...>, type_list<Out>>;
-  constexpr std::int64_t scales = kernel_type::operands - kernel_type::tensors;
-  constexpr std::int64_t bytes =
-      (sizeof(typename Out::storage) + ... + sizeof(typename In::storage)) + 4 * scales;
-  constexpr size_set sizes = (size_set_of(sizeof(typename Out::storage)) | ... |
-                              size_set_of(sizeof(typename In::storage))) |
-                             (scales == 0 ? 0 : 4);
+  constexpr walk_limits limits = limits_for<In..., Out>();
   if constexpr (IsPlain && sizeof...(In) == 1) {
-    return {&walk_with_copy<B, sizes>, {}, true};
+    return {&walk_with_copy<B, limits.sizes>, {}, true};
   } else {
-    return {&walk_with_kernel<B, kernel_type::operands, bytes, sizes>,
-            kernel_type::erased(op, formats), IsPlain};
+    return {&run_kernel<B, limits>,
+            pipeline<V, Op, type_list<In...>, type_list<Out>>::erased(op, formats), IsPlain};
   }
 }
 

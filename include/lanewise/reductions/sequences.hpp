@@ -18,16 +18,10 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 
 // An elementwise step between some of a call's tensors and a tile, which the engine carries out.
 struct passage {
-  void (*walk)(const plan&, const kernel&, std::byte* const* starts, share);
+  walk_function walk;
   kernel k;
   bool is_plain;  // no op of the user's, and its tensors hold values just as the tile does
 };
-
-template <class B, int Operands, std::int64_t ElementBytes, size_set Sizes>
-[[gnu::noinline]] void walk_with_kernel(const plan& p, const kernel& k, std::byte* const* starts,
-                                        share work) {
-  run_kernel<B, Operands, ElementBytes, Sizes>(p, k, starts, work);
-}
 
 template <class B, size_set Sizes>
 void walk_with_copy(const plan& p, const kernel&, std::byte* const* starts, share work) {

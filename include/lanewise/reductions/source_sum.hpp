@@ -8,6 +8,7 @@
 
 #include "../core/config.hpp"
 #include "../engine/kernel.hpp"
+#include "../engine/pipeline.hpp"
 #include "../engine/ports.hpp"
 #include "../engine/rows.hpp"
 #include "../ops/op.hpp"
@@ -43,15 +44,11 @@ class source_sum<V, Op, std::index_sequence<Index...>, In...> {
  private:
   using B = typename V::backend;
   using T = typename V::value_type;
-  static constexpr int inputs = sizeof...(In);
+  using source = pipeline<V, Op, type_list<In...>, type_list<plain<T>>>;
+  static constexpr int inputs = source::inputs;
+  static constexpr int operands = source::operands;
   static constexpr std::int64_t sizes[] = {sizeof(typename In::storage)...};
   static constexpr std::int64_t strands = 4;
-
-  // They follow the inputs and the output.
-  static consteval int scales_of(std::size_t tensor) {
-    return inputs + 1 + ((Index < tensor && per_axis_format<In> ? 2 : 0) + ...);
-  }
-  static constexpr int operands = scales_of(inputs);
 
   // For sum_rows.
   struct reader : numbered_port<Index, B, In>... {
@@ -82,7 +79,7 @@ class source_sum<V, Op, std::index_sequence<Index...>, In...> {
   [[gnu::noinline, gnu::flatten]] static void run_rows(const kernel& k, const pass& p,
                                                        std::byte* totals) {
     const operand_set moving = ((operand_set{p.pitches[Index] != 0} << Index) | ...);
-    sum_rows<V>(reader{{{k, p, Index, scales_of(Index)}}...,
+    sum_rows<V>(reader{{{k, p, Index, source::scales_of(Index)}}...,
                        p,
                        *static_cast<const Op*>(k.op),
                        p.lookaheads != nullptr ? moving : 0},

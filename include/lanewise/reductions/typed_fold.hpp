@@ -151,7 +151,7 @@ struct typed_rows<B, How, type_list<In...>, Weights...> {
                   (report_misuse<B, identity_op, false, Out, Out, Weights>() && ...)) {
       constexpr format_facts facts = ((facts_of<format_of<Out>> | ... | facts_of<format_of<In>>) |
                                       ... | facts_of<format_of<Weights>>);
-      using V = real_lanes<B, std::conditional_t<facts.has_double, double, float>>;
+      using V = real_lanes<B, real_for<facts.has_double>>;
       constexpr int inputs = sizeof...(In) + sizeof...(Weights);
       const tensor lowered[] = {tensor_of(in)..., tensor_of(weights)..., tensor_of(out)};
       const call c{lowered, inputs, 1};

@@ -1,4 +1,4 @@
-// Chooses the stages of a job's program.
+// Chooses the stages of a job's composite.
 #pragma once
 
 #include <concepts>
@@ -10,15 +10,15 @@
 #include "../core/config.hpp"
 #include "../engine/pipeline.hpp"
 #include "../lanes/one_register.hpp"
+#include "composite.hpp"
 #include "functor.hpp"
 #include "job.hpp"
 #include "kernels.hpp"
-#include "program.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// Returns visit(std::type_identity<V>{}) for the values that a program computes on. Integers of two
-// limbs run as four, and a register at a time, to keep the code small.
+// Returns visit(std::type_identity<V>{}) for the values that a composite computes on. Integers of
+// two limbs run as four, and a register at a time, to keep the code small.
 template <class B, class Visit>
 LANEWISE_INLINE auto visit_values(const method& how, const Visit& visit) {
   if (how.kind == arithmetic::floats) return visit(std::type_identity<real_lanes<B, float>>{});
@@ -32,7 +32,7 @@ class assembler {
  public:
   using slot = typename slot_format<V>::type;
 
-  assembler(const job& work, program<B>& result) noexcept : work_{work}, result_{result} {}
+  assembler(const job& work, composite<B>& result) noexcept : work_{work}, result_{result} {}
 
   // If a format is given, the output has that one, whatever the job says.
   template <class Output = void>
@@ -57,7 +57,7 @@ class assembler {
     }
   }
 
-  // The program borrows the functor.
+  // The composite borrows the functor.
   template <class Op>
   void add_functor(const Op& op) noexcept {
     if constexpr (any_lanes<V> || integer_op<Op>) {
@@ -161,7 +161,7 @@ class assembler {
   }
 
   const job& work_;
-  program<B>& result_;
+  composite<B>& result_;
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

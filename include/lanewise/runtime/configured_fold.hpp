@@ -15,14 +15,14 @@
 #include "../reductions/run_reduction.hpp"
 #include "../reductions/run_rows.hpp"
 #include "assembler.hpp"
+#include "composite.hpp"
 #include "job.hpp"
 #include "list_of.hpp"
 #include "profile_sink.hpp"
-#include "program.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// A passage whose kernel is a program. It is assembled from a job of its own: some of the fold's
+// A passage whose kernel is a composite. It is assembled from a job of its own: some of the fold's
 // tensors, and one that stands for the tile.
 template <class B>
 class assembled_passage {
@@ -38,18 +38,14 @@ class assembled_passage {
     const job own = job_of(work, is_sink, type, sizeof(T));
     if (is_plain_ && own.inputs == 1) return;
     const plan sizes{job::lowered{own}, {}, 0};
-    std::int64_t bytes = 0;
-    for (int i = 0; i < sizes.count; ++i) bytes += sizes.operands[i].size;
-    walk_ = sizes.count <= 6 && bytes <= 24
-                ? &walk_with_kernel<B, 6, 24, all_sizes>
-                : &walk_with_kernel<B, max_operands, 12 * max_tensors, all_sizes>;
+    walk_ = walk_for<B>(sizes);
 
     using V = std::conditional_t<std::floating_point<T>, real_lanes<B, T>,
                                  std::conditional_t<sizeof(T) == 4, exact_ints<1, B>,
                                                     exact_ints<max_limbs, one_register<B>>>>;
-    new (&program_) program<B>{sizes, sizeof(typename slot_format<V>::type::storage)};
-    has_program_ = true;
-    assembler<B, V> stages{own, program_};
+    new (&composite_) composite<B>{sizes, sizeof(typename slot_format<V>::type::storage)};
+    has_composite_ = true;
+    assembler<B, V> stages{own, composite_};
     if constexpr (std::floating_point<T>) {
       if (is_sink && own.inputs > 1) return stages.add_functor(weigh);
     }
@@ -58,7 +54,7 @@ class assembled_passage {
 
   // It borrows `formats`, which has an entry for each of its tensors.
   [[nodiscard]] LANEWISE_FOLDS passage erased(const void* const* formats) const noexcept {
-    return {walk_, has_program_ ? program_.erased(formats) : kernel{}, is_plain_};
+    return {walk_, has_composite_ ? composite_.erased(formats) : kernel{}, is_plain_};
   }
 
   assembled_passage() noexcept {}  // NOLINT(modernize-use-equals-default): it has a union
@@ -80,11 +76,11 @@ class assembled_passage {
     return own;
   }
 
-  decltype(passage::walk) walk_ = &walk_with_copy<B, all_sizes>;
+  walk_function walk_ = &walk_with_copy<B, all_sizes>;
   bool is_plain_ = false;
-  bool has_program_ = false;
+  bool has_composite_ = false;
   union {
-    program<B> program_;
+    composite<B> composite_;
   };
 };
 

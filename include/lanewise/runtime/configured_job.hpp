@@ -14,10 +14,10 @@
 #include "../engine/table.hpp"
 #include "../engine/walk.hpp"
 #include "assembler.hpp"
+#include "composite.hpp"
 #include "job.hpp"
 #include "list_of.hpp"
 #include "profile_sink.hpp"
-#include "program.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
@@ -37,9 +37,10 @@ class configured_job {
     new (&plan_) plan{job::lowered{work}};
     if (work.how.kind == arithmetic::none || work.elements() == 0) return;
     visit_values<B>(work.how, [&]<class V>(std::type_identity<V>) {
-      new (&program_) program<B>{plan_, sizeof(typename slot_format<V>::type::storage)};
-      add_ops(assembler<B, V>{work, program_});
+      new (&composite_) composite<B>{plan_, sizeof(typename slot_format<V>::type::storage)};
+      add_ops(assembler<B, V>{work, composite_});
     });
+    walk_ = walk_for<B>(plan_);
     choose_shortcuts();
   }
 
@@ -71,21 +72,13 @@ class configured_job {
     return {};
   }
 
-  // Of the elements of all operands together, at most.
-  static constexpr std::int64_t max_element_bytes = std::int64_t{max_tensors} * 12;
-  // Most jobs have no more than these, and then take less stack.
-  static constexpr int few_operands = 6;
-  static constexpr std::int64_t few_element_bytes = 24;
-
   void choose_shortcuts() noexcept {
-    one_row_ = plan_.count == plan_.inputs + 1 && plan_.inputs <= 2;
-    for (int i = 0; i < plan_.count; ++i) {
-      element_bytes_ += plan_.operands[i].size;
+    one_row_ = plan_.count == plan_.inputs + 1 && plan_.inputs <= 2 &&
+               work.elements() < prefetch_threshold / plan_.element_bytes();
+    for (int i = 0; i < plan_.tensors; ++i) {
+      sizes_[i] = plan_.operands[i].size;
       one_row_ = one_row_ && plan_.is_dense(i) && plan_.operands[i].origin == 0;
     }
-    for (int i = 0; i < plan_.tensors; ++i) sizes_[i] = plan_.operands[i].size;
-    one_row_ = one_row_ && element_bytes_ <= few_element_bytes &&
-               work.elements() < prefetch_threshold / element_bytes_;
     const void* formats[max_tensors];
     const kernel k = computing_kernel(formats);
     uses_table_ = prefers_table(plan_.count, sizes_[0], sizes_[1], k.block > 1);
@@ -104,7 +97,7 @@ class configured_job {
 
   LANEWISE_FOLDS kernel computing_kernel(const void** formats) const noexcept {
     for (int i = 0; i < work.count(); ++i) formats[i] = work.tensors[i].format();
-    return program_.erased(formats);
+    return composite_.erased(formats);
   }
 
   // The shortcut for a small call, whose checks would otherwise cost as much as its work. It
@@ -123,10 +116,7 @@ class configured_job {
       starts[i] = const_cast<std::byte*>(buffer.data()) + t.first_byte();
       if (i == Inputs) continue;
       const std::int64_t distance = distance_between(starts[i], starts[Inputs]);
-      if (distance == 0 ? sizes_[i] != sizes_[Inputs]
-                        : distance < plan_.elements * sizes_[i] &&
-                              distance > -plan_.elements * sizes_[Inputs])
-        return false;
+      if (!are_apart_or_in_place(distance, plan_.elements, sizes_[i], sizes_[Inputs])) return false;
     }
     run_as_row(starts, Inputs);
     return true;
@@ -135,8 +125,8 @@ class configured_job {
   LANEWISE_FOLDS void run_as_row(std::byte* const* starts, int inputs) const {
     const void* const formats[] = {&work.tensors[0].whole, &work.tensors[1].whole,
                                    &work.tensors[2].whole};
-    const kernel k = uses_table_ ? table_.erased() : program_.erased(formats);
-    alignas(64) std::byte scratch[std::size_t{B::width == 1 ? 1 : max_block * few_element_bytes}];
+    const kernel k = uses_table_ ? table_.erased() : composite_.erased(formats);
+    alignas(64) std::byte scratch[std::size_t{scratch_bytes<B>(3 * sizeof(double)) + 1}];
     const bool in_place = is_in_place(starts, inputs, inputs + 1);
     row_runner<B>{
         k, sizes_, inputs + 1, inputs, inputs + 1, in_place, scratch}({starts, plan_.elements});
@@ -149,34 +139,26 @@ class configured_job {
     if (plan_.count != plan_.tensors) add_channel_starts(job::lowered{work}, starts);
     const void* formats[max_tensors];
     const kernel k = uses_table_ ? table_.erased() : computing_kernel(formats);
-    if (plan_.count <= few_operands && element_bytes_ <= few_element_bytes) {
-      walk<few_operands, few_element_bytes>(k, starts, own);
-    } else {
-      walk<max_operands, max_element_bytes>(k, starts, own);
-    }
-  }
-
-  template <int Operands, std::int64_t ElementBytes>
-  [[gnu::noinline]] void walk(const kernel& k, std::byte* const* starts, share own) const {
-    run_kernel<B, Operands, ElementBytes, all_sizes>(plan_, k, starts, own);
+    walk_(plan_, k, starts, own);
   }
 
   [[gnu::noinline]] void run_reported(const reporter& report, std::byte** starts,
                                       const part& which) const {
     const std::int64_t count = share_of(plan_, starts[work.inputs], which).count;
     const scoped_event event{report, event_kind::execute, work.bytes_moved(count), which};
-    one_row_&& which.count == 1 ? run_as_row(starts, work.inputs) : run_plan(starts, which);
+    if (one_row_ && which.count == 1) return run_as_row(starts, work.inputs);
+    run_plan(starts, which);
   }
 
   bool one_row_ = false;  // small and dense, with one or two inputs and one output
   bool uses_table_ = false;
-  std::int64_t element_bytes_ = 0;
+  walk_function walk_ = nullptr;
   std::int64_t sizes_[max_tensors];
   union {
     plan plan_;
   };
   union {
-    program<B> program_;
+    composite<B> composite_;
   };
   result_table<B, sizeof(double)> table_;
 };

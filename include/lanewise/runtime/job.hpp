@@ -201,8 +201,8 @@ struct job {
       }
       starts[i] = const_cast<std::byte*>(buffer.data());
       for (int other = 0; other < i && i >= inputs; ++other) {
-        const std::int64_t distance = distance_between(starts[other], starts[i]);
-        apart &= distance >= tensors[other].buffer_bytes || distance <= -t.buffer_bytes;
+        apart &= are_apart(distance_between(starts[other], starts[i]), tensors[other].buffer_bytes,
+                           t.buffer_bytes);
       }
     }
     if (elements() == 0) return {};

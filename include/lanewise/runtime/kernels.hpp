@@ -69,7 +69,7 @@ struct any_op_of : erased_op {
   LANEWISE_INLINE auto operator()(const auto&... x) const { return evaluate(x...); }
 };
 
-// A kernel without its op and its formats, which a program supplies when it runs the stage.
+// A kernel without its op and its formats, which a composite supplies when it runs the stage.
 template <class V, class Op, class In, class Out = In>
 inline constexpr kernel kernel_of =
     pipeline<V, Op, std::conditional_t<Op::inputs == 1, type_list<In>, type_list<In, In>>,

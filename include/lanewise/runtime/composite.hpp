@@ -1,6 +1,6 @@
-// A workload's kernel, put together at run time from stages. Each stage is a kernel of the typed
-// interface, and so gives its bits. They run one after another over a tile of elements, whose
-// values wait between stages in slots that stay in the L1 cache.
+// A composite is a workload's kernel, put together at run time from stages. Each stage is a kernel
+// of the typed interface, and so gives its bits. They run one after another over a tile of
+// elements, whose values wait between stages in slots that stay in the L1 cache.
 #pragma once
 
 #include <cstddef>
@@ -30,10 +30,10 @@ struct place {
 
 // It refers to nothing in itself, so that a workload can be copied as bytes.
 template <class B>
-class program {
+class composite {
  public:
   // The slots' values have `value_size` bytes.
-  program(const plan& p, std::int64_t value_size) noexcept : value_size_{value_size} {
+  composite(const plan& p, std::int64_t value_size) noexcept : value_size_{value_size} {
     for (int i = 0; i < p.count; ++i) sizes_[i] = static_cast<std::int8_t>(p.operands[i].size);
   }
 
@@ -63,7 +63,7 @@ class program {
     if (slots_ != 0) capacity_ = tile_bytes / (slots_ * value_size_) & -block_;
   }
 
-  // The kernel borrows the program, and `formats`, which has an entry for each tensor.
+  // The kernel borrows the composite, and `formats`, which has an entry for each tensor.
   [[nodiscard]] LANEWISE_FOLDS kernel erased(const void* const* formats) const noexcept {
     const bool is_one = count_ == 1;
     return {is_one ? stages_[0].run : &run_stages,
@@ -95,7 +95,7 @@ class program {
   // Stages work on a slot in place, where blocks may not overlap. So a row's last block, if it
   // overlaps the one before, is a tile of its own.
   static void run_stages(const kernel& k, const pass& p) {
-    const auto& self = *static_cast<const program*>(k.op);
+    const auto& self = *static_cast<const composite*>(k.op);
     alignas(64) std::byte slot_memory[std::size_t{tile_bytes}];
     const std::int64_t body = p.columns & -k.block;
     const std::int64_t width = lesser(body, self.capacity_);
