@@ -23,7 +23,7 @@ typedef struct { __global uchar* of[OPERANDS]; } places;
 typedef struct { long of[OPERANDS]; } offsets;
 typedef struct { uint4 of[OPERANDS]; } item;
 
-// launch.hpp writes these.
+// launch.hpp writes these. The axes from `rank` on are all zeros.
 typedef struct { offsets step; uint extent, multiplier, shift, unused; } axis;
 typedef struct { uint rank, items; axis axes[AXES]; } walk;
 
@@ -208,7 +208,7 @@ __kernel void NAME(MEMORIES, __global const table_entry* scratch, numbers n, off
     EACH_OPERAND(address[r].of[i] = (uintptr_t)start.of[i] + step.of[i] * COUNT * turns[r]);
   }
   UNROLL for (uint a = 1; a < AXES; ++a) {
-    if (a >= w.rank) continue;  // with `break`, some compilers fail to unroll
+    if (w.axes[a].extent == 0) break;  // a test of the rank keeps some compilers from unrolling
     const axis inner = w.axes[a - 1];
     offsets carry = w.axes[a].step;
     EACH_OPERAND(carry.of[i] -= inner.step.of[i] * (a == 1 ? COUNT : 1) * inner.extent);
