@@ -58,6 +58,10 @@ TEST_CASE("apply, copy, slice and their errors use no heap", "[engine]") {
 TEST_CASE("a call takes a few KiB of stack", "[engine]") {
   all_paths paths;
   if (has_small_frames) CHECK(stack_depth([&] { paths.run(); }) <= std::ptrdiff_t{12} * 1024);
+
+  // As floats these bytes are 1.4e10, for which sin calls its rare path.
+  paths.in.assign(paths.in.size(), std::byte{0x50});
+  if (has_small_frames) CHECK(stack_depth([&] { paths.run(); }) <= std::ptrdiff_t{14} * 1024);
 }
 
 }  // namespace support::resource_tests

@@ -191,4 +191,19 @@ TEST_CASE("a fold takes no heap, and a fixed amount of stack", "[reductions]") {
   if (has_small_frames) CHECK(stack_depth(run) <= std::ptrdiff_t{48} * 1024);
 }
 
+TEST_CASE("a fold of six staged inputs of doubles takes a fixed amount of stack", "[reductions]") {
+  std::vector<double> x(60000, 1);
+  std::vector<double> y(x.size());
+  const auto in = lw::permute(lw::view(x, {200, 300}), {1, 0});
+  lw::status s;
+  const auto run = [&] {
+    s.update(lw::softmax([](auto... v) { return (v + ...); }, in, in, in, in, in, in,
+                         lw::view(y, {300, 200})));
+  };
+  run();
+  require_ok(s);
+  CHECK(y.back() == 1.0 / 200);
+  if (has_small_frames) CHECK(stack_depth(run) <= std::ptrdiff_t{64} * 1024);
+}
+
 }  // namespace support::folds::result_tests
