@@ -86,8 +86,9 @@ configure() {
 }
 
 # The benchmarks build, with every peer. They are not run: a shared machine gives no timings.
+# The tidy step reads their code for the host's own instruction set, so this one takes the baseline.
 step_bench() {
-  CXXFLAGS=-O0 configure bench -Dwerror=true -Dtests=false -Dexamples=false
+  CXXFLAGS='-O0 -march=x86-64' configure bench -Dwerror=true -Dtests=false -Dexamples=false
   ninja -C build/ci/bench ${JOBS:+-j "$JOBS"} bench/lanewise-{bench,accuracy,layouts,neon-counts}
 }
 

@@ -207,7 +207,7 @@ contest small_matrices() {
     for (size_t i = 0; i < length; ++i)
       reinterpret_cast<__fp16*>(out)[i] = static_cast<__fp16>(in[i]);
 #else
-    std::copy_n(in, length, out);
+    for (size_t i = 0; i < length; ++i) out[i] = lw::float16{in[i]};
 #endif
   }
 }
