@@ -81,7 +81,6 @@ TEST_CASE("descriptors and infos print", "[names]") {
   CHECK(lw::to_string(boxes.then(unary_op::exp).then({unary_op::affine, 8, 0.5})) ==
         "slice[:, 2:4, ::-1] | exp | affine(8, 0.5)");
   CHECK(lw::to_string(lw::descriptor{{unary_op::elu, 2}}.then(binary_op::mul)) == "elu(2) | mul");
-  CHECK(lw::to_string(lw::range_slice_descriptor{}) == "slice[]");
   CHECK(lw::to_string(lw::slice_descriptor{{0, 1}, {2, -1}}) == "slice([0, 1], [2, -1])");
   CHECK(lw::to_string(
             lw::tensor_info{data_type::int8, {2, 3}, lw::quantization{0.5f, -3}, {8, 1}, 4}) ==

@@ -35,10 +35,9 @@ inline std::string to_string(const descriptor& what) {
     result.append(lanewise::to_string(s->size)).push_back(')');
   }
   if (const range_slice_descriptor* const s = what.range_slice()) {
-    result += "slice[";
     for (std::size_t i = 0; i < s->count && i < max_rank; ++i) {
       const range& r = s->ranges[i];
-      if (i != 0) result += ", ";
+      result += i == 0 ? "slice[" : ", ";
       result += detail::text(r.start.open ? ":" : "{}:", r.start.value);
       if (!r.stop.open) result += detail::text("{}", r.stop.value);
       if (r.step != 1) result += detail::text(":{}", r.step);
