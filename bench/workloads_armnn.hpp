@@ -1,8 +1,8 @@
 // Arm NN's reference back end as a peer.
 #pragma once
 
+#include <lanewise/runtime/op_enums.hpp>
 #include <lanewise/runtime/tensor_info.hpp>
-#include <lanewise/runtime/unary_op.hpp>
 
 #include <functional>
 

@@ -93,7 +93,7 @@ if get_option('backends').length() == 0 and not get_option('thorough')
 endif
 
 foreach dir : [
-  'support', 'core', 'lanes', 'ops', 'codecs', 'views', 'engine', 'reductions', 'onnx', 'runtime',
+  'support', 'core', 'lanes', 'ops', 'codecs', 'views', 'map', 'reduce', 'index', 'onnx', 'runtime',
   'opencl', 'npy_tool', 'readme',
 ]
   if fs.exists(dir / 'meson.build')

@@ -1,6 +1,6 @@
 // lanewise-npy: turns a command line and .npy files into workloads, and saves their result.
+#include <lanewise/profile/profiler.hpp>
 #include <lanewise/runtime/print.hpp>
-#include <lanewise/runtime/profiler.hpp>
 
 #include <algorithm>
 #include <cmath>

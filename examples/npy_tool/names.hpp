@@ -4,7 +4,7 @@
 
 #include <lanewise/runtime/data_type.hpp>
 #include <lanewise/runtime/fold_descriptor.hpp>
-#include <lanewise/runtime/unary_op.hpp>
+#include <lanewise/runtime/op_enums.hpp>
 
 #include <optional>
 #include <string>

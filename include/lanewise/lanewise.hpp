@@ -3,13 +3,13 @@
 
 #include "core/hide_macros.hpp"
 
-#include "engine/apply.hpp"
-#include "engine/copy.hpp"
-#include "engine/fill.hpp"
+#include "map/apply.hpp"
+#include "map/copy.hpp"
+#include "map/fill.hpp"
 #include "ops/chain.hpp"
 #include "ops/list.hpp"
-#include "reductions/reduce.hpp"
-#include "reductions/rows.hpp"
+#include "reduce/reduce.hpp"
+#include "reduce/rows.hpp"
 #include "version.hpp"
 #include "views/print.hpp"
 #include "views/slice.hpp"

@@ -3,9 +3,9 @@
 
 #include "core/hide_macros.hpp"
 
+#include "profile/profiler.hpp"
 #include "runtime/basic_workload.hpp"
 #include "runtime/print.hpp"
-#include "runtime/profiler.hpp"
 #include "runtime/validate.hpp"
 #include "version.hpp"
 

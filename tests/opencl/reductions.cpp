@@ -1,5 +1,5 @@
 // Reductions, softmax and the norms, whose bits must be the CPU's however the device divides them.
-#include "reductions/digest.hpp"
+#include "reduce/digest.hpp"
 #include "versus_cpu.hpp"
 
 #include <cmath>

@@ -65,5 +65,5 @@ def test_header_compiles_alone(tmp_path, precompiled, header):
 def test_no_local_name_shadows_an_op_in_another_order(tmp_path, compiler):
     source = tmp_path / "user.cpp"
     source.write_text("".join(f"#include <lanewise/{header}.hpp>\n" for header in [
-        "reductions/kinds", "ops/list", "opencl", "workload", "lanewise"]))
+        "reduce/kinds", "ops/list", "opencl", "workload", "lanewise"]))
     compile_cpp(compiler, "-fsyntax-only", source)

@@ -8,13 +8,13 @@
 #include <utility>
 #include <vector>
 
+#include "../call/call.hpp"
+#include "../call/lower.hpp"
 #include "../codecs/format.hpp"
 #include "../core/config.hpp"
 #include "../core/status.hpp"
-#include "../engine/call.hpp"
-#include "../engine/lower.hpp"
-#include "../engine/misuse.hpp"
-#include "../engine/typed_call.hpp"
+#include "../map/misuse.hpp"
+#include "../map/typed_call.hpp"
 #include "../runtime/profile_sink.hpp"
 #include "../views/outputs.hpp"
 #include "../views/tensor_view.hpp"

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../call/call.hpp"
 #include "../core/config.hpp"
 #include "../core/status.hpp"
-#include "../engine/call.hpp"
 #include "../runtime/job.hpp"
 #include "../runtime/list_of.hpp"
 #include "api.hpp"

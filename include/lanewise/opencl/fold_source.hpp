@@ -19,13 +19,13 @@
 #include <string_view>
 #include <type_traits>
 
+#include "../call/call.hpp"
 #include "../core/config.hpp"
-#include "../engine/call.hpp"
-#include "../reductions/checks.hpp"
-#include "../reductions/find.hpp"
-#include "../reductions/fold.hpp"
-#include "../reductions/formulas.hpp"
-#include "../reductions/kinds.hpp"
+#include "../reduce/checks.hpp"
+#include "../reduce/find.hpp"
+#include "../reduce/fold.hpp"
+#include "../reduce/formulas.hpp"
+#include "../reduce/kinds.hpp"
 #include "device.hpp"
 #include "fold_launch.hpp"
 #include "fold_text.hpp"
@@ -230,7 +230,7 @@ class fold_recording {
     return with_literals([&] { return place.get().template resized<max_limbs>(); });
   }
 
-  // The steps of reductions/run_rows.hpp. layer_norm's second total has two parts: the squared
+  // The steps of reduce/run_rows.hpp. layer_norm's second total has two parts: the squared
   // deviations, and the deviations.
   template <class T>
   traced<T> rescale(row_op how, T epsilon) {

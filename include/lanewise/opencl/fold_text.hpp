@@ -1,5 +1,5 @@
 // The OpenCL C of reductions, softmax and the norms. It finds the values and joins them in the
-// order of reductions/order.hpp. All arithmetic is in the functions that fold_source.hpp records.
+// order of reduce/order.hpp. All arithmetic is in the functions that fold_source.hpp records.
 //
 // That order is one binary tree. Its leaves are the accumulators, each of which adds 8 values in
 // turn. Halving 64 accumulators is the same as joining neighbours again and again, if they are

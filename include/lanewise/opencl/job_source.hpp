@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "../call/arithmetic.hpp"
 #include "../core/config.hpp"
-#include "../engine/method.hpp"
 #include "../runtime/data_type.hpp"
 #include "../runtime/functor.hpp"
 #include "../runtime/job.hpp"

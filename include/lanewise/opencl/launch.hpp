@@ -13,10 +13,10 @@
 #include <utility>
 #include <vector>
 
+#include "../call/plan.hpp"
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
-#include "../engine/kernel.hpp"
-#include "../engine/plan.hpp"
+#include "../map/kernel.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 

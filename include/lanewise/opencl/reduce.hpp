@@ -5,14 +5,14 @@
 #include <cstddef>
 #include <type_traits>
 
+#include "../call/call.hpp"
+#include "../call/lower.hpp"
 #include "../core/config.hpp"
 #include "../core/status.hpp"
-#include "../engine/call.hpp"
-#include "../engine/lower.hpp"
 #include "../ops/identity.hpp"
-#include "../reductions/checks.hpp"
-#include "../reductions/kinds.hpp"
-#include "../reductions/typed_fold.hpp"
+#include "../reduce/checks.hpp"
+#include "../reduce/kinds.hpp"
+#include "../reduce/typed_fold.hpp"
 #include "apply.hpp"
 #include "context.hpp"
 #include "fold_source.hpp"

@@ -9,13 +9,13 @@
 #include <numeric>
 #include <vector>
 
+#include "../call/call.hpp"
+#include "../call/plan.hpp"
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
 #include "../core/status.hpp"
-#include "../engine/call.hpp"
-#include "../engine/plan.hpp"
-#include "../engine/walk.hpp"
 #include "../lanes/native.hpp"
+#include "../map/walk.hpp"
 #include "api.hpp"
 #include "task.hpp"
 

@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "../call/arithmetic.hpp"
+#include "../call/call.hpp"
+#include "../call/plan.hpp"
 #include "../core/config.hpp"
 #include "../core/shape.hpp"
-#include "../engine/call.hpp"
-#include "../engine/method.hpp"
-#include "../engine/plan.hpp"
 #include "device.hpp"
 #include "fold_launch.hpp"
 #include "kernel_text.hpp"

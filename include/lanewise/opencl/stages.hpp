@@ -12,6 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include "../call/call.hpp"
+#include "../call/plan.hpp"
 #include "../codecs/exact_integer.hpp"
 #include "../codecs/float16.hpp"
 #include "../codecs/floating.hpp"
@@ -19,8 +21,6 @@
 #include "../codecs/per_axis.hpp"
 #include "../codecs/quantized.hpp"
 #include "../core/config.hpp"
-#include "../engine/call.hpp"
-#include "../engine/plan.hpp"
 #include "../lanes/exact_ints.hpp"
 #include "../lanes/memory.hpp"
 #include "../ops/op.hpp"

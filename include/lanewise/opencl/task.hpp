@@ -10,12 +10,12 @@
 #include <utility>
 #include <vector>
 
+#include "../call/call.hpp"
+#include "../call/plan.hpp"
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
 #include "../core/quantization.hpp"
 #include "../core/status.hpp"
-#include "../engine/call.hpp"
-#include "../engine/plan.hpp"
 #include "../runtime/profile_sink.hpp"
 #include "api.hpp"
 #include "buffer.hpp"

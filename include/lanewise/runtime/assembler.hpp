@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "../core/config.hpp"
-#include "../engine/pipeline.hpp"
 #include "../lanes/one_register.hpp"
+#include "../map/pipeline.hpp"
 #include "composite.hpp"
 #include "functor.hpp"
 #include "job.hpp"

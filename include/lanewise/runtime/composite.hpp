@@ -6,9 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../call/plan.hpp"
 #include "../core/config.hpp"
-#include "../engine/kernel.hpp"
-#include "../engine/plan.hpp"
+#include "../map/kernel.hpp"
 #include "descriptor.hpp"
 #include "typed_op.hpp"
 

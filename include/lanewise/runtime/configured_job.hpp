@@ -7,12 +7,12 @@
 #include <span>
 #include <type_traits>
 
+#include "../call/plan.hpp"
 #include "../core/config.hpp"
 #include "../core/part.hpp"
 #include "../core/status.hpp"
-#include "../engine/plan.hpp"
-#include "../engine/table.hpp"
-#include "../engine/walk.hpp"
+#include "../map/table.hpp"
+#include "../map/walk.hpp"
 #include "assembler.hpp"
 #include "composite.hpp"
 #include "job.hpp"

@@ -12,7 +12,7 @@
 #include "../core/range.hpp"
 #include "../core/shape.hpp"
 #include "../core/whole_number.hpp"
-#include "unary_op.hpp"
+#include "op_enums.hpp"
 
 namespace lanewise {
 

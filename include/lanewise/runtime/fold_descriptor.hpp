@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "../core/config.hpp"
-#include "../reductions/kinds.hpp"
+#include "../reduce/kinds.hpp"
 #include "data_type.hpp"
 #include "descriptor.hpp"
 

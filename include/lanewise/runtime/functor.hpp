@@ -7,8 +7,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "../call/call.hpp"
 #include "../core/config.hpp"
-#include "../engine/call.hpp"
 #include "../ops/chain.hpp"
 #include "../ops/op.hpp"
 #include "descriptor.hpp"

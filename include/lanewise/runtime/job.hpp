@@ -7,14 +7,14 @@
 #include <new>
 #include <span>
 
+#include "../call/arithmetic.hpp"
+#include "../call/call.hpp"
 #include "../core/config.hpp"
 #include "../core/quantization.hpp"
 #include "../core/slicing.hpp"
 #include "../core/status.hpp"
-#include "../engine/call.hpp"
-#include "../engine/method.hpp"
 #include "../ops/op.hpp"
-#include "../reductions/checks.hpp"
+#include "../reduce/checks.hpp"
 #include "descriptor.hpp"
 #include "fold_descriptor.hpp"
 #include "functor.hpp"

@@ -5,13 +5,13 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "../call/arithmetic.hpp"
+#include "../call/call.hpp"
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
 #include "../core/quantization.hpp"
 #include "../core/slicing.hpp"
 #include "../core/status.hpp"
-#include "../engine/call.hpp"
-#include "../engine/method.hpp"
 #include "../views/tensor_view.hpp"
 #include "data_type.hpp"
 #include "tensor_info.hpp"

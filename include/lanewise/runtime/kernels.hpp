@@ -10,8 +10,8 @@
 
 #include "../codecs/exact_integer.hpp"
 #include "../core/config.hpp"
-#include "../engine/pipeline.hpp"
 #include "../lanes/one_register.hpp"
+#include "../map/pipeline.hpp"
 #include "job_tensor.hpp"
 #include "typed_op.hpp"
 

@@ -10,7 +10,7 @@
 #include "../lanes/memory.hpp"
 #include "../ops/list.hpp"
 #include "descriptor.hpp"
-#include "unary_op.hpp"
+#include "op_enums.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 

@@ -7,12 +7,12 @@
 #include <type_traits>
 #include <utility>
 
+#include "../call/lower.hpp"
 #include "../core/config.hpp"
 #include "../core/part.hpp"
 #include "../core/status.hpp"
-#include "../engine/lower.hpp"
-#include "../engine/misuse.hpp"
-#include "../engine/pipeline.hpp"
+#include "../map/misuse.hpp"
+#include "../map/pipeline.hpp"
 #include "../ops/identity.hpp"
 #include "../views/tensor_view.hpp"
 #include "checks.hpp"

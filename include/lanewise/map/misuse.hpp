@@ -4,13 +4,13 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "../call/arithmetic.hpp"
 #include "../codecs/format.hpp"
 #include "../codecs/per_axis.hpp"
 #include "../core/config.hpp"
 #include "../ops/chain.hpp"
 #include "../ops/op.hpp"
 #include "kernel.hpp"
-#include "method.hpp"
 #include "pipeline.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {

@@ -6,6 +6,11 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "../call/arithmetic.hpp"
+#include "../call/boxes.hpp"
+#include "../call/call.hpp"
+#include "../call/lower.hpp"
+#include "../call/plan.hpp"
 #include "../codecs/format.hpp"
 #include "../codecs/per_axis.hpp"
 #include "../core/config.hpp"
@@ -14,13 +19,8 @@
 #include "../ops/chain.hpp"
 #include "../ops/op.hpp"
 #include "../views/tensor_view.hpp"
-#include "boxes.hpp"
-#include "call.hpp"
 #include "few_floats.hpp"
-#include "lower.hpp"
-#include "method.hpp"
 #include "pipeline.hpp"
-#include "plan.hpp"
 #include "small_call.hpp"
 #include "table.hpp"
 #include "walk.hpp"

@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "../core/config.hpp"
-#include "../engine/kernel.hpp"
-#include "../engine/pipeline.hpp"
-#include "../engine/ports.hpp"
-#include "../engine/rows.hpp"
+#include "../map/kernel.hpp"
+#include "../map/pipeline.hpp"
+#include "../map/ports.hpp"
+#include "../map/row_runner.hpp"
 #include "../ops/op.hpp"
 #include "along.hpp"
 #include "order.hpp"

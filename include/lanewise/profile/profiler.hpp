@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "../core/config.hpp"
+#include "../runtime/print.hpp"
+#include "../runtime/profile_sink.hpp"
 #include "append_log.hpp"
-#include "print.hpp"
 #include "profile_report.hpp"
-#include "profile_sink.hpp"
 
 namespace lanewise::inline LANEWISE_ISA {
 

@@ -5,11 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../call/boxes.hpp"
+#include "../call/call.hpp"
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
 #include "../core/part.hpp"
-#include "../engine/boxes.hpp"
-#include "../engine/call.hpp"
 #include "fold.hpp"
 #include "rescale.hpp"
 #include "tile.hpp"

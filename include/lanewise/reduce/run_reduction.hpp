@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include "../core/config.hpp"
-#include "../engine/pipeline.hpp"
+#include "../map/pipeline.hpp"
 #include "across.hpp"
 #include "batches.hpp"
 #include "dense_rows.hpp"

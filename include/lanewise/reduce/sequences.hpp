@@ -4,13 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../call/boxes.hpp"
+#include "../call/call.hpp"
+#include "../call/plan.hpp"
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
-#include "../engine/boxes.hpp"
-#include "../engine/call.hpp"
-#include "../engine/kernel.hpp"
-#include "../engine/plan.hpp"
-#include "../engine/walk.hpp"
+#include "../map/kernel.hpp"
+#include "../map/walk.hpp"
 #include "checks.hpp"
 #include "tile.hpp"
 

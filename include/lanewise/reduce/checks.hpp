@@ -4,12 +4,12 @@
 
 #include <cstdint>
 
+#include "../call/arithmetic.hpp"
+#include "../call/call.hpp"
+#include "../call/plan.hpp"
 #include "../core/config.hpp"
 #include "../core/shape.hpp"
 #include "../core/status.hpp"
-#include "../engine/call.hpp"
-#include "../engine/method.hpp"
-#include "../engine/plan.hpp"
 #include "kinds.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {

@@ -7,13 +7,13 @@
 #include <type_traits>
 #include <utility>
 
+#include "../call/arithmetic.hpp"
 #include "../codecs/per_axis.hpp"
 #include "../core/config.hpp"
 #include "../lanes/exact_ints.hpp"
 #include "../lanes/scalar.hpp"
 #include "../ops/op.hpp"
 #include "kernel.hpp"
-#include "method.hpp"
 #include "ports.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {

@@ -4,7 +4,7 @@ test_deps += [threads_dep]
 
 test('misuse', find_program('python3'),
   args: [files('misuse.py'), cpp.cmd_array(), '-I' + meson.project_source_root() / 'include'],
-  env: {'LC_ALL': 'C'}, suite: 'engine', timeout: 120)
+  env: {'LC_ALL': 'C'}, suite: 'map', timeout: 120)
 
 test('layers', find_program('python3'),
-  args: [files('layers.py'), meson.project_source_root() / 'include/lanewise'], suite: 'engine')
+  args: [files('layers.py'), meson.project_source_root() / 'include/lanewise'], suite: 'map')

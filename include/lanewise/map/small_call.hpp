@@ -5,11 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../call/call.hpp"
+#include "../call/overlap.hpp"
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
-#include "call.hpp"
 #include "kernel.hpp"
-#include "overlap.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "../core/config.hpp"
-#include "../engine/pipeline.hpp"
+#include "../map/pipeline.hpp"
 #include "../ops/identity.hpp"
 #include "formulas.hpp"
 #include "sequences.hpp"

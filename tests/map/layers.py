@@ -11,10 +11,13 @@ BELOW = {"core": set()}
 BELOW["lanes"] = {"core"}
 BELOW["ops"] = BELOW["codecs"] = {"core", "lanes"}
 BELOW["views"] = {"core", "lanes", "codecs"}
-BELOW["engine"] = {"core", "lanes", "ops", "codecs", "views"}
-BELOW["reductions"] = BELOW["engine"] | {"engine"}
-BELOW["runtime"] = BELOW["reductions"] | {"reductions"}
-BELOW["opencl"] = BELOW["runtime"] | {"runtime"}
+BELOW["move"] = {"core", "lanes"}
+BELOW["call"] = {"core", "lanes", "ops", "codecs", "views"}
+BELOW["map"] = BELOW["call"] | {"call", "move"}
+BELOW["reduce"] = BELOW["map"] | {"map"}
+BELOW["index"] = BELOW["reduce"] | {"reduce"}
+BELOW["runtime"] = BELOW["index"] | {"index"}
+BELOW["profile"] = BELOW["opencl"] = BELOW["runtime"] | {"runtime"}
 
 
 def main(root):

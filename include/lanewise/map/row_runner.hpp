@@ -4,13 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../call/boxes.hpp"
+#include "../call/plan.hpp"
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
 #include "../lanes/memory.hpp"
-#include "boxes.hpp"
+#include "../move/line_copy.hpp"
 #include "kernel.hpp"
-#include "line_copy.hpp"
-#include "plan.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 

@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../call/boxes.hpp"
+#include "../call/plan.hpp"
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
-#include "boxes.hpp"
-#include "plan.hpp"
-#include "rectangle.hpp"
+#include "../move/rectangle.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "../core/config.hpp"
+#include "../runtime/data_type.hpp"
+#include "../runtime/profile_sink.hpp"
 #include "../views/print.hpp"
-#include "data_type.hpp"
 #include "json_string.hpp"
-#include "profile_sink.hpp"
 
 namespace lanewise {
 inline namespace LANEWISE_ISA {

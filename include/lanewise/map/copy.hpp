@@ -4,6 +4,8 @@
 #include <concepts>
 #include <type_traits>
 
+#include "../call/call.hpp"
+#include "../call/lower.hpp"
 #include "../codecs/format.hpp"
 #include "../codecs/per_axis.hpp"
 #include "../core/config.hpp"
@@ -14,8 +16,6 @@
 #include "../ops/identity.hpp"
 #include "../views/tensor_view.hpp"
 #include "apply.hpp"
-#include "call.hpp"
-#include "lower.hpp"
 #include "walk.hpp"
 
 namespace lanewise {

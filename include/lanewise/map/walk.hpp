@@ -8,15 +8,15 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../call/boxes.hpp"
+#include "../call/plan.hpp"
 #include "../codecs/per_axis.hpp"
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
 #include "../core/part.hpp"
-#include "boxes.hpp"
+#include "../move/move.hpp"
 #include "kernel.hpp"
-#include "move.hpp"
-#include "plan.hpp"
-#include "rows.hpp"
+#include "row_runner.hpp"
 #include "tiling.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
