@@ -4,9 +4,6 @@
 // only later releases of Arm NN have is found by name or in a template, so that all compile.
 #pragma once
 
-#include <lanewise/runtime/descriptor.hpp>
-#include <lanewise/runtime/fold_descriptor.hpp>
-#include <lanewise/runtime/tensor_info.hpp>
 #include <lanewise/runtime/validate.hpp>
 
 #include <armnn/Descriptors.hpp>

@@ -3,7 +3,7 @@
 // Where an array's elements lie in a buffer, in NumPy's terms. Unlike a tensor_info, it may have
 // any number of axes. Failures throw std::runtime_error.
 
-#include <lanewise/runtime/tensor_info.hpp>
+#include <lanewise/runtime/validate.hpp>
 
 #include <cstdint>
 #include <span>

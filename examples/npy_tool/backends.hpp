@@ -2,10 +2,8 @@
 
 // Runs one workload. Each back end has a file of its own, as a workload is slow to compile.
 
-#include <lanewise/runtime/descriptor.hpp>
-#include <lanewise/runtime/fold_descriptor.hpp>
-#include <lanewise/runtime/profile_sink.hpp>
-#include <lanewise/runtime/tensor_info.hpp>
+#include <lanewise/runtime/any_workload.hpp>
+#include <lanewise/runtime/validate.hpp>
 
 #include <cstddef>
 #include <span>

@@ -1,6 +1,5 @@
 // lanewise-npy: turns a command line and .npy files into workloads, and saves their result.
-#include <lanewise/profile/profiler.hpp>
-#include <lanewise/runtime/print.hpp>
+#include <lanewise/workload.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -2,9 +2,7 @@
 
 // The library's types and ops, by name. One that it gains needs no change here.
 
-#include <lanewise/runtime/data_type.hpp>
-#include <lanewise/runtime/fold_descriptor.hpp>
-#include <lanewise/runtime/op_enums.hpp>
+#include <lanewise/runtime/validate.hpp>
 
 #include <optional>
 #include <string>

@@ -2,7 +2,7 @@
 
 // NumPy's .npy format, versions 1 to 3. Failures throw std::runtime_error.
 
-#include <lanewise/runtime/data_type.hpp>
+#include <lanewise/runtime/validate.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,7 +1,5 @@
 #include "options.hpp"
 
-#include <lanewise/core/shape.hpp>
-
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>

@@ -2,7 +2,7 @@
 
 // The command line, parsed. Failures throw std::runtime_error.
 
-#include <lanewise/runtime/data_type.hpp>
+#include <lanewise/runtime/validate.hpp>
 
 #include <cstdint>
 #include <optional>
