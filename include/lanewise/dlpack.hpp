@@ -35,9 +35,10 @@ constexpr int dlpack_code() noexcept {
   if constexpr (std::unsigned_integral<T>) return kDLUInt;
   if constexpr (std::floating_point<T> || std::same_as<T, float16>) return kDLFloat;
   if constexpr (std::same_as<T, bfloat16>) return kDLBfloat;
-  // kDLFloat8_e4m3fn and kDLFloat8_e5m2, which older headers lack.
+  // kDLFloat8_e4m3fn, kDLFloat8_e5m2 and kDLFloat8_e8m0fnu, which older headers lack.
   if constexpr (std::same_as<T, float8_e4m3>) return 10;
   if constexpr (std::same_as<T, float8_e5m2>) return 12;
+  if constexpr (std::same_as<T, float8_e8m0>) return 14;
   return -1;
 }
 

@@ -36,6 +36,13 @@ int64_t div(int64_t a, int64_t b) {
   if (b == 0) return a == 0 ? 0 : limit(a < 0);
   return b == -1 ? sub(0, a) : a / b;
 }
+int64_t mod(int64_t a, int64_t b) {
+  const int64_t rest = b == 0 || b == -1 ? 0 : a % b;
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+int64_t floor_div(int64_t a, int64_t b) {
+  return div(a, b) - (mod(a, b) != 0 && (a < 0) != (b < 0) ? 1 : 0);
+}
 int64_t minimum(int64_t a, int64_t b) { return std::min(a, b); }
 int64_t maximum(int64_t a, int64_t b) { return std::max(a, b); }
 
@@ -54,6 +61,20 @@ T mul(T a, T b) {
 template <std::floating_point T>
 T div(T a, T b) {
   return a / b;
+}
+// tests/runtime/test_numpy.py holds these two against NumPy itself.
+template <std::floating_point T>
+T mod(T a, T b) {
+  const T rest = std::fmod(a, b);
+  return std::copysign(rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest, b);
+}
+template <std::floating_point T>
+T floor_div(T a, T b) {
+  if (b == 0) return a / b;
+  const T rest = std::fmod(a, b);
+  const T rough = (a - rest) / b - T(rest != 0 && (rest < 0) != (b < 0));
+  if (rough == 0) return std::copysign(T{0}, a / b);
+  return std::floor(rough) + T(rough - std::floor(rough) > T{0.5});
 }
 template <std::floating_point T>
 T minimum(T a, T b) {
@@ -125,7 +146,9 @@ operands<T> pairs_of() {
   random rng{21};
   const auto draw = [&]() -> T {
     if constexpr (std::floating_point<T>) {
-      return static_cast<T>(rng.with_exponent(-8, 8)) / 3;
+      return static_cast<T>(rng.one_in(50) ? rng.with_exponent(-30, 30)
+                                           : rng.with_exponent(-8, 8)) /
+             3;
     } else {
       const auto bits = static_cast<T>(rng.bits64());
       return bits >> rng.between(0, limits::digits);

@@ -38,7 +38,7 @@ std::string names_in_order(std::optional<Enum> (*named)(std::string_view) noexce
 TEST_CASE("every enumerator keeps its value and its name", "[names]") {
   CHECK(names_in_order(lw::data_type_named) ==
         "float32 float16 bfloat16 float64 int8 uint8 int16 uint16 int32 int64 boolean "
-        "uint32 uint64 float8_e4m3 float8_e5m2 ");
+        "uint32 uint64 float8_e4m3 float8_e5m2 float8_e8m0 ");
   CHECK(names_in_order(lw::unary_op_named) ==
         "abs neg exp log sqrt rsqrt sin cos ceil square identity logical_not fast_exp fast_log "
         "fast_sqrt fast_rsqrt fast_sin fast_cos affine clamp "
@@ -46,7 +46,7 @@ TEST_CASE("every enumerator keeps its value and its name", "[names]") {
         "gelu gelu_tanh softplus elu hard_sigmoid hard_swish fast_tanh fast_sigmoid fast_silu ");
   CHECK(names_in_order(lw::binary_op_named) ==
         "add sub mul div minimum maximum squared_difference equal not_equal less less_equal "
-        "greater greater_equal pow ");
+        "greater greater_equal pow floor_div mod ");
   const auto count_from_zero = [](auto... values) {
     int next = 0;
     return ((static_cast<int>(values) == next++) && ...);
@@ -54,7 +54,7 @@ TEST_CASE("every enumerator keeps its value and its name", "[names]") {
   using enum data_type;
   CHECK(count_from_zero(float32, data_type::float16, data_type::bfloat16, float64, int8, uint8,
                         int16, uint16, int32, int64, boolean, uint32, uint64,
-                        data_type::float8_e4m3, data_type::float8_e5m2));
+                        data_type::float8_e4m3, data_type::float8_e5m2, data_type::float8_e8m0));
   CHECK(count_from_zero(errc::ok, errc::invalid_argument, errc::invalid_shape, errc::shape_mismatch,
                         errc::overflow, errc::null_data, errc::misaligned, errc::buffer_too_small,
                         errc::invalid_slice, errc::out_of_bounds, errc::invalid_quantization,
@@ -71,7 +71,7 @@ TEST_CASE("ops and types have their sizes, fast variants and parameters", "[name
     CHECK((lw::fast_variant(op) == lw::unary_op_named("fast_" + name).value_or(op)));
     if (lw::takes_parameters(op)) facts += " " + name + std::to_string(lw::parameter_count(op));
   }
-  CHECK(facts == "422811224814811 affine2 clamp2 leaky_relu1 elu1");
+  CHECK(facts == "4228112248148111 affine2 clamp2 leaky_relu1 elu1");
   CHECK((!lw::unary_op_named("Exp") && !lw::unary_op_named("unknown") && !lw::data_type_named("")));
   CHECK(std::string{lw::name_of(unary_op{-1})} == "unknown");
 }

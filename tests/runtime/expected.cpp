@@ -146,6 +146,10 @@ std::optional<whole> exactly(const lw::unary_descriptor& step, bool is_last, con
 
 std::optional<whole> exactly(binary_op op, const whole& a, const whole& b) {
   const whole difference = a.plus(!b.negative, b.size);
+  const whole rest{a.negative, b.size == 0 ? 0 : a.size % b.size};
+  const bool is_raised = rest.size != 0 && a.negative != b.negative;
+  if (op == binary_op::floor_div) return (a / b).plus(true, is_raised ? 1 : 0);
+  if (op == binary_op::mod) return is_raised ? rest.plus(b.negative, b.size) : rest;
   // In the order of the enumerators.
   const whole results[] = {a.plus(b.negative, b.size),
                            difference,

@@ -103,10 +103,27 @@ def test_two_inputs_broadcast():
     np.testing.assert_array_equal(y, a - b)
 
 
+@pytest.mark.parametrize("op, theirs", [("floor_div", np.floor_divide), ("mod", np.remainder)])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_floor_div_and_mod_are_those_of_numpy(op, theirs, dtype):
+    limits, random = np.finfo(dtype), np.random.default_rng(2)
+    edges = [0, 0.1, 1, 3, 2 ** (limits.nmant + 1) - 1, limits.max, limits.tiny, limits.tiny / 8]
+    spread = random.random(150) * 2.0 ** random.integers(-30, 30, 150)
+    sizes = np.array([*edges, np.inf, np.nan, *spread, *np.arange(1, 30) * 0.1], dtype)
+    b = np.concatenate([sizes, -sizes])
+    y = np.empty((b.size, b.size), dtype)
+    assert run_binary(op, b[:, None], b, y) == "ok"
+    with np.errstate(all="ignore"):
+        wanted = theirs(b[:, None], b)
+    np.testing.assert_array_equal(y, wanted)
+    assert (np.signbit(y) == np.signbit(wanted))[~np.isnan(wanted)].all()
+
+
 INTEGER_OPS = {
     "add": lambda a, b: a + b, "sub": lambda a, b: a - b, "mul": lambda a, b: a * b,
     "div": lambda a, b: int(Fraction(a, b)) if b else a << 64, "minimum": min, "maximum": max,
     "squared_difference": lambda a, b: (a - b) ** 2, "less": lambda a, b: a < b,
+    "floor_div": lambda a, b: a // b if b else a << 64, "mod": lambda a, b: a % b if b else 0,
 }
 
 

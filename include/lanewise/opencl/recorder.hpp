@@ -79,6 +79,10 @@ struct recorder {
     return define<T>("sqrt($)", a);
   }
   template <class T>
+  static symbol<T> fmod(symbol<T> a, symbol<T> b) {
+    return define<T>("fmod($, $)", a, b);
+  }
+  template <class T>
   static symbol<T> ceil(symbol<T> a) {
     return define<T>("ceil($)", a);
   }
@@ -118,6 +122,16 @@ struct recorder {
   template <std::size_t Size>
   static i32 gather(const std::int32_t (&table)[Size], i32 index) {
     return define<std::int32_t>("as_int(" + recording::current().table(table) + "[$])", index);
+  }
+  // The entries are the user's numbers. Indexing kernel arguments would move them to slow memory.
+  static i32 pick_of_16(const std::int32_t (&entries)[16], i32 index) {
+    i32 left[16];
+    for (int i = 0; i < 16; ++i) left[i] = parameter(entries[i]);
+    for (int half = 8; half != 0; half /= 2) {
+      const auto is_upper = define<bool>("($ & " + std::to_string(half) + ") != 0", index);
+      for (int i = 0; i < half; ++i) left[i] = select(is_upper, left[i + half], left[i]);
+    }
+    return left[0];
   }
 
   // Conversions.

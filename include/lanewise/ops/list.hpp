@@ -8,6 +8,7 @@
 #include "abs.hpp"
 #include "add.hpp"
 #include "affine.hpp"
+#include "bitwise.hpp"
 #include "ceil.hpp"
 #include "clamp.hpp"
 #include "comparisons.hpp"
@@ -25,6 +26,7 @@
 #include "fast/sqrt.hpp"
 #include "fast/tanh.hpp"
 #include "floor.hpp"
+#include "floor_div.hpp"
 #include "gelu.hpp"
 #include "gelu_tanh.hpp"
 #include "hard_sigmoid.hpp"
@@ -36,8 +38,10 @@
 #include "log1p.hpp"
 #include "log2.hpp"
 #include "logical_not.hpp"
+#include "lookup.hpp"
 #include "maximum.hpp"
 #include "minimum.hpp"
+#include "mod.hpp"
 #include "mul.hpp"
 #include "neg.hpp"
 #include "pow.hpp"
@@ -115,5 +119,7 @@
   OP(less_equal, lanewise::less_equal) \
   OP(greater, lanewise::greater) \
   OP(greater_equal, lanewise::greater_equal) \
-  OP(pow, lanewise::pow)
+  OP(pow, lanewise::pow) \
+  OP(floor_div, lanewise::floor_div) \
+  OP(mod, lanewise::mod)
 // clang-format on

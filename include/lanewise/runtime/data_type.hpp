@@ -7,6 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "../codecs/float8_e8m0.hpp"
 #include "../core/config.hpp"
 #include "../core/float8.hpp"
 #include "../core/half.hpp"
@@ -34,6 +35,7 @@ enum class data_type : std::int32_t {
   uint64,
   float8_e4m3,
   float8_e5m2,
+  float8_e8m0,
 };
 
 #pragma GCC diagnostic pop
@@ -41,8 +43,9 @@ enum class data_type : std::int32_t {
 namespace detail::inline LANEWISE_ISA {
 
 inline constexpr const char* data_type_names[] = {
-    "float32", "float16", "bfloat16", "float64", "int8",   "uint8",       "int16",      "uint16",
-    "int32",   "int64",   "boolean",  "uint32",  "uint64", "float8_e4m3", "float8_e5m2"};
+    "float32", "float16",     "bfloat16",    "float64",    "int8",    "uint8",
+    "int16",   "uint16",      "int32",       "int64",      "boolean", "uint32",
+    "uint64",  "float8_e4m3", "float8_e5m2", "float8_e8m0"};
 
 template <class Enum, std::size_t Count>
 constexpr bool is_named(Enum value, const char* const (&)[Count]) noexcept {
@@ -95,6 +98,8 @@ LANEWISE_INLINE constexpr auto visit_type(data_type type, const Visit& visit) {
       return visit(std::type_identity<float8_e4m3>{});
     case data_type::float8_e5m2:
       return visit(std::type_identity<float8_e5m2>{});
+    case data_type::float8_e8m0:
+      return visit(std::type_identity<float8_e8m0>{});
     case data_type::boolean:
       break;
   }

@@ -32,6 +32,8 @@ std::string element_name() {
     return "float8_e4m3";
   } else if constexpr (std::same_as<T, float8_e5m2>) {
     return "float8_e5m2";
+  } else if constexpr (std::same_as<T, float8_e8m0>) {
+    return "float8_e8m0";
   } else if constexpr (std::floating_point<T> || std::same_as<T, float16>) {
     return text("float{}", 8 * sizeof(T));
   } else if constexpr (std::integral<T>) {
@@ -56,7 +58,7 @@ inline std::string to_string(const index_list& list) {
 // As "int8[1, 3, 640] scale 0.05 zero point -3".
 template <class T, class Format>
 std::string to_string(const tensor_view<T, Format>& v) {
-  const std::string name = detail::element_name<std::remove_const_t<T>>();
+  const std::string name = detail::element_name<detail::storage_of<T>>();
   if (!v.status().ok()) return name + " with an error: " + v.status().message();
   std::string result = name + lanewise::to_string(v.shape());
   if constexpr (std::derived_from<Format, quantization>) {

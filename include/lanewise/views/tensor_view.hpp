@@ -10,6 +10,7 @@
 #include "../codecs/boolean.hpp"
 #include "../codecs/float16.hpp"
 #include "../codecs/float8.hpp"
+#include "../codecs/float8_e8m0.hpp"
 #include "../codecs/floating.hpp"
 #include "../codecs/format.hpp"
 #include "../codecs/int64.hpp"
@@ -27,14 +28,26 @@ namespace detail {
 
 struct view_access;
 
+// _Float16, which is also std::float16_t, and __fp16. They are known by their bits, as no macro
+// says reliably whether C++ has their names.
+template <class T>
+concept compilers_half =
+    sizeof(T) == 2 && !std::is_class_v<T> && !std::is_union_v<T> && !std::is_enum_v<T> &&
+    LANEWISE_FLAG(__ARM_FP16_FORMAT_ALTERNATIVE) == 0 &&
+    requires { requires __builtin_bit_cast(std::uint16_t, static_cast<T>(1.0f)) == 0x3c00; };
+
+// The type that an element is read and written as.
+template <class T, class Element = std::remove_const_t<T>>
+using storage_of = std::conditional_t<compilers_half<Element>, float16, Element>;
+
 }  // namespace detail
 
 // Made by view, strided_view and view_as. A view that was described wrongly keeps its error, and
 // has no elements.
-template <class T, class Format = plain<std::remove_const_t<T>>>
+template <class T, class Format = plain<detail::storage_of<T>>>
 class tensor_view {
   static_assert(std::is_trivially_copyable_v<T>, "lanewise: elements must be trivially copyable");
-  static_assert(std::same_as<std::remove_const_t<T>, typename Format::storage>,
+  static_assert(std::same_as<detail::storage_of<T>, detail::storage_of<typename Format::storage>>,
                 "lanewise: the format's storage type must be the element type");
 
  public:

@@ -64,7 +64,7 @@ inline constexpr std::int64_t unknown_room = INT64_MAX;
 template <class T, class Given, class... Layout>
 LANEWISE_FOLDS auto make_view(T* data, std::int64_t room, const Given& given,
                               const Layout&... layout) {
-  auto v = view_access::make(data, format_for<std::remove_const_t<T>>(given), layout...);
+  auto v = view_access::make(data, format_for<storage_of<T>>(given), layout...);
   const std::int64_t elements = view_access::layout_of(v).elements;
   if (room < elements || (data == nullptr && elements != 0)) refuse_memory(v, room);
   if constexpr (per_axis_format<typename decltype(v)::format_type>) {
