@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "../core/config.hpp"
 #include "../lanes/halving.hpp"
@@ -25,7 +26,10 @@ LANEWISE_INLINE auto is_extreme(const V& x, const V& extreme) {
   if constexpr (std::integral<typename V::value_type>) {
     return x == extreme;
   } else {
-    return x == extreme || is_nan(x);
+    // Under -ffast-math, is_nan compares integers, and == may be true of a NaN.
+    const auto nan = is_nan(x);
+    const std::remove_const_t<decltype(nan)> equal{(x == extreme).raw};
+    return (LANEWISE_FLAG(__FINITE_MATH_ONLY__) == 1 ? equal && !is_nan(extreme) : equal) || nan;
   }
 }
 
