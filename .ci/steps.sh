@@ -12,8 +12,10 @@ step_packages() {
     catch2 libmpfr-dev libonnx-testdata libarmnn-dev libarmnn-cpuref-backend22
     ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd mesa-opencl-icd oclgrind
     qemu-user g++-aarch64-linux-gnu g++-arm-linux-gnueabihf g++-riscv64-linux-gnu
-    g++-mingw-w64-x86-64-posix
-    gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-newlib
+    g++-mingw-w64-x86-64-posix wine wine64
+    gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-newlib qemu-system-arm
+    nodejs lld-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 libclang-rt-19-dev-wasm32
+    libxnnpack-dev libpthreadpool-dev libcpuinfo-dev
   )
   export DEBIAN_FRONTEND=noninteractive
   apt-get update -q
