@@ -41,6 +41,33 @@ struct message_values {
 
 inline namespace LANEWISE_ISA {
 
+struct six_digits {
+  std::uint32_t digits;  // d.ddddd, without its point
+  int exponent;          // of ten
+};
+
+// Of a positive float, with ties to even. It is m * 2^e, which for a negative e is m * 5^-e /
+// 10^-e, so all of its digits can be found exactly.
+inline six_digits round_to_six_digits(std::uint32_t bits) noexcept {
+  const int e = bits < 0x800000U ? -149 : static_cast<int>(bits >> 23) - 150;
+  std::uint8_t all[112]{};  // the least first; 2^24 * 5^149 has as many
+  int count = 0;
+  std::uint32_t carry = bits < 0x800000U ? bits : (bits & 0x7fffffU) | 0x800000U;
+  for (int round = e < 0 ? -e : e; round >= 0; --round) {
+    for (int i = 0; i < count || carry != 0; ++i, carry /= 10) {
+      carry += all[i] * (e < 0 ? 5U : 2U);
+      all[i] = static_cast<std::uint8_t>(carry % 10);
+      if (i == count) ++count;
+    }
+  }
+  six_digits result{0, count - 1 + (e < 0 ? e : 0)};
+  for (int i = 1; i <= 6; ++i) result.digits = 10 * result.digits + all[count - i];
+  bool tie_rises = result.digits % 2 != 0;
+  for (int i = 0; i < count - 7; ++i) tie_rises |= all[i] != 0;
+  if (all[count - 7] >= (tie_rises ? 5 : 6)) ++result.digits;
+  return result.digits == 1000000 ? six_digits{100000, result.exponent + 1} : result;
+}
+
 // Counts every character, and keeps those that fit before the terminator.
 struct message_writer {
   char* buffer;
@@ -68,28 +95,24 @@ struct message_writer {
     natural(negative ? 0 - bits : bits);
   }
 
-  // Six significant digits, with an exponent only far from 1.
+  // As printf's %g: six significant digits, with an exponent only far from 1.
   void real(std::uint32_t bits) noexcept {
     const std::uint32_t magnitude = bits & 0x7fffffffU;
     if (magnitude > 0x7f800000U) return text("NaN");
     if (bits != magnitude) put('-');
     if (magnitude == 0x7f800000U) return text("infinity");
-    auto x = static_cast<double>(__builtin_bit_cast(float, magnitude));
-    int exponent = 0;
-    if (x > 0 && (x < 1e-4 || x >= 1e6)) {
-      for (; x < 1; x *= 10) --exponent;
-      for (; x >= 10; x /= 10) ++exponent;
-    }
-    std::uint64_t unit = 1;
-    for (; x > 0 && x < 1e5; x *= 10) unit *= 10;
-    const std::uint64_t digits = (static_cast<std::uint64_t>(2 * x) + 1) / 2;
+    if (magnitude == 0) return put('0');
+    const auto [digits, exponent] = round_to_six_digits(magnitude);
+    const bool is_far = exponent < -4 || exponent >= 6;
+    std::uint32_t unit = 1;
+    for (int place = is_far ? 0 : exponent; place < 5; ++place) unit *= 10;
     natural(digits / unit);
     if (digits % unit != 0) put('.');
     for (; digits % unit != 0; unit /= 10) natural(digits % unit / (unit / 10));
-    if (exponent != 0) {
-      put('e');
-      integer(static_cast<std::uint64_t>(exponent));
-    }
+    if (!is_far) return;
+    text(exponent < 0 ? "e-" : "e+");
+    if (exponent > -10 && exponent < 10) put('0');
+    natural(static_cast<std::uint64_t>(exponent < 0 ? -exponent : exponent));
   }
 
   void value(message_values::kind kind, message_values::value v) noexcept {
