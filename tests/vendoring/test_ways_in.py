@@ -187,6 +187,27 @@ def test_cmake_refuses_an_install_that_is_too_old(consumer, prefix):
     assert done.returncode != 0 and f"version: {VERSION}" in done.stderr
 
 
+def test_cmake_judges_versions_and_ranges_as_its_own_version_file_does(prefix, tmp_path):
+    requests = ["0.1", VERSION, "0.99", "1", f"0.1...<{VERSION}", f"0.1...{VERSION}", "0.1...0.2",
+                f"{VERSION}...0.99", f"{VERSION}.1...0.99", "0.1...<1", "0.1...1", "0.1...<2"]
+    (tmp_path / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.19)
+        project(ranges NONE)
+        include(CMakePackageConfigHelpers)
+        set(LANEWISE_SCALAR_ONLY ON)
+        file(WRITE model/modelConfig.cmake "")
+        write_basic_package_version_file("{tmp_path}/model/modelConfigVersion.cmake"
+          VERSION {VERSION} COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+        foreach(request {" ".join(requests)})
+          find_package(lanewise ${{request}} QUIET PATHS "{prefix}")
+          find_package(model ${{request}} QUIET PATHS "{tmp_path}/model")
+          message(STATUS "found ${{lanewise_FOUND}} ${{model_FOUND}}")
+        endforeach()""")
+    found = re.findall(r"found (\d) (\d)", run("cmake", "-S", tmp_path, "-B", tmp_path / "build"))
+    ours, theirs = map("".join, zip(*found))
+    assert ours == theirs == "110001010100"
+
+
 @pytest.mark.parametrize("version, usable", [("15.0.0", True), ("13.2.0", False)])
 def test_cmake_takes_a_newer_xsimd_and_no_older_one(consumer, prefix, tmp_path, version, usable):
     other = tmp_path / "xsimd"
