@@ -3,7 +3,7 @@
 
 #include "isa_namespace.hpp"
 
-#if !defined(__GNUC__) || __cplusplus < 202002L
+#if !(defined(__GNUC__) || defined(__clang__)) || __cplusplus < 202002L
 #error "lanewise needs GCC or Clang, and -std=c++20 or newer"
 #endif
 
@@ -39,8 +39,28 @@
 #define LANEWISE_END_INTRINSICS _Pragma("GCC diagnostic pop")
 #endif
 
-// What the AVX-512 back end needs. -mno-evex512 keeps the instructions but not the wide registers.
-#if defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VL__) && \
-    (defined(__EVEX512__) || !defined(__EVEX256__))
+// -mno-evex512 keeps AVX-512's instructions but not its wide registers. GCC 16 dropped that flag,
+// and __EVEX512__ with it.
+#if defined(__EVEX256__) && !defined(__EVEX512__) && (defined(__clang__) || __GNUC__ < 16)
+#define LANEWISE_NO_EVEX512 1
+#elif defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VL__)
 #define LANEWISE_HAS_AVX512 1
 #endif
+
+// Whether to leave out the paths that only buy speed. Xcode builds every release with -Os, so there
+// the flag does not say that size matters.
+#ifndef LANEWISE_SMALL_CODE
+#if defined(__OPTIMIZE_SIZE__) && !defined(__APPLE__)
+#define LANEWISE_SMALL_CODE 1
+#else
+#define LANEWISE_SMALL_CODE 0
+#endif
+#endif
+
+namespace lanewise::detail {
+
+// Files that differ in this share their functions, of which the linker keeps any one. So it may
+// change how a function does its job, but neither that job nor a type.
+constexpr bool small_code = LANEWISE_SMALL_CODE;
+
+}  // namespace lanewise::detail

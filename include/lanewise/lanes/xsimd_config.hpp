@@ -7,8 +7,10 @@
 
 #include <xsimd/config/xsimd_config.hpp>
 
+#include "../core/config.hpp"
+
 // -mno-evex512 leaves none of the chain.
-#if defined(__EVEX256__) && !defined(__EVEX512__)
+#ifdef LANEWISE_NO_EVEX512
 #undef XSIMD_WITH_AVX512F
 #define XSIMD_WITH_AVX512F 0
 #endif
