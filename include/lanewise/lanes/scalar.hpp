@@ -6,50 +6,12 @@
 #include <cstdint>
 
 #include "../core/config.hpp"
+#include "fence.hpp"
 #include "primitives.hpp"
+#include "scalar_fma.hpp"
+#include "upper_halves.hpp"
 
-namespace lanewise {
-namespace detail::inline LANEWISE_ISA {
-
-// Hides where a value came from, so that no flag can contract or reorder the steps around it.
-template <class T>
-LANEWISE_INLINE T fence(T x) {
-#if defined(__SSE2_MATH__)
-  __asm__("" : "+x"(x));
-#elif defined(__aarch64__) && defined(__ARM_FP)
-  __asm__("" : "+w"(x));
-#elif defined(__riscv_flen) && __riscv_flen >= 64
-  __asm__("" : "+f"(x));
-#else
-  __asm__("" : "+m"(x));
-#endif
-  return x;
-}
-
-// A true fused multiply-add without the instruction. The C library's is slow, or on some
-// platforms rounds twice. The product is exact in float64; the sum is rounded to odd there, after
-// which rounding to float32 cannot go wrong.
-inline float emulated_fma(float a, float b, float c) {
-  const double product = fence(static_cast<double>(a) * static_cast<double>(b));
-  const auto addend = static_cast<double>(c);
-  const double sum = fence(product + addend);
-  const double share = fence(sum - product);
-  const double error = fence(fence(product - fence(sum - share)) + fence(addend - share));
-  auto bits = __builtin_bit_cast(std::uint64_t, sum);
-  if (error < 0 || error > 0) bits = (bits - ((error < 0) != (sum < 0) ? 1 : 0)) | 1;
-  return static_cast<float>(__builtin_bit_cast(double, bits));
-}
-
-#if defined(__FP_FAST_FMAF) || defined(__FMA__) || defined(__ARM_FEATURE_FMA) || \
-    defined(__riscv_flen)
-inline constexpr bool has_scalar_fma = true;
-#else
-inline constexpr bool has_scalar_fma = false;
-#endif
-
-}  // namespace detail::inline LANEWISE_ISA
-
-inline namespace LANEWISE_ISA {
+namespace lanewise::inline LANEWISE_ISA {
 
 struct scalar {
   static constexpr const char* name = "scalar";
@@ -89,7 +51,7 @@ struct scalar {
   LANEWISE_INLINE static T div(T a, T b) {
     // Ties the divisor to this dividend, or -freciprocal-math, of which Clang's macros tell
     // nothing, would multiply by a shared reciprocal.
-    __asm__("" : "+m"(a), "+m"(b));
+    detail::tie(a, b);
     return detail::fence(a / b);
   }
   template <std::floating_point T>
@@ -97,17 +59,14 @@ struct scalar {
     return -a;
   }
   template <std::floating_point T>
+  LANEWISE_INLINE static T fma(T a, T b, T c) {
+    return detail::scalar_fma(a, b, c);
+  }
+  template <std::floating_point T>
   LANEWISE_INLINE static T fnma(T a, T b, T c) {
     return fma(-a, b, c);
   }
 
-  LANEWISE_INLINE static float fma(float a, float b, float c) {
-    if constexpr (detail::has_scalar_fma) {
-      return detail::fence(__builtin_fmaf(a, b, c));
-    } else {
-      return detail::emulated_fma(a, b, c);
-    }
-  }
   LANEWISE_INLINE static float sqrt(float a) {
     // -ffast-math may turn a float32 square root into an estimate, but not a float64 one.
     if constexpr (LANEWISE_FLAG(__FINITE_MATH_ONLY__) == 1) {
@@ -119,9 +78,6 @@ struct scalar {
   LANEWISE_INLINE static float abs(float a) { return __builtin_fabsf(a); }
   LANEWISE_INLINE static float ceil(float a) { return __builtin_ceilf(a); }
 
-  LANEWISE_INLINE static double fma(double a, double b, double c) {
-    return detail::fence(__builtin_fma(a, b, c));
-  }
   LANEWISE_INLINE static double sqrt(double a) { return detail::fence(__builtin_sqrt(a)); }
   LANEWISE_INLINE static double abs(double a) { return __builtin_fabs(a); }
   LANEWISE_INLINE static double ceil(double a) { return __builtin_ceil(a); }
@@ -129,6 +85,7 @@ struct scalar {
   template <class Function, class... Doubles>
   LANEWISE_INLINE static double platform_math(const char* /*name*/, const Function& function,
                                               Doubles... arguments) {
+    detail::clear_upper_halves();
     return detail::fence(function(arguments...));
   }
 
@@ -217,5 +174,4 @@ struct scalar {
   }
 };
 
-}  // namespace LANEWISE_ISA
-}  // namespace lanewise
+}  // namespace lanewise::inline LANEWISE_ISA
