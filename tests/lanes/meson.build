@@ -1,2 +1,2 @@
-backend_test_sources += files('arithmetic.cpp', 'backend.cpp')
+backend_test_sources += files('arithmetic.cpp', 'backend.cpp', 'narrow.cpp')
 common_test_sources += files('scalar_fma.cpp')

@@ -77,24 +77,67 @@ struct arm_backend
     return vreinterpretq_s32_s16(vmovl_s8(vreinterpret_s8_u8(eight)));
   }
 
+  template <class To>
+  LANEWISE_INLINE static i32 pack(i32 a, i32 b) {
+    if constexpr (sizeof(To) == 2) {
+      return std::is_signed_v<To>
+                 ? vreinterpretq_s32_s16(vcombine_s16(vqmovn_s32(a), vqmovn_s32(b)))
+                 : vreinterpretq_s32_u16(vcombine_u16(vqmovun_s32(a), vqmovun_s32(b)));
+    } else {
+      const int16x8_t low = vreinterpretq_s16_s32(a);
+      const int16x8_t high = vreinterpretq_s16_s32(b);
+      return std::is_signed_v<To>
+                 ? vreinterpretq_s32_s8(vcombine_s8(vqmovn_s16(low), vqmovn_s16(high)))
+                 : vreinterpretq_s32_u8(vcombine_u8(vqmovun_s16(low), vqmovun_s16(high)));
+    }
+  }
+
   template <class Stored>
   LANEWISE_INLINE static packed<Stored> narrow(const int_group& a) {
     if constexpr (sizeof(Stored) == 2) {
-      return each_register<2>([&](std::ptrdiff_t i) -> i32 {
-        const int32x4_t low = a.at[2 * i];
-        const int32x4_t high = a.at[2 * i + 1];
-        return std::is_signed_v<Stored>
-                   ? vreinterpretq_s32_s16(vcombine_s16(vqmovn_s32(low), vqmovn_s32(high)))
-                   : vreinterpretq_s32_u16(vcombine_u16(vqmovun_s32(low), vqmovun_s32(high)));
-      });
+      return {{pack<Stored>(a.at[0], a.at[1]), pack<Stored>(a.at[2], a.at[3])}};
     } else {
       const packed<std::int16_t> words = narrow<std::int16_t>(a);
-      const int16x8_t low = vreinterpretq_s16_s32(words.at[0]);
-      const int16x8_t high = vreinterpretq_s16_s32(words.at[1]);
-      return {{std::is_signed_v<Stored>
-                   ? vreinterpretq_s32_s8(vcombine_s8(vqmovn_s16(low), vqmovn_s16(high)))
-                   : vreinterpretq_s32_u8(vcombine_u8(vqmovun_s16(low), vqmovun_s16(high)))}};
+      return {{pack<Stored>(words.at[0], words.at[1])}};
     }
+  }
+
+  template <class T>
+  LANEWISE_INLINE static i32 add_sums(i32 totals, i32 a) {
+    if constexpr (sizeof(T) == 2) {
+      return std::is_signed_v<T> ? vpadalq_s16(totals, vreinterpretq_s16_s32(a))
+                                 : vreinterpretq_s32_u32(vpadalq_u16(vreinterpretq_u32_s32(totals),
+                                                                     vreinterpretq_u16_s32(a)));
+    } else if constexpr (LANEWISE_FLAG(__ARM_FEATURE_DOTPROD) == 1) {
+      return add_products<T>(totals, a, i32(0x01010101));
+    } else {
+      return add_sums<std::int16_t>(
+          totals, std::is_signed_v<T>
+                      ? vreinterpretq_s32_s16(vpaddlq_s8(vreinterpretq_s8_s32(a)))
+                      : vreinterpretq_s32_u16(vpaddlq_u8(vreinterpretq_u8_s32(a))));
+    }
+  }
+
+  template <class T>
+    requires(sizeof(T) == 1)
+  LANEWISE_INLINE static i32 add_products(i32 totals, i32 a, i32 b) {
+    const int8x16_t x = vreinterpretq_s8_s32(a);
+    const int8x16_t y = vreinterpretq_s8_s32(b);
+    const uint8x16_t u = vreinterpretq_u8_s32(a);
+    const uint8x16_t v = vreinterpretq_u8_s32(b);
+#ifdef __ARM_FEATURE_DOTPROD
+    return std::is_signed_v<T>
+               ? vdotq_s32(totals, x, y)
+               : vreinterpretq_s32_u32(vdotq_u32(vreinterpretq_u32_s32(totals), u, v));
+#else
+    if constexpr (std::is_signed_v<T>) {
+      return vpadalq_s16(vpadalq_s16(totals, vmull_s8(vget_low_s8(x), vget_low_s8(y))),
+                         vmull_s8(vget_high_s8(x), vget_high_s8(y)));
+    }
+    return vreinterpretq_s32_u32(vpadalq_u16(
+        vpadalq_u16(vreinterpretq_u32_s32(totals), vmull_u8(vget_low_u8(u), vget_low_u8(v))),
+        vmull_u8(vget_high_u8(u), vget_high_u8(v))));
+#endif
   }
 
   LANEWISE_INLINE static register_group<i32, 2> unzip(i32 a, i32 b) {

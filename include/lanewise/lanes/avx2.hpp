@@ -38,10 +38,20 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
   LANEWISE_INLINE static f32 splat(float value) { return fence(f32(value)); }
 #endif
 
-  // GCC 12 puts a needless comparison before each blend of bytes, so integers blend as floats.
+  // GCC 12 puts a needless comparison before the intrinsic that blends bytes. Blending as floats is
+  // no way out: -ffast-math may drop bits that look like a NaN or the sign of a zero.
   using x86_backend::select;
   LANEWISE_INLINE static i32 select(mask_register m, i32 a, i32 b) {
-    return reinterpret(select(m, reinterpret(a), reinterpret(b)));
+    const auto words = [](__m256i x) { return reinterpret_cast<vector_of<std::int32_t, 32>>(x); };
+    return reinterpret_cast<__m256i>(words(m) < 0 ? words(a) : words(b));
+  }
+
+  LANEWISE_INLINE static i32 pick_of_16(const std::int32_t* table, i32 index) {
+    const auto half = [&](int i) -> i32 {
+      return _mm256_permutevar8x32_epi32(load(reinterpret_cast<const std::byte*>(table), i), index);
+    };
+    // This back end's select reads only a mask's sign.
+    return select(mask_register{shift_left(index, 28).data}, half(1), half(0));
   }
 
   LANEWISE_INLINE static f32 bounded(f32 a, float bound) {
@@ -64,12 +74,7 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
   template <class Stored>
   LANEWISE_INLINE static packed<Stored> narrow(const int_group& a) {
     if constexpr (sizeof(Stored) == 2) {
-      return each_register<2>([&](std::ptrdiff_t i) -> i32 {
-        const __m256i mixed = std::is_signed_v<Stored>
-                                  ? _mm256_packs_epi32(a.at[2 * i], a.at[2 * i + 1])
-                                  : _mm256_packus_epi32(a.at[2 * i], a.at[2 * i + 1]);
-        return _mm256_permute4x64_epi64(mixed, 0xd8);
-      });
+      return {{pack<Stored>(a.at[0], a.at[1]), pack<Stored>(a.at[2], a.at[3])}};
     } else {
       const __m256i first = _mm256_packs_epi32(a.at[0], a.at[1]);
       const __m256i second = _mm256_packs_epi32(a.at[2], a.at[3]);
@@ -167,7 +172,7 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
 static_assert(vector_backend<avx2> && pairs_lanes<avx2> && rounds_every_way<avx2> &&
               rounds_every_way<avx2, double> && can_stream<avx2> && looks_up_bytes<avx2> &&
               picks_bytes<avx2> && has_bounded<avx2> && has_upper_product<avx2> &&
-              reads_bit_strings<avx2> && widens_by_register<avx2>);
+              reads_bit_strings<avx2> && widens_by_register<avx2> && picks_of_16<avx2>);
 static_assert(keeps_abreast<avx2> == (LANEWISE_FLAG(__clang__) == 0));
 static_assert(converts_float16<avx2> == (LANEWISE_FLAG(__F16C__) == 1));
 

@@ -43,6 +43,10 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
     return _mm512_permutex2var_ps(_mm512_loadu_ps(table), index, _mm512_loadu_ps(table + 16));
   }
 
+  LANEWISE_INLINE static i32 pick_of_16(const std::int32_t* table, i32 index) {
+    return _mm512_permutexvar_epi32(index, _mm512_loadu_si512(table));
+  }
+
   LANEWISE_INLINE static f32 bounded(f32 a, float bound) {
     constexpr int lesser_magnitude_with_first_sign = 2;
     return _mm512_maskz_range_ps(_mm512_cmp_ps_mask(a, a, _CMP_ORD_Q), a, splat(bound),
@@ -66,12 +70,7 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
   template <class Stored>
   LANEWISE_INLINE static packed<Stored> narrow(const int_group& a) {
     if constexpr (sizeof(Stored) == 2) {
-      return each_register<2>([&](std::ptrdiff_t i) -> i32 {
-        const __m512i mixed = std::is_signed_v<Stored>
-                                  ? _mm512_packs_epi32(a.at[2 * i], a.at[2 * i + 1])
-                                  : _mm512_packus_epi32(a.at[2 * i], a.at[2 * i + 1]);
-        return _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), mixed);
-      });
+      return {{pack<Stored>(a.at[0], a.at[1]), pack<Stored>(a.at[2], a.at[3])}};
     } else {
       const __m512i first = _mm512_packs_epi32(a.at[0], a.at[1]);
       const __m512i second = _mm512_packs_epi32(a.at[2], a.at[3]);
@@ -195,7 +194,7 @@ static_assert(vector_backend<avx512> && pairs_lanes<avx512> && rounds_every_way<
               rounds_every_way<avx512, double> && can_stream<avx512> && moves_first_bytes<avx512> &&
               converts_float16<avx512> && looks_up_bytes<avx512> && picks_bytes<avx512> &&
               has_bounded<avx512> && has_upper_product<avx512> && reads_bit_strings<avx512> &&
-              widens_by_register<avx512>);
+              widens_by_register<avx512> && picks_of_16<avx512>);
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 LANEWISE_END_INTRINSICS

@@ -20,6 +20,15 @@ struct register_group {
   mutable Register at[static_cast<unsigned>(Count)];
 };
 
+// The compiler's own vector of T, whose operators work on every ISA.
+template <class T, int Bytes>
+struct vector_type {
+  // NOLINTNEXTLINE(modernize-use-using): GCC would drop the attribute from an alias.
+  typedef T type __attribute__((vector_size(static_cast<unsigned>(Bytes))));
+};
+template <class T, int Bytes>
+using vector_of = typename vector_type<T, Bytes>::type;
+
 template <class T, class B>
 using register_of = typename B::template register_of<T>;
 
@@ -128,6 +137,10 @@ concept double_backend = any_backend<B> && computes_reals<B, double> &&
                            a = B::platform_math("", function, a);
                          };
 
+// A back end of lanes/narrow.hpp, which holds each lane in 8 or 16 bits.
+template <class B>
+concept has_narrow_lanes = requires { typename B::lane; };
+
 // Capabilities.
 
 // What lanes/doubles.hpp needs to make a double_backend. The conversions take or give the lower
@@ -178,6 +191,10 @@ concept converts_float16 = requires(std::byte* at, group_of<float, B> group) {
 template <class B>
 concept looks_up_bytes = requires { B::with_byte_table(nullptr, 0); };
 
+// Looks integers up in a table of 16, quicker than `gather` does.
+template <class B>
+concept picks_of_16 = requires(register_of<std::int32_t, B> n) { B::pick_of_16(nullptr, n); };
+
 // Shuffles bytes by indices that are known only at run time.
 template <class B>
 concept picks_bytes = requires { typename B::byte_picker; };
@@ -187,6 +204,19 @@ template <class B, class T = float>
 concept has_bounded = requires(register_of<T, B> a) { B::bounded(a, 1.0f); };
 template <class B>
 concept has_capped = requires(register_of<float, B> a) { B::capped(a, 1.0f); };
+
+// Saturates two registers of signed integers to one of To, which is half as wide.
+template <class B, class To>
+concept packs_to = requires(register_of<std::int32_t, B> n) { B::template pack<To>(n, n); };
+
+// Adds all the T of a register, in any grouping, to the 32-bit lanes of another.
+template <class B, class T>
+concept adds_sums_of = requires(register_of<std::int32_t, B> n) { B::template add_sums<T>(n, n); };
+
+// The same for the products of two registers.
+template <class B, class T>
+concept adds_products_of =
+    requires(register_of<std::int32_t, B> n) { B::template add_products<T>(n, n, n); };
 
 // Has its own form of `upper_product`; see lanes/primitives.hpp.
 template <class B>

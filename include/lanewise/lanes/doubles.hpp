@@ -81,8 +81,8 @@ struct paired : B {
   LANEWISE_INLINE static mask_register less(f64 a, f64 b) { return mask_of(a < b); }
   LANEWISE_INLINE static mask_register less_equal(f64 a, f64 b) { return mask_of(a <= b); }
   LANEWISE_INLINE static f64 select(mask_register m, f64 a, f64 b) {
-    return xsimd::bitwise_cast<double>(
-        B::select(m, xsimd::bitwise_cast<float>(a), xsimd::bitwise_cast<float>(b)));
+    // Not as floats: half of a double may look like a NaN, which -ffast-math rules out.
+    return from_words(B::select(m, words_of(a), words_of(b)));
   }
   // On x86, compilers make one instruction of each.
   LANEWISE_INLINE static f64 lesser_of(f64 a, f64 b) { return b.data < a.data ? b.data : a.data; }

@@ -83,7 +83,8 @@ struct mask {
 // rounds once, whatever the compiler's flags; integer operations wrap.
 template <class T, class Backend>
 struct lanes {
-  static_assert(detail::any_backend<Backend>, "lanewise: this is not a back end");
+  static_assert(detail::has_narrow_lanes<Backend> || detail::any_backend<Backend>,
+                "lanewise: this is not a back end");
 
   using value_type = T;
   using backend = Backend;
@@ -159,37 +160,33 @@ struct lanes {
   LANEWISE_INLINE friend mask_type operator>(const lanes& a, const lanes& b) { return b < a; }
   LANEWISE_INLINE friend mask_type operator>=(const lanes& a, const lanes& b) { return b <= a; }
 
-  LANEWISE_INLINE friend lanes operator&(const lanes& a, const lanes& b)
-    requires std::integral<T>
-  {
-    return detail::per_register<lanes>(
-        [&](int i) { return Backend::bit_and(a.raw.at[i], b.raw.at[i]); });
+  LANEWISE_INLINE friend lanes operator&(const lanes& a, const lanes& b) {
+    return a.bitwise([&](auto i) { return Backend::bit_and(a.raw.at[i], b.raw.at[i]); });
   }
-  LANEWISE_INLINE friend lanes operator|(const lanes& a, const lanes& b)
-    requires std::integral<T>
-  {
-    return detail::per_register<lanes>(
-        [&](int i) { return Backend::bit_or(a.raw.at[i], b.raw.at[i]); });
+  LANEWISE_INLINE friend lanes operator|(const lanes& a, const lanes& b) {
+    return a.bitwise([&](auto i) { return Backend::bit_or(a.raw.at[i], b.raw.at[i]); });
   }
-  LANEWISE_INLINE friend lanes operator^(const lanes& a, const lanes& b)
-    requires std::integral<T>
-  {
-    return detail::per_register<lanes>(
-        [&](int i) { return Backend::bit_xor(a.raw.at[i], b.raw.at[i]); });
+  LANEWISE_INLINE friend lanes operator^(const lanes& a, const lanes& b) {
+    return a.bitwise([&](auto i) { return Backend::bit_xor(a.raw.at[i], b.raw.at[i]); });
   }
 
   // The count is from 0 to 31. Shifting right copies the sign bit.
-  LANEWISE_INLINE friend lanes operator<<(const lanes& a, int count)
-    requires std::integral<T>
-  {
-    return detail::per_register<lanes>(
-        [&](int i) { return Backend::shift_left(a.raw.at[i], count); });
+  LANEWISE_INLINE friend lanes operator<<(const lanes& a, int count) {
+    return a.bitwise([&](auto i) { return Backend::shift_left(a.raw.at[i], count); });
   }
-  LANEWISE_INLINE friend lanes operator>>(const lanes& a, int count)
-    requires std::integral<T>
-  {
-    return detail::per_register<lanes>(
-        [&](int i) { return Backend::shift_right(a.raw.at[i], count); });
+  LANEWISE_INLINE friend lanes operator>>(const lanes& a, int count) {
+    return a.bitwise([&](auto i) { return Backend::shift_right(a.raw.at[i], count); });
+  }
+
+ private:
+  // Float lanes have these operators only to say what is wrong.
+  template <class Make>
+  [[nodiscard]] LANEWISE_INLINE lanes bitwise(const Make& make) const {
+    static_assert(std::is_integral_v<T>,
+                  "lanewise: &, |, ^, << and >> need integer lanes, and a functor is given floats: "
+                  "use lw::convert<std::int32_t>(v)");
+    if constexpr (std::integral<T>) return detail::per_register<lanes>(make);
+    return *this;
   }
 };
 

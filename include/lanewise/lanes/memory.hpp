@@ -34,6 +34,12 @@ using stored_lanes = std::conditional_t<std::floating_point<S>, lanes<S, B>,
 template <class S>
 concept fits_lanes = sizeof(S) == 1 || sizeof(S) == 2 || sizeof(S) == 4 || wide_integer<S>;
 
+// The bytes in which a back end holds an integer lane.
+template <class B>
+inline constexpr std::size_t lane_bytes = 4;
+template <has_narrow_lanes B>
+inline constexpr std::size_t lane_bytes<B> = sizeof(typename B::lane);
+
 // The integer type that a stored element of up to 4 bytes is moved as.
 template <class S>
 using carrier_of = std::conditional_t<
@@ -119,7 +125,7 @@ LANEWISE_INLINE stored_lanes<S, B> load(const std::byte* from) {
         [&](int i) { return B::unzip(B::load(from, 2 * i), B::load(from, 2 * i + 1)); });
     return {per_register<ints<B>>([&](int i) { return halves.at[i].at[0]; }),
             per_register<ints<B>>([&](int i) { return halves.at[i].at[1]; })};
-  } else if constexpr (sizeof(S) == 4) {
+  } else if constexpr (sizeof(S) == lane_bytes<B>) {
     return per_register<ints<B>>([&](int i) { return B::load(from, i); });
   } else if constexpr (widens_by_register<B>) {
     return per_register<ints<B>>(
@@ -141,7 +147,7 @@ LANEWISE_INLINE stored_lanes<S, B> load_alternating(const std::byte* from) {
   const auto words = per_register<ints<B>>([&](int i) {
     const bool is_last = i == B::registers - 1;
     const std::byte* const start = is_last ? from - sizeof(S) : from;
-    if constexpr (sizeof(S) == 4) {
+    if constexpr (sizeof(S) == lane_bytes<B>) {
       return B::unzip(B::load(start, 2 * i), B::load(start, 2 * i + 1)).at[is_last ? 1 : 0];
     } else {
       return B::shift_right(is_last ? B::load(start, i) : B::shift_left(B::load(start, i), 16), 16);
@@ -190,7 +196,7 @@ LANEWISE_INLINE void store(std::byte* to, const stored_lanes<S, B>& x,
       store_registers<B>(to + std::ptrdiff_t{2} * i * B::register_bytes,
                          B::zip(x.low.raw.at[i], x.high.raw.at[i]), stream);
     });
-  } else if constexpr (sizeof(S) == 4) {
+  } else if constexpr (sizeof(S) == lane_bytes<B>) {
     store_registers<B>(to, x.raw, stream);
   } else {
     store_registers<B>(to, B::template narrow<carrier_of<S>>(x.raw), stream);

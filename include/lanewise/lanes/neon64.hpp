@@ -50,6 +50,12 @@ struct neon64 : arm_backend {
   using arm_backend::minimum;
   LANEWISE_INLINE static f32 capped(f32 a, float cap) { return vminnmq_f32(a, splat(cap)); }
 
+  LANEWISE_INLINE static i32 pick_of_16(const std::int32_t* table, i32 index) {
+    const int32x4_t bytes = vmlaq_n_s32(vdupq_n_s32(0x03020100), index, 0x04040404);
+    return vreinterpretq_s32_u8(
+        vqtbl4q_u8(vld1q_u8_x4(reinterpret_cast<const std::uint8_t*>(table)), bytes_of(bytes)));
+  }
+
   LANEWISE_INLINE static bool any_above(const int_group& keys, std::int32_t limit) {
     return vmaxvq_s32(greater_of(greater_of(keys.at[0], keys.at[1]),
                                  greater_of(keys.at[2], keys.at[3]))) > limit;
@@ -151,7 +157,7 @@ static_assert(vector_backend<neon64> && pairs_lanes<neon64> && rounds_every_way<
               rounds_every_way<neon64, double> && converts_float16<neon64> &&
               looks_up_bytes<neon64> && picks_bytes<neon64> && has_bounded<neon64> &&
               has_capped<neon64> && has_extremes<neon64> && has_extremes<neon64, double> &&
-              has_upper_product<neon64> && keeps_abreast<neon64>);
+              has_upper_product<neon64> && keeps_abreast<neon64> && picks_of_16<neon64>);
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 

@@ -7,8 +7,10 @@
 
 #include <immintrin.h>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "../core/config.hpp"
 
@@ -63,20 +65,66 @@ struct x86_backend : xsimd_backend<Arch> {
   using base::greater_of;
   using base::lesser_of;
 
+// An intrinsic of two registers, at this back end's width.
+#define LANEWISE_X86_AT_WIDTH(name)                              \
+  [](auto left, auto right) -> i32 {                             \
+    if constexpr (sizeof(left) == 16) return _mm_##name(left, right);    \
+    if constexpr (sizeof(left) == 32) return _mm256_##name(left, right); \
+    if constexpr (sizeof(left) == 64) return _mm512_##name(left, right); \
+  }
+
+  // The instructions work within 128 bits, and a permutation restores the order.
+  template <class To>
+    requires(sizeof(i32) > 16 || !std::same_as<To, std::uint16_t>)
+  LANEWISE_INLINE static i32 pack(i32 a, i32 b) {
+    const i32 mixed = [&] {
+      if constexpr (std::same_as<To, std::int8_t>) return LANEWISE_X86_AT_WIDTH(packs_epi16);
+      if constexpr (std::same_as<To, std::uint8_t>) return LANEWISE_X86_AT_WIDTH(packus_epi16);
+      if constexpr (std::same_as<To, std::int16_t>) return LANEWISE_X86_AT_WIDTH(packs_epi32);
+      if constexpr (std::same_as<To, std::uint16_t>) return LANEWISE_X86_AT_WIDTH(packus_epi32);
+    }()(a, b);
+    using raw = typename i32::register_type;
+    if constexpr (sizeof(i32) == 32) {
+      return raw{__builtin_shufflevector(mixed.data, mixed.data, 0, 2, 1, 3)};
+    } else if constexpr (sizeof(i32) == 64) {
+      return raw{__builtin_shufflevector(mixed.data, mixed.data, 0, 2, 4, 6, 1, 3, 5, 7)};
+    } else {
+      return mixed;
+    }
+  }
+
+  // psadbw sums unsigned bytes and pmaddwd signed pairs. The other signedness is moved into their
+  // range by its top bit, and the lanes' share of that offset is taken away again.
+  template <class T>
+  LANEWISE_INLINE static i32 add_sums(i32 totals, i32 a) {
+    constexpr bool is_moved = std::is_signed_v<T> == (sizeof(T) == 1);
+    if constexpr (is_moved) {
+      a ^= i32(static_cast<std::int32_t>(sizeof(T) == 1 ? 0x80808080U : 0x80008000U));
+      totals = base::add(totals, i32(sizeof(T) == 1 ? -4 * 0x80 : 2 * 0x8000));
+    }
+    if constexpr (sizeof(T) == 1) {
+      return base::add(totals, LANEWISE_X86_AT_WIDTH(sad_epu8)(a, i32(0)));
+    } else {
+      return add_products<std::int16_t>(totals, a, i32(0x00010001));
+    }
+  }
+
+  template <std::same_as<std::int16_t> T>
+  LANEWISE_INLINE static i32 add_products(i32 totals, i32 a, i32 b) {
+    return base::add(totals, LANEWISE_X86_AT_WIDTH(madd_epi16)(a, b));
+  }
+
   // The instruction multiplies the even lanes to 64 bits, so the odd ones move down for a second.
   LANEWISE_INLINE static i32 upper_product(i32 a, i32 b, i32 carry) {
     using u64 = xsimd::batch<std::uint64_t, Arch>;
     const auto pairs = [](i32 n) { return xsimd::bitwise_cast<std::uint64_t>(n); };
-    const auto product = [](u64 left, u64 right) -> u64 {
-      if constexpr (sizeof(u64) == 16) return _mm_mul_epu32(left, right);
-      if constexpr (sizeof(u64) == 32) return _mm256_mul_epu32(left, right);
-      if constexpr (sizeof(u64) == 64) return _mm512_mul_epu32(left, right);
-    };
+    const auto product = LANEWISE_X86_AT_WIDTH(mul_epu32);
     const u64 low_half{std::uint64_t{UINT32_MAX}};
-    const u64 even = product(pairs(a), pairs(b)) + (pairs(carry) & low_half);
-    const u64 odd = product(pairs(a) >> 32, pairs(b) >> 32) + (pairs(carry) >> 32);
+    const u64 even = pairs(product(a, b)) + (pairs(carry) & low_half);
+    const u64 odd = pairs(product(pairs(a) >> 32, pairs(b) >> 32)) + (pairs(carry) >> 32);
     return xsimd::bitwise_cast<std::int32_t>(even >> 32 | (odd & ~low_half));
   }
+#undef LANEWISE_X86_AT_WIDTH
 
   // A register holds the whole string, which is much quicker than a gather.
   LANEWISE_INLINE static i32 bits_at(const std::uint32_t (&words)[8], i32 place, int skipped)

@@ -130,6 +130,18 @@ struct xsimd_backend {
   LANEWISE_INLINE static i32 lesser_of(i32 a, i32 b) { return (xsimd::min)(a, b); }
   LANEWISE_INLINE static i32 greater_of(i32 a, i32 b) { return (xsimd::max)(a, b); }
 
+  // On a register's bits as lanes of T, for lanes/narrow.hpp.
+  template <class T>
+  LANEWISE_INLINE static i32 saturating_add(i32 a, i32 b) {
+    return xsimd::bitwise_cast<std::int32_t>(
+        xsimd::sadd(xsimd::bitwise_cast<T>(a), xsimd::bitwise_cast<T>(b)));
+  }
+  template <class T>
+  LANEWISE_INLINE static i32 saturating_sub(i32 a, i32 b) {
+    return xsimd::bitwise_cast<std::int32_t>(
+        xsimd::ssub(xsimd::bitwise_cast<T>(a), xsimd::bitwise_cast<T>(b)));
+  }
+
   // For an ISA without the instruction.
   LANEWISE_INLINE static f32 ceil(f32 a) {
     const f32 whole = convert<float>(convert<std::int32_t>(a));
