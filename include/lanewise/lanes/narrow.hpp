@@ -82,7 +82,10 @@ struct narrow_backend {
   template <class To, class Register>
   LANEWISE_INLINE static register_group<vector<To>, 2> extend(Register a) {
     const auto all = __builtin_convertvector(a, vector_of<To, 2 * register_bytes>);
-    return __builtin_bit_cast(register_group<vector<To>, 2>, all);
+    return [&]<int... Lane>(std::integer_sequence<int, Lane...>) -> register_group<vector<To>, 2> {
+      return {{__builtin_shufflevector(all, all, Lane...),
+               __builtin_shufflevector(all, all, (int{sizeof...(Lane)} + Lane)...)}};
+    }(std::make_integer_sequence<int, register_bytes / sizeof(To)>{});
   }
 
   // The reverse, saturated.
@@ -118,15 +121,10 @@ struct narrow_backend {
   // Bytes to and from 16-bit lanes.
   template <class Stored>
   LANEWISE_INLINE static group widen(const std::byte* from) {
-    return each_register<registers>([&](int i) -> i32 {
-      if constexpr (widens_by_register<B>) {
-        vector_of<Stored, register_bytes / 2> half;
-        __builtin_memcpy(&half, from + i * std::ptrdiff_t{sizeof(half)}, sizeof(half));
-        return __builtin_convertvector(half, i32);
-      } else {
-        const auto [lower, upper] = extend<T>(as<Stored>(B::load(from, i / 2))).at;
-        return i % 2 == 0 ? lower : upper;
-      }
+    // With an index that is not written out, GCC would keep the halves in memory.
+    return each_register<registers>([&](int i) {
+      const auto halves = extend<T>(as<Stored>(B::load(from, i / 2)));
+      return i % 2 == 0 ? halves.at[0] : halves.at[1];
     });
   }
   template <class Stored>
