@@ -117,11 +117,11 @@ struct tensor {
     if (rank != 0 && given.shape == nullptr) return {errc::null_data, "the DLPack shape is null"};
     found.shape = std::span{given.shape, rank};
     if (given.strides != nullptr) found.strides = std::span{given.strides, rank};
-    const detail::layout where = detail::layout_of(found, "DLPack");
-    if (!where.error.ok()) return where.error;
-    if (where.elements != 0) {
+    const detail::layout places = detail::layout_of(found, "DLPack");
+    if (!places.error.ok()) return places.error;
+    if (places.elements != 0) {
       if (given.data == nullptr) return {errc::null_data, "the DLPack data is null"};
-      const detail::offset_range reach = detail::offsets_of(where);
+      const detail::offset_range reach = detail::offsets_of(places);
       const auto size = static_cast<std::int64_t>(size_of(found.type));
       found.offset = -reach.low;
       bytes = {static_cast<std::byte*>(given.data) + given.byte_offset + reach.low * size,

@@ -1,4 +1,4 @@
-backend_test_sources += files('large.cpp', 'layouts.cpp', 'operands.cpp', 'resources.cpp')
+backend_test_sources += files('arithmetic.cpp', 'large.cpp', 'layouts.cpp', 'operands.cpp', 'resources.cpp')
 common_test_sources += files('bad_input.cpp', 'broadcasting.cpp', 'overlap.cpp')
 test_deps += [threads_dep]
 

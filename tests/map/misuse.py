@@ -18,6 +18,7 @@ extern std::vector<float> x;
 extern const std::vector<float> fixed;
 extern std::vector<pixel> pixels;
 extern std::vector<char> chars;
+extern std::vector<bool> bits;
 extern double* pointer;
 """
 
@@ -40,6 +41,7 @@ MISUSES = [
     ("lw::softmax(lw::neg, lw::view(x), lw::view(fixed))", "output view is const"),
     ("lw::view(std::vector<int>(3))", "temporary"),
     ("lw::view(std::vector<short>(4), {2, 2})", "temporary"),
+    ("lw::view(bits)", "packs its bits"),
     ("lw::view(pointer)", "needs a shape"),
     ("lw::view(x, lw::quantization{0.5f})", "can be quantized"),
 ]

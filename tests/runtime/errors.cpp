@@ -246,8 +246,6 @@ TEST_CASE("wrong buffers and parts are named, and nothing is written", "[errors]
   check_error(w.execute(in.first(23), out), errc::buffer_too_small, {"input", "23", "24"});
   check_error(w.execute(in, out.first(63)), errc::buffer_too_small, {"output", "63", "64"});
   check_error(w.execute({}, out), errc::buffer_too_small, {"input"});
-  check_error(w.execute(all.subspan(2, 24), out), errc::misaligned,
-              {"input", "by 2 bytes", "of 4"});
   check_error(w.execute(in, all.subspan(129)), errc::misaligned, {"output", "1 bytes"});
   check_error(w.execute(in, all), errc::overlap, {"overlap"});
   check_error(w.execute(in, out, {2, 2}), errc::invalid_argument, {"part 2 of 2"});

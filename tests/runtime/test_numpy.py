@@ -177,13 +177,20 @@ def test_types_that_numpy_may_not_export():
     ("float32", {"ndim": 9}, "rank 9"),
     ("float32", {"shape": None}, "shape is null"),
     ("float32", {"data": None}, "data is null"),
-    ("float32", {"byte_offset": 1}, "misaligned"),
 ])
 def test_refusals_name_their_cause(dtype, changes, words):
     odd, plain = np.ones(9, dtype), np.full(8, 7, np.float32)
     assert words in run("neg", export(odd[:8], **changes), plain)
     assert words in run("neg", plain, export(odd[:8], **changes))
     assert (odd == 1).all() and (plain == 7).all()
+
+
+def test_only_an_output_must_be_aligned():
+    x, y = numbers(8), np.zeros(8, np.float32)
+    file = np.frombuffer(bytearray(b"?" + x.tobytes() + b"???"), np.float32)
+    assert run("neg", export(file[:8], byte_offset=1), y) == "ok"
+    np.testing.assert_array_equal(y, -x)
+    assert "misaligned" in run("neg", y, export(file[:8], byte_offset=1))
 
 
 @pytest.mark.parametrize("device", [3, 11, 13], ids=["CUDAHost", "ROCMHost", "CUDAManaged"])

@@ -66,8 +66,6 @@ TEST_CASE("a view that was described wrongly keeps its error", "[views]") {
   for (const std::int64_t stride : {huge, -huge, INT64_MIN, huge / 4}) {
     check_bad_view(lw::strided_view(x.data(), {1, 3}, {1, stride}), errc::overflow, {"axis 1"});
   }
-  check_bad_view(lw::view_as<float>(reinterpret_cast<char*>(x.data()) + 1, {1}), errc::misaligned,
-                 {"misaligned"});
 }
 
 TEST_CASE("a stride that is never taken may be anything", "[views]") {

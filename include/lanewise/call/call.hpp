@@ -24,6 +24,8 @@ struct tensor {
   const quantization* whole;    // null unless it is quantized as a whole
   const channel_map* channels;  // null unless it is quantized per axis
   integer_limits limits;        // of its elements, if it is quantized
+  int integer_bits = 0;         // see format_facts
+  int alignment = 1;            // that its address needs, if it is an output
 };
 
 // As a message names tensor `index` of a call: "input" if there is one, else "second input".
@@ -120,7 +122,18 @@ inline status check_overlap(const call& c, int earlier, int out, std::int64_t di
   return refuse_overlap(found, c.name(earlier), c.name(out), distance);
 }
 
-// `starts` has the address of each tensor's element whose indices are all 0.
+// `starts` has the address of each tensor's element whose indices are all 0. Inputs may have any.
+inline status check_alignment(const call& c, std::byte* const* starts) noexcept {
+  for (int i = c.inputs; i < c.count(); ++i) {
+    const auto unit = static_cast<std::uintptr_t>(c.tensors[i].alignment);
+    const std::uintptr_t excess = reinterpret_cast<std::uintptr_t>(starts[i]) & (unit - 1);
+    if (excess == 0) continue;
+    return {errc::misaligned, "the {} is misaligned: {} bytes past a multiple of {}", c.name(i),
+            excess, unit};
+  }
+  return {};
+}
+
 inline status check_overlaps(const call& c, std::byte* const* starts) noexcept {
   for (int out = c.inputs; out < c.count(); ++out) {
     for (int i = 0; i < out; ++i) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../codecs/exact_integer.hpp"
 #include "../codecs/per_axis.hpp"
 #include "../core/config.hpp"
 #include "../core/part.hpp"
@@ -18,7 +19,8 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 template <class T, class Format>
 LANEWISE_FOLDS tensor tensor_of(const tensor_view<T, Format>& v) noexcept {
   using S = typename Format::storage;
-  tensor lowered{&view_access::layout_of(v), sizeof(T), nullptr, nullptr, {}};
+  tensor lowered{&view_access::layout_of(v), sizeof(T), nullptr, nullptr, {},
+                 integer_bits_of<Format>,    alignof(T)};
   if constexpr (per_axis_format<Format>) {
     lowered.channels = &v.format().channels;
     lowered.limits = limits_of<S>;
@@ -39,6 +41,7 @@ LANEWISE_FOLDS std::byte* start_of(const tensor_view<T, Format>& v) noexcept {
 inline status check_call(const call& c, std::byte* const* starts, const part& which) noexcept {
   if (const status s = check_layouts(c); !s.ok()) return s;
   if (const status s = which.status(); !s.ok() || c.result().elements == 0) return s;
+  if (const status s = check_alignment(c, starts); !s.ok()) return s;
   return check_overlaps(c, starts);
 }
 

@@ -1,6 +1,7 @@
 // Quantized integers: float(stored - zero_point) * scale, and round(x / scale) + zero_point.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include "../core/config.hpp"
@@ -35,10 +36,20 @@ struct quantized_lanes {
     return from_quotient(x / scale);
   }
 
-  template <class Real>
-    requires std::same_as<Real, double>
+  // The difference is exact in double.
+  template <class Real = double>
+  [[nodiscard]] LANEWISE_INLINE lanes<Real, B> decode_double(const ints<B>& stored) const {
+    return (convert<Real>(stored) - convert<Real>(zero_point)) * convert<Real>(scale);
+  }
+
+  template <std::same_as<double> Real>
   [[nodiscard]] LANEWISE_INLINE ints<B> encode_double(const lanes<Real, B>& x) const {
-    return from_quotient(convert<float>(x / convert<Real>(scale)));
+    // The steps of round_and_add, with a shifter for 52 bits of fraction.
+    const lanes<Real, B> quotient = bounded(x / convert<Real>(scale), 0x1p33f);
+    const lanes<Real, B> untied = from_words(
+        high_word(quotient), low_word(quotient) | (rounding == rounding::ties_to_even ? 0 : 1));
+    const lanes<Real, B> sum = ((untied + 0x1.8p52) - 0x1.8p52) + convert<Real>(zero_point);
+    return convert<std::int32_t>(greater_of(lesser_of(sum, INT32_MAX), INT32_MIN));
   }
 
   // round(x) + offset, for |x| up to 2^17.
@@ -89,6 +100,11 @@ struct quantized : quantization {
   template <class B>
   [[nodiscard]] LANEWISE_INLINE detail::ints<B> encode(const lanes<float, B>& x) const {
     return in_lanes<B>().encode(x);
+  }
+  template <class B>
+  [[nodiscard]] LANEWISE_INLINE lanes<double, B> decode_double(
+      const detail::ints<B>& stored) const {
+    return in_lanes<B>().decode_double(stored);
   }
   template <class B>
   [[nodiscard]] LANEWISE_INLINE detail::ints<B> encode_double(const lanes<double, B>& x) const {

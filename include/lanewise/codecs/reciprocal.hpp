@@ -11,7 +11,7 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// Not for doubles, which are divided before they are rounded to float.
+// Not for doubles, which are divided in double.
 template <class T, class B>
 concept multiplies_by_reciprocal = sizeof(T) < 4 && B::has_fma && B::width > 1 && !holds_pairs<B>;
 

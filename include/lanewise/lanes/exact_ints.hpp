@@ -123,6 +123,16 @@ struct exact_ints {
     return once_if_long<saturating_product>(a, b);
   }
 
+  // Fewer limbs than the most are chosen to hold this result, so only the most can overflow.
+  [[nodiscard]] LANEWISE_INLINE exact_ints times_plus(const exact_ints& factor,
+                                                      const exact_ints& term) const {
+    if constexpr (Limbs == max_limbs) {
+      return *this * factor + term;
+    } else {
+      return wrapping_sum(wrapping_product(*this, factor), term);
+    }
+  }
+
   // Truncates. x / 0 is the limit with the sign of x, and 0 / 0 is 0.
   //
   // No SIMD unit divides integers. Each round takes away a float estimate of the quotient, lowered

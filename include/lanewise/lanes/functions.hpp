@@ -11,7 +11,7 @@
 namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
-// The lanes type among some lanes and numbers.
+// The lanes type among some lanes, masks and numbers.
 template <class... Args>
 struct common_lanes {};
 template <any_lanes V, class... Rest>
@@ -20,6 +20,9 @@ struct common_lanes<V, Rest...> {
 };
 template <number N, class... Rest>
 struct common_lanes<N, Rest...> : common_lanes<Rest...> {};
+
+template <class T, class B, class... Rest>
+struct common_lanes<mask<T, B>, Rest...> : common_lanes<Rest...> {};
 
 template <class... Args>
 using common_lanes_t = typename common_lanes<Args...>::type;
@@ -88,17 +91,9 @@ struct extreme_fn {
   }
 };
 
-// For the library's own use, out of the reach of min and max macros.
+// lw::min and lw::max for the library's own use, out of the reach of macros.
 inline constexpr extreme_fn<false> lesser_of{};
 inline constexpr extreme_fn<true> greater_of{};
 
 }  // namespace detail::inline LANEWISE_ISA
-
-inline namespace LANEWISE_ISA {
-
-// As std::min and std::max: the first argument is the result on a tie, and if either is NaN.
-inline constexpr detail::extreme_fn<false> min{};
-inline constexpr detail::extreme_fn<true> max{};
-
-}  // namespace LANEWISE_ISA
 }  // namespace lanewise

@@ -75,6 +75,15 @@ LANEWISE_INLINE auto is_nan(const lanes<T, B>& x) {
   }
 }
 
+// False only if no lane is above the limit. A back end that records its steps cannot tell.
+template <class B>
+LANEWISE_INLINE bool may_be_above([[maybe_unused]] const ints<B>& x,
+                                  [[maybe_unused]] std::int32_t limit) {
+  if constexpr (B::width > 1) return B::any_above(x.raw, limit);
+  if constexpr (std::integral<register_of<std::int32_t, B>>) return x.raw.at[0] > limit;
+  return true;
+}
+
 // c - a * b, rounded as lw::fma is.
 template <class A, class B, class C, class V = common_lanes_t<A, B, C>>
 LANEWISE_INLINE V fnma(const A& a, const B& b, const C& c) {

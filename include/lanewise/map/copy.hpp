@@ -6,6 +6,7 @@
 
 #include "../call/call.hpp"
 #include "../call/lower.hpp"
+#include "../call/stored_bits.hpp"
 #include "../codecs/format.hpp"
 #include "../codecs/per_axis.hpp"
 #include "../core/config.hpp"
@@ -19,40 +20,6 @@
 #include "walk.hpp"
 
 namespace lanewise {
-namespace detail::inline LANEWISE_ISA {
-
-template <class Format>
-concept scaled_integer =
-    plain_integer<Format> || quantized_format<Format> || per_axis_format<Format>;
-
-template <scaled_integer Format>
-scaling scaling_of([[maybe_unused]] const Format& format) {
-  if constexpr (per_axis_format<Format>) {
-    return {{}, &format.channels};
-  } else if constexpr (quantized_format<Format>) {
-    return {format, nullptr};
-  } else {
-    return {{}, nullptr};
-  }
-}
-
-// Whether stored values mean the same in both formats.
-template <class In, class Out>
-bool same_meaning([[maybe_unused]] const In& in, [[maybe_unused]] const Out& out,
-                  [[maybe_unused]] const shape& extents) {
-  if constexpr (scaled_integer<In> && scaled_integer<Out>) {
-    return same_scaling(scaling_of(in), scaling_of(out), extents);
-  } else if constexpr (!std::same_as<In, Out>) {
-    return false;
-  } else if constexpr (std::equality_comparable<In>) {
-    return in == out;
-  } else {
-    return std::is_empty_v<In>;
-  }
-}
-
-}  // namespace detail::inline LANEWISE_ISA
-
 inline namespace LANEWISE_ISA {
 
 // Bit for bit, for any trivially copyable element, when type, scale and zero point agree; else as
@@ -60,11 +27,11 @@ inline namespace LANEWISE_ISA {
 template <class Backend = native, class T, class In, class U, class Out>
 status copy(const tensor_view<T, In>& in, const tensor_view<U, Out>& out, const part& which = {}) {
   constexpr bool always_agree = std::same_as<In, Out> && std::is_empty_v<In>;
-  if constexpr (std::same_as<std::remove_const_t<T>, U>) {
+  if constexpr (std::same_as<typename In::storage, typename Out::storage> && !std::is_const_v<U>) {
     // The scales are no operands of a copy.
     const detail::tensor tensors[] = {
         {&detail::view_access::layout_of(in), sizeof(T), {}, {}, {}},
-        {&detail::view_access::layout_of(out), sizeof(T), {}, {}, {}}};
+        {&detail::view_access::layout_of(out), sizeof(T), {}, {}, {}, 0, alignof(T)}};
     const detail::call call{tensors, 1, 1};
     std::byte* const starts[] = {detail::start_of(in), detail::start_of(out)};
     if (const status s = detail::check_call(call, starts, which);

@@ -27,7 +27,7 @@ LANEWISE_FOLDS auto encode_number(const Format& format, N value) {
   using S = typename Format::storage;
   std::byte stored[sizeof(S)];
   if constexpr (plain_integer<Format> && std::integral<N>) {
-    const whole_number whole{static_cast<std::uint64_t>(value), value < N{0} ? -1 : 0};
+    const whole_number whole = whole_number::of(value);
     store<S, scalar>(stored, encode_exactly<S>(exact_ints<max_limbs, scalar>::from(whole)));
   } else if constexpr (std::same_as<Format, plain<bfloat16>> && std::integral<N>) {
     write_element(stored, bfloat16{value});  // a double would round a large one first
@@ -76,14 +76,17 @@ status fill(const tensor_view<T, Format>& out, N value, const part& which = {}) 
           !s.ok())
         return s;
     }
-    const T stored = detail::encode_number(out.format(), value);
-    const detail::layout& where = *lowered.where;
-    if (where.dense && where.elements != 0 && which.index == 0 && which.count == 1) {
-      detail::fill_row<Backend>(detail::start_of(out), where.elements, stored);
+    const auto stored = detail::encode_number(out.format(), value);
+    const detail::layout& places = *lowered.where;
+    if (places.dense && places.elements != 0 &&
+        reinterpret_cast<std::uintptr_t>(out.data()) % alignof(T) == 0 && which.index == 0 &&
+        which.count == 1) {
+      detail::fill_row<Backend>(detail::start_of(out), places.elements, stored);
       return {};
     }
-    return lanewise::copy<Backend>(everywhere(stored),
-                                   detail::view_access::make(out.data(), plain<T>{}, where), which);
+    return lanewise::copy<Backend>(
+        everywhere(stored),
+        detail::view_access::make(out.data(), plain<typename Format::storage>{}, places), which);
   } else {
     return {};
   }

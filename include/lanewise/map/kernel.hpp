@@ -52,6 +52,8 @@ LANEWISE_FOLDS bool covers_row(std::int64_t block, std::int64_t columns, bool in
   return columns >= block && (!in_place || (columns & (block - 1)) == 0);
 }
 
+struct dry_run;
+
 struct kernel {
   void (*run)(const kernel&, const pass&);
   const void* op;
@@ -63,6 +65,7 @@ struct kernel {
   // divide.
   void (*run_by_register)(const kernel&, const pass&) = nullptr;
   std::int64_t register_block = 0;
+  dry_run* dry = nullptr;  // if not null, it checks the results, and none is stored
 
   // Whether that one is quicker for rows of this length.
   [[nodiscard]] LANEWISE_FOLDS bool prefers_registers(std::int64_t columns) const noexcept {

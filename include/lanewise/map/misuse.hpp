@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "../call/arithmetic.hpp"
+#include "../call/typed_arithmetic.hpp"
 #include "../codecs/format.hpp"
 #include "../codecs/per_axis.hpp"
 #include "../core/config.hpp"
@@ -32,17 +32,14 @@ enum class misuse : std::uint8_t {
   no_lanes,
 };
 
-template <class V, class>
-using lanes_for = V;
-
 // First and Second are the output views, which are the same type if there is one output.
-template <class B, class Op, bool TwoOutputs, class First, class Second, class... In>
+template <class B, class Op, ending End, bool TwoOutputs, class First, class Second, class... In>
 consteval misuse find_misuse() {
   using FirstFormat = typename First::format_type;
   using SecondFormat = typename Second::format_type;
-  constexpr format_facts facts =
-      ((facts_of<FirstFormat> | facts_of<SecondFormat>) | ... | facts_of<typename In::format_type>);
-  using V = real_lanes<B, real_for<facts.has_double>>;
+  constexpr arithmetic how = typed_arithmetic<B, Op, End, type_list<typename In::format_type...>,
+                                              type_list<FirstFormat, SecondFormat>>::inexact;
+  using V = values_of<B, how>;
   if constexpr (std::is_const_v<typename First::element_type> ||
                 std::is_const_v<typename Second::element_type>) {
     return misuse::const_output;
@@ -64,9 +61,9 @@ consteval misuse find_misuse() {
 }
 
 // Says whether there is no mistake.
-template <class B, class Op, bool TwoOutputs, class... Views>
+template <class B, class Op, ending End, bool TwoOutputs, class... Views>
 consteval bool report_misuse() {
-  constexpr misuse found = find_misuse<B, Op, TwoOutputs, Views...>();
+  constexpr misuse found = find_misuse<B, Op, End, TwoOutputs, Views...>();
   static_assert(found != misuse::const_output, "lanewise: the output view is const");
   static_assert(found != misuse::no_decode,
                 "lanewise: an input's format has no decode(); is its element type supported?");

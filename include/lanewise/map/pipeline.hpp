@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "../call/arithmetic.hpp"
+#include "../call/typed_arithmetic.hpp"
 #include "../codecs/per_axis.hpp"
 #include "../core/config.hpp"
 #include "../lanes/exact_ints.hpp"
@@ -17,15 +17,6 @@
 #include "ports.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
-
-template <class B, class Real>
-using backend_for = std::conditional_t<std::same_as<Real, double>, typename B::for_doubles, B>;
-
-template <class B, class Real>
-using real_lanes = lanes<Real, backend_for<B, Real>>;
-
-template <class...>
-struct type_list {};
 
 // V is the type of the values that the op sees.
 template <class V, class Op, class Inputs, class Outputs>

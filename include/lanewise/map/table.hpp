@@ -15,6 +15,14 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 // Below this many elements, building a table costs more than it saves.
 inline constexpr std::int64_t table_threshold = 512;
 
+// Whether to compute the 256 results of an 8-bit input once, and look them up. Bytes are looked up
+// a vector at a time, but wider results one by one, which beats only a kernel that also works one
+// by one.
+constexpr bool prefers_table(int operands, std::int64_t in_size, std::int64_t out_size,
+                             bool computes_on_vectors) {
+  return operands == 2 && in_size == 1 && out_size <= 8 && (out_size == 1 || !computes_on_vectors);
+}
+
 // Runs a pass from bytes to bytes. `map` takes the registers of max_block of them.
 template <class B, class Map>
 LANEWISE_INLINE void map_bytes(const pass& p, const Map& map) {

@@ -29,7 +29,7 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 
 // Checks a call on views, and runs a kernel over one part of it. This is compiled once for each set
 // of element sizes.
-template <class B, walk_limits Limits, bool HasChannels>
+template <class B, walk_limits Limits, bool HasChannels, bool IsGuarded>
 [[gnu::noinline]] status check_and_run(const call& c, std::byte** starts, const kernel& k,
                                        const part& which) {
   if (const status s = check_call(c, starts, which); !s.ok()) return s;
@@ -40,43 +40,24 @@ template <class B, walk_limits Limits, bool HasChannels>
     if (const status s = check_channels_in(c, p, work); !s.ok()) return s;
     add_channel_starts(c, starts);
   }
+  if constexpr (IsGuarded) {
+    if (const status s = check_guarded(c, p, k, starts, work, &run_kernel<B, Limits>); !s.ok())
+      return s;
+  }
   run_kernel<B, Limits>(p, k, starts, work);
   return {};
 }
 
-template <class Backend, class Op, class Inputs, class Outputs>
+template <class Backend, arithmetic How, class Op, class Inputs, class Outputs>
 struct typed_call;
 
-template <class B, class Op, class... T, class... In, class... U, class... Out>
-struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view<U, Out>...>> {
-  static constexpr format_facts input_facts = (facts_of<In> | ...);
-  static constexpr format_facts facts = (input_facts | ... | facts_of<Out>);
-  static constexpr bool writes_bool = (std::same_as<Out, plain<bool>> || ...);
-  using reals = real_lanes<B, real_for<facts.has_double>>;
-
-  // For the op's usual parameters; see needs_reals.
-  static constexpr method how = [] {
-    if constexpr (integer_op<Op> && facts.integer_bits != 0) {
-      return choose_method(facts, bits_into_last(Op{}, input_facts.integer_bits, writes_bool));
-    } else {
-      return choose_method(facts, 0);
-    }
-  }();
-  static constexpr bool is_exact = how.kind == arithmetic::integers;
-  using values = std::conditional_t<is_exact, exact_ints<is_exact ? how.limbs : 1, B>, reals>;
-
-  // A clamp with a fraction in its bounds hands the next op something that is no integer.
-  static constexpr bool may_need_reals =
-      is_exact && (writes_bool ? has_parameters<Op> : has_parameters_before_last<Op>);
-  LANEWISE_FOLDS static bool needs_reals(const Op& op)
-    requires may_need_reals
-  {
-    return bits_into_last(op, input_facts.integer_bits, writes_bool) == 0;
-  }
+template <class B, arithmetic How, class Op, class... T, class... In, class... U, class... Out>
+struct typed_call<B, How, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view<U, Out>...>> {
+  using values = values_of<B, How>;
 
   LANEWISE_FOLDS static status run(const Op& op, const part& which, const tensor_view<T, In>&... in,
                                    const tensor_view<U, Out>&... out) {
-    if constexpr (operands == tensors) {
+    if constexpr (operands == tensors && !How.is_guarded) {
       // The shortcut is taken only if the outputs have one shape.
       const std::int64_t count = (view_access::layout_of(out).elements | ...);
       if (which.count == 1 && which.index == 0 && is_small(count) &&
@@ -117,12 +98,10 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
   static constexpr walk_limits limits = limits_for<In..., Out...>(tabulates && sizes[1] == 8);
 
   LANEWISE_FOLDS static kernel kernel_for(const Op& op, const void* const* formats) {
-    if constexpr (may_need_reals) {
-      if (needs_reals(op)) return pipeline_on<reals>::erased(&op, formats);
-    }
     constexpr bool is_long = requires { requires Op::is_long; };
     kernel k = pipeline_on<values>::template erased<!is_long>(__builtin_addressof(op), formats);
-    if constexpr (tensors == inputs + 1 && (takes_rows_by_register<B, Op, Out, In...> && ...)) {
+    if constexpr (How.kind == lane_kind::floats && tensors == inputs + 1 &&
+                  (takes_rows_by_register<B, Op, Out, In...> && ...)) {
       const kernel narrow =
           pipeline_on<floats<one_register<B>>>::template erased<true>(&op, formats);
       k.run_by_register = narrow.run;
@@ -150,7 +129,10 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
     const auto suits = [&](const layout& other, const std::byte* start, std::int64_t size) {
       const std::int64_t distance = distance_between(start, start_of(out));
       in_its_place += index++ >= inputs && distance == 0;
-      return other.dense && (&other == &result || other.extents == result.extents) &&
+      return other.dense &&
+             reinterpret_cast<std::uintptr_t>(start_of(out)) % alignof(decltype(*out.data())) ==
+                 0 &&
+             (&other == &result || other.extents == result.extents) &&
              are_apart_or_in_place(distance, result.elements, size, out_size);
     };
     return (suits(view_access::layout_of(all), start_of(all), sizeof(*all.data())) && ...) &&
@@ -178,18 +160,19 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
     std::byte* starts[std::size_t{operands}] = {start_of(v)...};
     const void* const formats[] = {format_address(v.format())...};
     kernel k = kernel_for(op, formats);
-    if constexpr (operands == inputs + 1) {
+    if constexpr (operands == inputs + 1 && !How.is_guarded) {
       pass whole{starts, 0};
       std::int64_t pitches[std::size_t{operands}];
       if (which.count == 1 && which.index == 0 &&
           c.result().elements <= (tabulates ? table_threshold : small_call_elements) &&
-          find_single_pass(c, k, whole, pitches) && (has_valid_scale(v) && ...)) {
+          find_single_pass(c, k, whole, pitches) && check_alignment(c, starts).ok() &&
+          (has_valid_scale(v) && ...)) {
         k.run(k, whole);
         return {};
       }
     }
     constexpr bool has_channels = operands != tensors;
-    constexpr auto run_with = &check_and_run<B, limits, has_channels>;
+    constexpr auto run_with = &check_and_run<B, limits, has_channels, How.is_guarded>;
     if constexpr (tabulates) {
       const std::int64_t elements = which.count < 1 ? 0 : c.result().elements / which.count;
       if (elements >= table_threshold && check_whole_scales(c).ok()) {
@@ -201,5 +184,16 @@ struct typed_call<B, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view
     return run_with(c, starts, k, which);
   }
 };
+
+// Runs the typed_call of the arithmetic that an op and its views ask for.
+template <class B, class Op, class... In, class... Out>
+LANEWISE_FOLDS status run_typed_call(type_list<In...> /*inputs*/, type_list<Out...> /*outputs*/,
+                                     const Op& op, const part& which, const auto&... views) {
+  using choice = typed_arithmetic<B, Op, ending::stored, type_list<typename In::format_type...>,
+                                  type_list<typename Out::format_type...>>;
+  return choice::visit(op, [&]<arithmetic How>() {
+    return typed_call<B, How, Op, type_list<In...>, type_list<Out...>>::run(op, which, views...);
+  });
+}
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

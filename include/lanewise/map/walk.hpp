@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "../call/boxes.hpp"
+#include "../call/double_range.hpp"
 #include "../call/plan.hpp"
 #include "../codecs/per_axis.hpp"
 #include "../core/config.hpp"
@@ -20,6 +21,12 @@
 #include "tiling.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
+
+// A walk that stages its outputs, and checks them with check_double_range instead of storing them.
+struct dry_run {
+  const call& tensors;
+  status found;
+};
 
 // What a walk remembers of a staged operand.
 struct staging {
@@ -163,6 +170,10 @@ template <class B>
         for (int i = p.inputs; i < p.tensors; ++i) {
           if (!contains(staged, i)) continue;
           const std::int64_t size = run.sizes[i];
+          if (dry_run* const dry = run.k.dry) {
+            dry->found.update(check_double_range(dry->tensors, i, places[i], size, columns * rows));
+            continue;
+          }
           memory.move(
               {at[i], places[i], tiles.steps[i], {size, columns * size}, columns, rows, size},
               memory.stagings[i].shuffle);
@@ -190,6 +201,7 @@ void run_box(const row_runner<B>& run, const plan& p, const box& b, std::byte* c
     packed |= operand_set{step.row == tiles.columns * run.sizes[i]} << i;
     same_rows |= operand_set{step.row == 0} << i;
   }
+  if (run.k.dry != nullptr) contiguous &= ~((1U << p.tensors) - (1U << p.inputs));
   constant &= run.k.takes.constant;
   alternating &= tiles.columns < block ? 0 : run.k.takes.alternating;
   const operand_set all = (1U << p.count) - 1;
@@ -265,6 +277,16 @@ template <class B, walk_limits Limits>
 }
 
 using walk_function = void (*)(const plan&, const kernel&, std::byte* const* starts, share);
+
+// The checks of call/double_range.hpp, for one share of an elementwise call.
+[[gnu::noinline]] inline status check_guarded(const call& c, const plan& p, kernel k,
+                                              std::byte* const* starts, share work,
+                                              walk_function walk) {
+  dry_run dry{c, check_inputs_in_double(c, p, starts, work)};
+  k.dry = &dry;
+  if (dry.found.ok() && has_64_bit_output(c)) walk(p, k, starts, work);
+  return dry.found;
+}
 
 // For types that are known only at run time. Most calls are within the first limits, which take
 // less stack.

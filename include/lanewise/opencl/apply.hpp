@@ -10,6 +10,7 @@
 
 #include "../call/call.hpp"
 #include "../call/lower.hpp"
+#include "../call/stored_bits.hpp"
 #include "../codecs/format.hpp"
 #include "../core/config.hpp"
 #include "../core/status.hpp"
@@ -41,7 +42,8 @@ inline status run_call(connection& device, const source& code, const call& c,
 template <class View>
 struct with_any_format {
   using element_type = typename View::element_type;
-  using format_type = plain<real_for<facts_of<typename View::format_type>.has_double>>;
+  using format_type = std::conditional_t<plain_format<typename View::format_type>,
+                                         typename View::format_type, plain<float>>;
 };
 
 // Says whether the formats can be recorded.
@@ -70,7 +72,10 @@ struct typed_device_call<Op, type_list<tensor_view<T, In>...>, type_list<tensor_
     if constexpr (report_formats(type_list<In...>{}, type_list<Out...>{})) {
       if (!s.ok()) return s;
       recording r;
-      with_values(op, [&]<class V>(std::type_identity<V>) {
+      using choice =
+          typed_arithmetic<recorder, Op, ending::stored, type_list<In...>, type_list<Out...>>;
+      choice::visit(op, [&]<arithmetic How>() {
+        using V = values_of<recorder, How>;
         const std::vector<V> results = record_op_on<V>(op, c, in.format()...);
         auto result = results.begin();
         int index = c.inputs;
@@ -80,33 +85,20 @@ struct typed_device_call<Op, type_list<tensor_view<T, In>...>, type_list<tensor_
     }
     return s;
   }
-
- private:
-  // The CPU's choice of method.
-  template <class Use>
-  static void with_values([[maybe_unused]] const Op& op, const Use& use) {
-    using on_cpu =
-        typed_call<scalar, Op, type_list<tensor_view<T, In>...>, type_list<tensor_view<U, Out>...>>;
-    using reals = traced<typename on_cpu::reals::value_type>;
-    if constexpr (on_cpu::may_need_reals) {
-      if (on_cpu::needs_reals(op)) return use(std::type_identity<reals>{});
-    }
-    if constexpr (on_cpu::is_exact) {
-      use(std::type_identity<traced_ints<on_cpu::how.limbs>>{});
-    } else {
-      use(std::type_identity<reals>{});
-    }
-  }
 };
 
 template <class Op, class U, class Out, class... T, class... In>
 status apply_to(connection& device, const Op& op, const tensor_view<U, Out>& out,
                 const tensor_view<T, In>&... in) {
   using Result = with_any_format<tensor_view<U, Out>>;
-  if constexpr (report_misuse<recorder, Op, false, Result, Result,
+  if constexpr (report_misuse<recorder, Op, ending::stored, false, Result, Result,
                               with_any_format<tensor_view<T, In>>...>()) {
-    return typed_device_call<Op, type_list<tensor_view<T, In>...>,
-                             type_list<tensor_view<U, Out>>>::run(device, op, in..., out);
+    const auto run = [&]<class To, class... Views>(const Op& own, const To& result,
+                                                   const Views&... views) {
+      return typed_device_call<Op, type_list<Views...>, type_list<To>>::run(device, own, views...,
+                                                                            result);
+    };
+    return on_stored_bits(run, op, out, in...);
   }
   return {};
 }
@@ -114,8 +106,8 @@ status apply_to(connection& device, const Op& op, const tensor_view<U, Out>& out
 template <class Op, class First, class Second, class... T, class... In>
 status apply_to(connection& device, const Op& op, const output_pair<First, Second>& out,
                 const tensor_view<T, In>&... in) {
-  if constexpr (report_misuse<recorder, Op, true, with_any_format<First>, with_any_format<Second>,
-                              with_any_format<tensor_view<T, In>>...>()) {
+  if constexpr (report_misuse<recorder, Op, ending::stored, true, with_any_format<First>,
+                              with_any_format<Second>, with_any_format<tensor_view<T, In>>...>()) {
     return typed_device_call<Op, type_list<tensor_view<T, In>...>, type_list<First, Second>>::run(
         device, op, in..., out.first, out.second);
   }

@@ -110,7 +110,10 @@ std::vector<V> record_results(const job& work, const recordable_functor* functor
   for (const chain_link& link : std::span{work.links, work.links + work.link_count}) {
     link.visit([&]<class Op>([[maybe_unused]] const Op& op) {
       if constexpr (any_lanes<V> || integer_op<Op>) {
-        if constexpr (Op::inputs == 2) {
+        if constexpr (Op::inputs == 3) {
+          const V if_true = record_input<V>(work, link.right);
+          values = record_op(op, values[0], if_true, record_input<V>(work, link.right + 1));
+        } else if constexpr (Op::inputs == 2) {
           values = record_op(op, values[0], record_input<V>(work, link.right));
         } else {
           values = record_op(op, values[0]);
@@ -124,14 +127,11 @@ std::vector<V> record_results(const job& work, const recordable_functor* functor
   return (*functor)(std::span<const V>{values});
 }
 
-// Calls use(std::type_identity<V>{}) for the values of a method that computes.
+// Calls use(std::type_identity<V>{}) for the values of an arithmetic that computes.
 template <class Use>
-void with_values(const method& how, const Use& use) {
-  if (how.kind == arithmetic::floats) return use(std::type_identity<traced<float>>{});
-  if (how.kind == arithmetic::doubles) return use(std::type_identity<traced<double>>{});
-  if (how.limbs == 1) return use(std::type_identity<traced_ints<1>>{});
-  if (how.limbs == 2) return use(std::type_identity<traced_ints<2>>{});
-  use(std::type_identity<traced_ints<max_limbs>>{});
+void with_values(const arithmetic& how, const Use& use) {
+  visit_arithmetic<in_floats, in_doubles, in_integers(32), in_integers(64), in_integers(128)>(
+      how, [&]<arithmetic How>() { use(std::type_identity<values_of<recorder, How>>{}); });
 }
 
 // The job's chain makes the values, and the inputs that it leaves are a norm's weights.
@@ -170,7 +170,7 @@ source source_of_fold(const opencl::device_info& device, const job& work,
 inline source source_of_map(const opencl::device_info& device, const job& work,
                             const recordable_functor* functor) {
   recording r;
-  if (work.how.kind == arithmetic::none) {
+  if (work.how.kind == lane_kind::none) {
     record_copy(work.tensors[0].element_size);
   } else {
     with_values(work.how, [&]<class V>(std::type_identity<V>) {

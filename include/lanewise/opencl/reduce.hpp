@@ -22,16 +22,15 @@ namespace lanewise {
 namespace detail::inline LANEWISE_ISA::cl {
 
 // Says whether the op and the formats can be recorded.
-template <class Op, class Out, class... In>
+template <ending End, class Op, class Out, class... In>
 consteval bool report_fold() {
   using Result = with_any_format<Out>;
-  return report_misuse<recorder, Op, false, Result, Result, with_any_format<In>...>() &&
+  return report_misuse<recorder, Op, End, false, Result, Result, with_any_format<In>...>() &&
          report_formats(type_list<format_of<In>...>{}, type_list<format_of<Out>>{});
 }
 
 template <reduce_op How, class Op, class Out, class... In>
 status reduce_on(connection& device, const Op& op, const Out& out, const In&... in) {
-  constexpr format_facts facts = (facts_of<format_of<In>> | ...);
   constexpr format_facts output = facts_of<format_of<Out>>;
   constexpr bool is_bool = std::same_as<format_of<Out>, plain<bool>>;
   const tensor tensors[] = {tensor_of(in)..., tensor_of(out)};
@@ -42,7 +41,8 @@ status reduce_on(connection& device, const Op& op, const Out& out, const In&... 
   if (s.ok()) s = prepare_reduction(c, How, is_bool ? 0 : output.integer_bits, starts, {}, f);
   if (!s.ok()) return s;
 
-  const auto run_on = [&]<class V>(std::type_identity<V>) {
+  const auto run_on = [&]<arithmetic Lanes>() {
+    using V = values_of<recorder, Lanes>;
     fold_recording r{device.device, c, f, c.inputs};
     const auto encode = [&]<class Y>([[maybe_unused]] const Y& y) {
       if constexpr (any_lanes<Y> || output.integer_bits != 0)
@@ -51,18 +51,9 @@ status reduce_on(connection& device, const Op& op, const Out& out, const In&... 
     const V x = record_op_on<V>(op, c, in.format()...).front();
     return run_call(device, r.reduction(x, How, is_bool, encode), c, starts);
   };
-  constexpr method in_reals = choose_fold_method(How, facts, output, 0);
-  using reals = traced<std::conditional_t<in_reals.kind == arithmetic::doubles, double, float>>;
-  if constexpr (report_fold<Op, Out, In...>()) {
-    if constexpr (integer_op<Op> && facts.integer_bits != 0) {
-      constexpr method how =
-          choose_fold_method(How, facts, output, Op{}.integer_bits(facts.integer_bits));
-      if constexpr (how.kind == arithmetic::integers) {
-        if (op.integer_bits(facts.integer_bits) != 0)
-          return run_on(std::type_identity<traced_ints<how.limbs>>{});
-      }
-    }
-    s = run_on(std::type_identity<reals>{});
+  if constexpr (report_fold<ending_of(How), Op, Out, In...>()) {
+    s = typed_arithmetic<recorder, Op, ending_of(How), type_list<format_of<In>...>,
+                         type_list<format_of<Out>>>::visit(op, run_on);
   }
   return s;
 }
@@ -73,17 +64,18 @@ struct rows_on_device {
   template <class Op, class Out, class... In>
   static status run(connection& device, const Op& op, double epsilon, const Weights&... weights,
                     const Out& out, const In&... in) {
-    constexpr format_facts facts = ((facts_of<format_of<Out>> | ... | facts_of<format_of<In>>) |
-                                    ... | facts_of<format_of<Weights>>);
-    using V = traced<real_for<facts.has_double>>;
+    using V =
+        values_of<recorder,
+                  typed_arithmetic<recorder, Op, ending::rescaled, type_list<format_of<In>...>,
+                                   type_list<format_of<Out>>, format_of<Weights>...>::usual>;
     const tensor tensors[] = {tensor_of(in)..., tensor_of(weights)..., tensor_of(out)};
     const call c{tensors, sizeof...(In) + sizeof...(Weights), 1};
     std::byte* starts[max_operands] = {start_of(in)..., start_of(weights)..., start_of(out)};
     folding f;
     status s = device.error;
     if (s.ok()) s = prepare_rows(c, How, epsilon, starts, {}, f);
-    if constexpr (report_fold<Op, Out, In...>() &&
-                  (report_fold<identity_op, Out, Weights>() && ...)) {
+    if constexpr (report_fold<ending::rescaled, Op, Out, In...>() &&
+                  (report_fold<ending::rescaled, identity_op, Out, Weights>() && ...)) {
       if (!s.ok()) return s;
       fold_recording r{device.device, c, f, sizeof...(In)};
       const auto finish = [&](const V& y) {

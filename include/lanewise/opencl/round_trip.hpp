@@ -22,17 +22,17 @@
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 
 // A layout with the same order of axes and the same directions, but no gaps.
-inline layout packed(const layout& where) {
-  std::vector<int> order(static_cast<std::size_t>(where.extents.rank()));
+inline layout packed(const layout& places) {
+  std::vector<int> order(static_cast<std::size_t>(places.extents.rank()));
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](int axis) { return magnitude(where.steps[axis]); });
-  strides steps = where.steps;
+  std::ranges::sort(order, {}, [&](int axis) { return magnitude(places.steps[axis]); });
+  strides steps = places.steps;
   std::int64_t next = 1;
   for (const int axis : order) {
     steps[axis] = steps[axis] < 0 ? -next : next;
-    next *= where.extents[axis];
+    next *= places.extents[axis];
   }
-  return {where.extents, steps};
+  return {places.extents, steps};
 }
 
 class round_trip {

@@ -29,9 +29,9 @@
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 
 // The elements from the lowest of a layout to its highest, gaps included.
-inline std::int64_t span_of(const layout& where) {
-  if (where.elements == 0) return 0;
-  const offset_range reach = offsets_of(where);
+inline std::int64_t span_of(const layout& places) {
+  if (places.elements == 0) return 0;
+  const offset_range reach = offsets_of(places);
   return reach.high - reach.low + 1;
 }
 
@@ -65,13 +65,13 @@ class own_buffers {
 
   // Room for a layout as it lies, gaps included. If `start` is not null, it addresses the host's
   // element whose indices are all 0, and the buffer gets a copy.
-  status add(const layout& where, std::int64_t size, const std::byte* start, place& result) {
-    const std::int64_t below = -offsets_of(where).low * size;
+  status add(const layout& places, std::int64_t size, const std::byte* start, place& result) {
+    const std::int64_t below = -offsets_of(places).low * size;
     const cl_mem_flags flags =
         start != nullptr ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
     cl_int code = CL_SUCCESS;
     buffers_.emplace_back(
-        clCreateBuffer(context_, flags, static_cast<std::size_t>(span_of(where) * size),
+        clCreateBuffer(context_, flags, static_cast<std::size_t>(span_of(places) * size),
                        start != nullptr ? const_cast<std::byte*>(start - below) : nullptr, &code));
     result = {buffers_.back().get(), below};
     return check(code, "clCreateBuffer");

@@ -39,19 +39,19 @@ inline status prepare(const connection& device, const job& work, source_maker ma
 // What the copies of a workload share.
 class configured {
  public:
-  configured(const opencl::context& where, const descriptor& what,
+  configured(const opencl::context& device, const descriptor& what,
              const std::optional<recordable_functor>& functor, list_of<tensor_info> in,
              list_of<tensor_info> out, const profiling& profile)
-      : device_{context_access::of(where)},
+      : device_{context_access::of(device)},
         job_{what, in, out, functor ? &functor->facts() : nullptr},
         reporter_{profile} {
     configure(&source_of_map, functor ? &*functor : nullptr, what, in, out, profile);
   }
 
   template <any_fold What>
-  configured(const opencl::context& where, const What& what, list_of<tensor_info> in,
+  configured(const opencl::context& device, const What& what, list_of<tensor_info> in,
              list_of<tensor_info> out, const profiling& profile)
-      : device_{context_access::of(where)}, job_{what, in, out}, reporter_{profile} {
+      : device_{context_access::of(device)}, job_{what, in, out}, reporter_{profile} {
     configure(&source_of_fold<>, nullptr, what.first(), in, out, profile);
   }
 

@@ -40,38 +40,49 @@ struct chain : op<chain<F, G>> {
                                               const Others&... others) const {
     return second.evaluate(as_values<exact_ints<Limbs, B>>(first.evaluate(x, others...)));
   }
-
-  [[nodiscard]] constexpr int integer_bits(int bits) const
-    requires integer_op<F> && integer_op<G>
-  {
-    const int between = first.integer_bits(bits);
-    return between == 0 ? 0 : second.integer_bits(between);
-  }
 };
 
-// The bits of the values that go into the last op, or 0 if they are not integers. The last op's
-// own result may saturate and truncate, as the output does, unless that is a bool: 0.5 is true.
-template <class Op>
-constexpr int bits_into_last(const Op& op, int bits, bool writes_bool) {
-  return writes_bool && op.integer_bits(bits) == 0 ? 0 : bits;
-}
 template <class F, class G>
-constexpr int bits_into_last(const chain<F, G>& op, int bits, bool writes_bool) {
-  const int between = op.first.integer_bits(bits);
-  return between == 0 ? 0 : bits_into_last(op.second, between, writes_bool);
+inline constexpr bool has_integer_meaning<chain<F, G>> = integer_op<F> && integer_op<G>;
+
+// What some ops ask of exact integer arithmetic, in bits of two's complement.
+struct integer_needs {
+  int result = 0;  // of their exact result; 0 if that may be no integer
+  int lanes = 0;   // to give it truncated and saturated, as an output would; 0 if none can
+};
+
+constexpr integer_needs needs_of_inputs(int bits) { return {bits, bits}; }
+
+// With one more op. For example, two int8 inputs need {8, 8}, their sum {9, 8} as `add` saturates,
+// and its negation {10, 9}.
+template <class Op>
+constexpr integer_needs needs_after([[maybe_unused]] const Op& op, integer_needs before) {
+  if constexpr (integer_op<Op>) {
+    if (before.result == 0) return {};
+    const int result = op.integer_bits(before.result);
+    return {result, Op::saturates ? before.result : result};
+  } else {
+    return {};
+  }
 }
 
+template <class F, class G>
+constexpr integer_needs needs_after(const chain<F, G>& op, integer_needs before) {
+  return needs_after(op.second, needs_after(op.first, before));
+}
+
+// Whether integer_needs::result depends on numbers that are known only at run time.
 template <class Op>
 inline constexpr bool has_parameters = requires { requires Op::parameter_count != 0; };
 template <class F, class G>
 inline constexpr bool has_parameters<chain<F, G>> = has_parameters<F> || has_parameters<G>;
 
-// Whether bits_into_last depends on numbers that are known only at run time, whatever the output.
+// Whether integer_needs::lanes does.
 template <class Op>
-inline constexpr bool has_parameters_before_last = false;
+inline constexpr bool parameters_set_lanes = requires { requires !Op::saturates; };
 template <class F, class G>
-inline constexpr bool has_parameters_before_last<chain<F, G>> =
-    has_parameters<F> || has_parameters_before_last<G>;
+inline constexpr bool parameters_set_lanes<chain<F, G>> =
+    has_parameters<F> || parameters_set_lanes<G>;
 
 template <class F>
 inline constexpr bool has_library_ops_only = library_op<F>;

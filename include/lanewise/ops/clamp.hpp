@@ -22,15 +22,11 @@ struct clamp_op : op<clamp_op> {
   whole_number whole_low = whole_number::of(low, lost_from_low, true);
   whole_number whole_high = whole_number::of(high, lost_from_high, false);
 
-  // A bound may have a fraction, or lie beyond all inputs and so be a larger result than they are.
+  // A bound that lies beyond all inputs is a larger result than they are.
   [[nodiscard]] constexpr int integer_bits(int bits) const {
-    const auto suits = [bits](double bound) {
-      const double reach = bits > 64 ? 0x1p64 : static_cast<double>(std::uint64_t{1} << (bits - 1));
-      if (!(bound > -0x1p53)) return true;
-      return bound < reach &&
-             (bound >= 0x1p53 || bound == static_cast<double>(static_cast<std::int64_t>(bound)));
-    };
-    return suits(low) && suits(-high) ? bits : 0;
+    if (has_fraction(low) || has_fraction(high)) return 0;
+    if (whole_low.high >= 0 && whole_low.bits() > bits) bits = whole_low.bits();
+    return whole_high.high < 0 && whole_high.bits() > bits ? whole_high.bits() : bits;
   }
 
   template <class V>

@@ -40,6 +40,7 @@
 #include "logical_not.hpp"
 #include "lookup.hpp"
 #include "maximum.hpp"
+#include "min_max.hpp"
 #include "minimum.hpp"
 #include "mod.hpp"
 #include "mul.hpp"
@@ -58,6 +59,7 @@
 #include "squared_difference.hpp"
 #include "sub.hpp"
 #include "tanh.hpp"
+#include "where.hpp"
 
 // clang-format off
 #define LANEWISE_UNARY_OPS(OP) \

@@ -47,6 +47,8 @@ struct op {
   static constexpr bool is_long = false;
   // Whether it gives a mask.
   static constexpr bool is_test = false;
+  // Whether its integer result is right, once saturated, on lanes that hold only its inputs.
+  static constexpr bool saturates = true;
 
   // Lanes, or lanes and numbers.
   template <class... X, class V = common_lanes_t<X...>>
@@ -75,7 +77,10 @@ template <class F>
 concept library_op = std::same_as<F, typename F::self> && std::derived_from<F, op<F, F::inputs>>;
 
 template <class F>
-concept integer_op = library_op<F> && requires(const F& f) { f.integer_bits(0); };
+inline constexpr bool has_integer_meaning = requires(const F& f) { f.integer_bits(0); };
+
+template <class F>
+concept integer_op = library_op<F> && has_integer_meaning<F>;
 
 // For ops whose result is no larger than their inputs.
 struct keeps_integers {

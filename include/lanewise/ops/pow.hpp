@@ -17,6 +17,28 @@ namespace detail::inline LANEWISE_ISA {
 struct pow_op : op<pow_op, 2> {
   static constexpr bool is_long = true;
 
+  static constexpr int integer_bits(int /*bits*/) { return max_exact_bits; }
+
+  // By squaring. A negative exponent gives the true value truncated, and for 0 that of 1 / 0.
+  template <int Limbs, class B>
+  LANEWISE_INLINE static exact_ints<Limbs, B> evaluate(const exact_ints<Limbs, B>& x,
+                                                       const exact_ints<Limbs, B>& y) {
+    using V = exact_ints<Limbs, B>;
+    // Any base but -1, 0 and 1 saturates by this exponent, so a greater one only sets the sign.
+    constexpr int longest = 32 * Limbs;
+    const ints<B> count = y.at_least(0).at_most(longest).limb[0];
+    V result = select((y.limb[0] & 1) == 0, V{1}, x);
+    V square = x;
+#pragma GCC unroll 1
+    for (int bit = 2; bit <= longest; bit *= 2) {
+      if (!may_be_above(count, bit - 1)) break;
+      square = square * square;
+      result = select((count & bit) == 0, result, result * square);
+    }
+    const V inverse = select(x == 0, V::limit(0), select(x == 1 || x == -1, result, 0));
+    return select(y.top() < 0, inverse, result);
+  }
+
   template <class B>
   LANEWISE_INLINE static floats<B> evaluate(const floats<B>& x, const floats<B>& y) {
     constexpr std::int32_t one = __builtin_bit_cast(std::int32_t, 1.0f);

@@ -66,6 +66,13 @@ inline status check_reduction(const call& c, reduce_op how, int index_bits, fold
   return out.dense || out.elements == 0 ? status{} : check_output_layout(out, "output");
 }
 
+// An integer mean is not exact yet, and is chosen for as softmax is.
+constexpr ending ending_of(reduce_op how) {
+  return gives_index(how)         ? ending::located
+         : how == reduce_op::mean ? ending::rescaled
+                                  : ending::folded;
+}
+
 // For a reduction that has passed its checks. `starts` is as for check_overlaps. Only where nothing
 // is folded may the output be an input.
 inline status check_folded_overlaps(const call& c, const folding& f,
@@ -102,15 +109,6 @@ inline status check_rows(const call& c, row_op how, std::int64_t axis, double ep
   f.axes = 1U << along;
   f.length = f.whole[along];
   return {};
-}
-
-// `value_bits` is what the op's integer_bits says of the inputs', or 0 for an op that has no
-// integer meaning. Unlike apply's, its results are not saturated to the output's type.
-constexpr method choose_fold_method(reduce_op how, format_facts inputs, format_facts output,
-                                    int value_bits) {
-  const format_facts all = gives_index(how) ? inputs : inputs | output;
-  if (how == reduce_op::mean || all.integer_bits == 0) value_bits = 0;
-  return choose_method({inputs.integer_bits, all.has_double}, value_bits);
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

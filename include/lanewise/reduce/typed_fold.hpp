@@ -86,6 +86,7 @@ struct typed_reduction {
     std::byte* starts[3 * (inputs + 1)] = {start_of(in)..., start_of(out)};
     const void* const source_formats[] = {format_address(in.format())..., &values_format};
     const void* const sink_formats[] = {nullptr, format_address(out.format())};
+    const int value_bits = needs_after(op, needs_of_inputs(facts.integer_bits)).result;
     const auto run_on = [&]<class V>(std::type_identity<V>) -> status {
       using T = typename tile_format_of<V>::storage;
       passages ways{inputs, source_passage<B, V, format_of<In>...>(op, source_formats), {}};
@@ -103,15 +104,8 @@ struct typed_reduction {
       const reduction r{How, nullptr, !any_lanes<V>, output.integer_bits, is_bool};
       return check_and_reduce<B>(c, ways, starts, which, r, &kernels_for<B, T, How>, value_bits);
     };
-    if constexpr (how.kind != arithmetic::integers) {
-      return run_on(std::type_identity<reals>{});
-    } else {
-      // A clamp with a fraction in its bounds gives something that is no integer.
-      if constexpr (has_parameters<Op>) {
-        if (op.integer_bits(facts.integer_bits) == 0) return run_on(std::type_identity<reals>{});
-      }
-      return run_on(std::type_identity<exact_ints<how.limbs, B>>{});
-    }
+    return choice::visit(
+        op, [&]<arithmetic Lanes>() { return run_on(std::type_identity<values_of<B, Lanes>>{}); });
   }
 
  private:
@@ -120,20 +114,13 @@ struct typed_reduction {
   static constexpr format_facts output = facts_of<format_of<Out>>;
   static constexpr bool is_bool = std::same_as<format_of<Out>, plain<bool>>;
   static constexpr wide_format values_format{};
-  static constexpr int value_bits = [] {
-    if constexpr (integer_op<Op> && facts.integer_bits != 0) {
-      return Op{}.integer_bits(facts.integer_bits);
-    } else {
-      return 0;
-    }
-  }();
-  static constexpr method how = choose_fold_method(How, facts, output, value_bits);
-  using reals = real_lanes<B, std::conditional_t<how.kind == arithmetic::doubles, double, float>>;
+  using choice = typed_arithmetic<B, Op, ending_of(How), type_list<format_of<In>...>,
+                                  type_list<format_of<Out>>>;
 };
 
 template <class B, class How, class Op, class Out, class... In>
 LANEWISE_FOLDS status reduce_to(const Op& op, const part& which, const Out& out, const In&... in) {
-  if constexpr (report_misuse<B, Op, false, Out, Out, In...>())
+  if constexpr (report_misuse<B, Op, ending_of(reduce_op_of<How>), false, Out, Out, In...>())
     return typed_reduction<B, reduce_op_of<How>, Op, Out, In...>::run(op, which, out, in...);
   return {};
 }
@@ -147,11 +134,12 @@ struct typed_rows<B, How, type_list<In...>, Weights...> {
   template <class Op, class Out>
   [[gnu::noinline]] static status run(const Op& op, double epsilon, const part& which,
                                       const Out& out, const In&... in, const Weights&... weights) {
-    if constexpr (report_misuse<B, Op, false, Out, Out, In...>() &&
-                  (report_misuse<B, identity_op, false, Out, Out, Weights>() && ...)) {
-      constexpr format_facts facts = ((facts_of<format_of<Out>> | ... | facts_of<format_of<In>>) |
-                                      ... | facts_of<format_of<Weights>>);
-      using V = real_lanes<B, real_for<facts.has_double>>;
+    if constexpr (report_misuse<B, Op, ending::rescaled, false, Out, Out, In...>() &&
+                  (report_misuse<B, identity_op, ending::rescaled, false, Out, Out, Weights>() &&
+                   ...)) {
+      using V =
+          values_of<B, typed_arithmetic<B, Op, ending::rescaled, type_list<format_of<In>...>,
+                                        type_list<format_of<Out>>, format_of<Weights>...>::usual>;
       constexpr int inputs = sizeof...(In) + sizeof...(Weights);
       const tensor lowered[] = {tensor_of(in)..., tensor_of(weights)..., tensor_of(out)};
       const call c{lowered, inputs, 1};

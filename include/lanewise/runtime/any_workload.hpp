@@ -81,7 +81,7 @@ class any_workload {
   std::size_t input_bytes_[max_inputs] = {};
   std::size_t output_bytes_[max_outputs] = {};
   detail::shared_block owned_;              // the functor, the per-axis arrays and the name
-  alignas(8) std::byte configured_[11264];  // of a type that only the back end knows
+  alignas(8) std::byte configured_[12288];  // of a type that only the back end knows
 };
 
 }  // namespace lanewise

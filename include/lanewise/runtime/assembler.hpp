@@ -20,11 +20,12 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 // Returns visit(std::type_identity<V>{}) for the values that a composite computes on. Integers of
 // two limbs run as four, and a register at a time, to keep the code small.
 template <class B, class Visit>
-LANEWISE_INLINE auto visit_values(const method& how, const Visit& visit) {
-  if (how.kind == arithmetic::floats) return visit(std::type_identity<real_lanes<B, float>>{});
-  if (how.kind == arithmetic::doubles) return visit(std::type_identity<real_lanes<B, double>>{});
-  if (how.limbs == 1) return visit(std::type_identity<exact_ints<1, B>>{});
-  return visit(std::type_identity<exact_ints<max_limbs, one_register<B>>>{});
+LANEWISE_INLINE auto visit_values(const arithmetic& how, const Visit& visit) {
+  return visit_arithmetic<in_floats, in_doubles, in_integers(32), in_integers(max_exact_bits)>(
+      how, [&]<arithmetic How>() {
+        using Lanes = std::conditional_t<How.bits == max_exact_bits, one_register<B>, B>;
+        return visit(std::type_identity<values_of<Lanes, How>>{});
+      });
 }
 
 template <class B, class V>
@@ -37,14 +38,15 @@ class assembler {
   // If a format is given, the output has that one, whatever the job says.
   template <class Output = void>
   void add_chain() noexcept {
-    if (work_.link_count == 1 && add_fused(work_.links[0])) return;
+    if (work_.link_count == 1 && work_.inputs <= 2 && add_fused(work_.links[0])) return;
     place value = decode(0, 0, work_.link_count == 0);
     for (int i = 0; i < work_.link_count; ++i) {
       const chain_link& link = work_.links[i];
       const place right = link.right == 0 ? value : decode(link.right, 1);
       const place to =
           i == work_.link_count - 1 ? result_place(work_.inputs, 0) : place::of_slot(0);
-      add_op(*op_kernel<B, V>(link), link, value, right, to);
+      const place third = link.inputs == 3 ? decode(link.right + 1, 2) : to;
+      add_op(*op_kernel<B, V>(link), link, value, right, third, to);
       value = to;
     }
     if (work_.link_count == 0 && is_direct(0) && is_direct(1))
@@ -88,10 +90,11 @@ class assembler {
     }
   }
 
-  void add_op(const kernel& k, const chain_link& link, place left, place right, place to) noexcept {
-    const int inputs = link.right == 0 ? 1 : 2;
-    const place places[] = {left, inputs == 1 ? to : right, to};
-    result_.add(k, link.erased(), inputs, 1, places, inputs + 1);
+  void add_op(const kernel& k, const chain_link& link, place left, place right, place third,
+              place to) noexcept {
+    place places[] = {left, right, third, to};
+    places[link.inputs] = to;
+    result_.add(k, link.erased(), link.inputs, 1, places, link.inputs + 1);
   }
 
   // It says whether one kernel does the whole job.
@@ -102,7 +105,7 @@ class assembler {
     }
     const kernel* const k = fused_kernel<B, V>(link, in);
     if (k == nullptr) return false;
-    add_op(*k, link, place::of_operand(0, 0), place::of_operand(1, 1),
+    add_op(*k, link, place::of_operand(0, 0), place::of_operand(1, 1), {},
            place::of_operand(work_.inputs, work_.inputs));
     return true;
   }

@@ -95,10 +95,10 @@ class configured_fold {
       : work{what, in, out} {}
 
   void prepare() noexcept {
-    if (work.how.kind == arithmetic::floats) return prepare_on<float>();
-    if (work.how.kind == arithmetic::doubles) return prepare_on<double>();
-    if (work.how.limbs == 1) return prepare_on<std::int32_t>();
-    if (work.how.limbs == 2) return prepare_on<std::int64_t>();
+    if (work.how.kind == lane_kind::floats) return prepare_on<float>();
+    if (work.how.kind == lane_kind::doubles) return prepare_on<double>();
+    if (work.how.bits == 32) return prepare_on<std::int32_t>();
+    if (work.how.bits == 64) return prepare_on<std::int64_t>();
     prepare_on<whole_number>();
   }
 

@@ -35,7 +35,7 @@ class configured_job {
   template <class AddOps>
   void prepare(const AddOps& add_ops) noexcept {
     new (&plan_) plan{job::lowered{work}};
-    if (work.how.kind == arithmetic::none || work.elements() == 0) return;
+    if (work.how.kind == lane_kind::none || work.elements() == 0) return;
     visit_values<B>(work.how, [&]<class V>(std::type_identity<V>) {
       new (&composite_) composite<B>{plan_, sizeof(typename slot_format<V>::type::storage)};
       add_ops(assembler<B, V>{work, composite_});
@@ -64,16 +64,11 @@ class configured_job {
     std::byte* starts[max_operands];
     if (const status s = work.check_buffers(in, out, starts); !s.ok()) return s;
     if (which.index < 0 || which.index >= which.count) return which.status();
-    if (report.sink != nullptr) [[unlikely]] {
-      run_reported(report, starts, which);
-    } else {
-      run_plan(starts, which);
-    }
-    return {};
+    return report.sink != nullptr ? run_reported(report, starts, which) : run_plan(starts, which);
   }
 
   void choose_shortcuts() noexcept {
-    one_row_ = plan_.count == plan_.inputs + 1 && plan_.inputs <= 2 &&
+    one_row_ = !work.how.is_guarded && plan_.count == plan_.inputs + 1 && plan_.inputs <= 2 &&
                work.elements() < prefetch_threshold / plan_.element_bytes();
     for (int i = 0; i < plan_.tensors; ++i) {
       sizes_[i] = plan_.operands[i].size;
@@ -114,6 +109,7 @@ class configured_job {
       const std::span<const std::byte> buffer = i < Inputs ? in[i] : out[0];
       if (!t.fits(buffer.data(), buffer.size())) return false;
       starts[i] = const_cast<std::byte*>(buffer.data()) + t.first_byte();
+      if (i == Inputs && !t.is_aligned(starts[i])) return false;
       if (i == Inputs) continue;
       const std::int64_t distance = distance_between(starts[i], starts[Inputs]);
       if (!are_apart_or_in_place(distance, plan_.elements, sizes_[i], sizes_[Inputs])) return false;
@@ -132,22 +128,31 @@ class configured_job {
         k, sizes_, inputs + 1, inputs, inputs + 1, in_place, scratch}({starts, plan_.elements});
   }
 
-  [[gnu::noinline]] void run_plan(std::byte** starts, const part& which) const {
-    if (work.elements() == 0) return;
+  [[gnu::noinline]] status run_plan(std::byte** starts, const part& which) const {
+    if (work.elements() == 0) return {};
     const share own = share_of(plan_, starts[work.inputs], which);
-    if (work.how.kind == arithmetic::none) return run_copy<B>(plan_, starts, own);
+    if (work.how.kind == lane_kind::none) {
+      run_copy<B>(plan_, starts, own);
+      return {};
+    }
     if (plan_.count != plan_.tensors) add_channel_starts(job::lowered{work}, starts);
     const void* formats[max_tensors];
     const kernel k = uses_table_ ? table_.erased() : computing_kernel(formats);
+    if (work.how.is_guarded) {
+      const status s = check_guarded(job::lowered{work}, plan_, k, starts, own, walk_);
+      if (!s.ok()) return s;
+    }
     walk_(plan_, k, starts, own);
+    return {};
   }
 
-  [[gnu::noinline]] void run_reported(const reporter& report, std::byte** starts,
-                                      const part& which) const {
+  [[gnu::noinline]] status run_reported(const reporter& report, std::byte** starts,
+                                        const part& which) const {
     const std::int64_t count = share_of(plan_, starts[work.inputs], which).count;
     const scoped_event event{report, event_kind::execute, work.bytes_moved(count), which};
-    if (one_row_ && which.count == 1) return run_as_row(starts, work.inputs);
-    run_plan(starts, which);
+    if (!one_row_ || which.count != 1) return run_plan(starts, which);
+    run_as_row(starts, work.inputs);
+    return {};
   }
 
   bool one_row_ = false;  // small and dense, with one or two inputs and one output

@@ -77,6 +77,9 @@ struct range_slice_descriptor {
       : range_slice_descriptor(std::span<const range>{given.begin(), given.size()}) {}
 };
 
+// As lw::where. The value so far is the condition, and the next two inputs are what it picks from.
+struct where_descriptor {};
+
 // A slice of either form, or none, followed by a chain of ops. The other descriptors convert to it.
 // With no ops it works as lw::copy does, and with some as lw::apply. The slice and the chain start
 // from the first input, and each binary op takes the next input as its right-hand side.
@@ -88,6 +91,9 @@ class descriptor {
       : ops_{op}, length_{1} {}
   LANEWISE_SHARED constexpr descriptor(binary_op op) noexcept
       : binary_ops_{op}, binary_places_{1}, length_{1} {}
+  // A template, so that empty braces do not mean it.
+  LANEWISE_SHARED constexpr descriptor(std::same_as<where_descriptor> auto /*where*/) noexcept
+      : where_places_{1}, length_{1} {}
   LANEWISE_SHARED constexpr descriptor(const slice_descriptor& slice) noexcept
       : slice_{slice}, by_size_{true} {}
   LANEWISE_SHARED constexpr descriptor(const range_slice_descriptor& slice) noexcept
@@ -112,6 +118,13 @@ class descriptor {
     return longer;
   }
 
+  [[nodiscard]] LANEWISE_SHARED constexpr descriptor then(
+      std::same_as<where_descriptor> auto /*where*/) const noexcept {
+    descriptor longer = then(unary_op::identity);
+    if (length_ < max_chain_length) longer.where_places_ |= 1U << length_;
+    return longer;
+  }
+
   // Each is null unless there is a slice of that form.
   [[nodiscard]] LANEWISE_SHARED constexpr const slice_descriptor* slice() const noexcept {
     return by_size_ ? &slice_ : nullptr;
@@ -121,7 +134,7 @@ class descriptor {
     return ranges_.count != 0 ? &ranges_ : nullptr;
   }
 
-  // The chain, with identity in the place of each binary op.
+  // The chain, with identity in the place of each op that has more inputs.
   [[nodiscard]] LANEWISE_SHARED constexpr std::span<const unary_descriptor> ops() const noexcept {
     return {ops_,
             static_cast<std::size_t>(length_ < max_chain_length ? length_ : max_chain_length)};
@@ -137,8 +150,12 @@ class descriptor {
     return is_binary ? &binary_ops_[place] : nullptr;
   }
 
+  [[nodiscard]] LANEWISE_SHARED constexpr bool is_where(int place) const noexcept {
+    return place >= 0 && place < max_chain_length && (where_places_ >> place & 1U) != 0;
+  }
+
   [[nodiscard]] LANEWISE_SHARED constexpr int inputs() const noexcept {
-    return 1 + __builtin_popcount(binary_places_);
+    return 1 + __builtin_popcount(binary_places_) + 2 * __builtin_popcount(where_places_);
   }
 
  private:
@@ -147,6 +164,7 @@ class descriptor {
   unary_descriptor ops_[max_chain_length];
   binary_op binary_ops_[max_chain_length] = {};
   std::uint32_t binary_places_ = 0;  // one bit for each
+  std::uint32_t where_places_ = 0;
   std::int32_t length_ = 0;
   bool by_size_ = false;
 };

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "../call/call.hpp"
+#include "../call/typed_arithmetic.hpp"
 #include "../core/config.hpp"
 #include "../ops/chain.hpp"
 #include "../ops/op.hpp"
@@ -17,8 +18,7 @@
 namespace lanewise::detail::inline LANEWISE_ISA {
 
 template <class Op>
-concept typed_op =
-    std::is_class_v<Op> && !std::convertible_to<const Op&, descriptor> && !any_fold<Op>;
+concept typed_op = std::is_class_v<Op> && !any_descriptor<Op>;
 
 template <class T, std::size_t>
 using repeated = T;
@@ -38,29 +38,31 @@ struct functor_facts {
   const void* op;
   std::int8_t outputs_on_floats[max_inputs];  // for 1 input, for 2, and so on
   std::int8_t outputs_on_doubles[max_inputs];
-  // Null unless it has an integer meaning.
-  int (*bits_into_last)(const void* op, int bits, bool writes_bool);
+  bool gives_mask[max_inputs];
+  bool only_converts;
+  integer_needs (*needs_after)(const void* op, integer_needs before);
 };
 
 // Floats and Doubles are the back end's lanes types. The result borrows the functor.
 template <class Floats, class Doubles, class Op>
 functor_facts facts_of_functor(const Op& op) noexcept {
-  functor_facts facts = [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+  return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
     constexpr bool takes_floats =
         (... || (outputs_for<Op, Floats>(std::make_index_sequence<Index + 1>{}) != 0));
     static_assert(takes_floats,
                   "lanewise: a functor must take and return lanes: write [](auto v) { ... }");
+    constexpr auto gives_mask = []<std::size_t... Input>(std::index_sequence<Input...>) {
+      return gives_a_mask<Op, Floats, repeated<Floats, Input>...>();
+    };
     return functor_facts{&op,
                          {outputs_for<Op, Floats>(std::make_index_sequence<Index + 1>{})...},
                          {outputs_for<Op, Doubles>(std::make_index_sequence<Index + 1>{})...},
-                         nullptr};
+                         {gives_mask(std::make_index_sequence<Index + 1>{})...},
+                         std::same_as<Op, identity_op>,
+                         [](const void* erased, integer_needs before) {
+                           return needs_after(*static_cast<const Op*>(erased), before);
+                         }};
   }(std::make_index_sequence<max_inputs>{});
-  if constexpr (integer_op<Op>) {
-    facts.bits_into_last = [](const void* erased, int bits, bool writes_bool) {
-      return bits_into_last(*static_cast<const Op*>(erased), bits, writes_bool);
-    };
-  }
-  return facts;
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

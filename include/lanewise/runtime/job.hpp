@@ -9,6 +9,7 @@
 
 #include "../call/arithmetic.hpp"
 #include "../call/call.hpp"
+#include "../call/stored_bits.hpp"
 #include "../core/config.hpp"
 #include "../core/quantization.hpp"
 #include "../core/slicing.hpp"
@@ -101,7 +102,7 @@ struct job {
   status error;  // unless this is ok, nothing else may be used
   int inputs = 0;
   int outputs = 0;
-  method how{arithmetic::none, 0};
+  arithmetic how{lane_kind::none, 0};
   int link_count = 0;
   int chained_inputs = 0;
   bool folds = false;  // whether it ends in a fold_step; only then are the next three used
@@ -123,7 +124,8 @@ struct job {
     if (error.ok()) error.update(check_layouts(lowered{*this}));
     if (error.ok()) error.update(link(what));
     if (!error.ok() || (functor == nullptr && become_copy(what))) return;
-    error.update(choose(functor));
+    read_where_as_bits();
+    error.update(choose(functor, ending::stored));
     error.update(check_scales(lowered{*this}));
   }
 
@@ -140,8 +142,7 @@ struct job {
                      : check_rows(lowered{*this}, fold.row, fold.axis, fold.parameter, folded));
     if (error.ok()) error.update(link(what.first()));
     if (!error.ok()) return;
-    value_bits = fold.reduces ? bits_after(link_count, input_facts().integer_bits) : 0;
-    how = choose_fold_method(fold.reduction, input_facts(), result.facts(), value_bits);
+    error.update(choose(nullptr, fold.reduces ? ending_of(fold.reduction) : ending::rescaled));
     error.update(check_scales(lowered{*this}));
   }
 
@@ -207,6 +208,10 @@ struct job {
     }
     if (elements() == 0) return {};
     for (int i = 0; i < count(); ++i) starts[i] += tensors[i].first_byte();
+    if (!tensors[inputs].is_aligned(starts[inputs]) ||
+        !tensors[count() - 1].is_aligned(starts[count() - 1])) {
+      return check_alignment(lowered{*this}, starts);
+    }
     if (apart) return {};
     return fold.reduces ? check_folded_overlaps(lowered{*this}, folded, starts)
                         : check_overlaps(lowered{*this}, starts);
@@ -239,14 +244,15 @@ struct job {
     for (int i = 0; i < what.length(); ++i) {
       const unary_descriptor& unary = what.ops()[static_cast<std::size_t>(i)];
       const binary_op* const binary = what.binary(i);
-      if (binary == nullptr && unary.op == unary_op::identity) continue;
+      const int taken = what.is_where(i) ? 3 : binary != nullptr ? 2 : 1;
+      if (taken == 1 && unary.op == unary_op::identity) continue;
       if (unary.op == unary_op::logical_not && !is_boolean) {
         return {errc::unsupported, "logical_not is not supported on {}: it takes booleans",
                 link_count == 0 ? name_of(tensors[0].type) : "the numbers of the op before it"};
       }
-      const chain_link& added =
-          *new (&links[link_count++]) chain_link{unary, binary == nullptr ? binary_op{} : *binary,
-                                                 binary == nullptr ? 0 : chained_inputs++};
+      const chain_link& added = *new (&links[link_count++]) chain_link{
+          unary, binary == nullptr ? binary_op{} : *binary, taken == 1 ? 0 : chained_inputs, taken};
+      chained_inputs += taken - 1;
       is_boolean = added.gives_mask();
     }
     return {};
@@ -268,45 +274,52 @@ struct job {
     return true;
   }
 
-  [[nodiscard]] format_facts input_facts() const noexcept {
-    format_facts all = tensors[0].facts();
-    for (int i = 1; i < inputs; ++i) all = all | tensors[i].facts();
+  // What on_stored_bits does for a typed call.
+  void read_where_as_bits() noexcept {
+    job_tensor& mask = tensors[0];
+    if (link_count != 1 || links[0].inputs != 3 || count() != 4 || mask.scaled == scheme::per_axis)
+      return;
+    const job_tensor& out = tensors[3];
+    const auto agrees = [&](const job_tensor& t) {
+      return t.type == out.type && t.scaled == out.scaled && t.scaled != scheme::per_axis &&
+             same_scaling({t.whole, nullptr}, {out.whole, nullptr}, {});
+    };
+    const bool has_integers =
+        (tensors[1].facts() | tensors[2].facts() | out.facts()).integer_bits != 0;
+    if (!has_integers && !(agrees(tensors[1]) && agrees(tensors[2]))) return;
+    const where_op op = visit_type(mask.type, [&]<class T>(std::type_identity<T>) {
+      if constexpr (narrow_integer<T>) {
+        if (mask.scaled == scheme::per_tensor) return where_on_bits(quantized<T>{mask.whole});
+      }
+      return where_on_bits(plain<T>{});
+    });
+    links[0].unary = {unary_op::identity, op.zeros[0], op.zeros[1]};
+    for (int i = 0; i < count(); ++i) tensors[i].read_as_bits();
+  }
+
+  [[nodiscard]] format_facts facts_of_tensors(int first, int end) const noexcept {
+    format_facts all = tensors[first].facts();
+    for (int i = first + 1; i < end; ++i) all = all | tensors[i].facts();
     return all;
   }
 
-  // The bits that the results of the first `counted` links need, if each input has `bits`. It is 0
-  // if any link of the whole chain has no integer meaning.
-  [[nodiscard]] int bits_after(int counted, int bits) const noexcept {
-    for (int i = 0; i < link_count && bits != 0; ++i) {
-      bits = links[i].visit([&]<class Op>([[maybe_unused]] const Op& op) {
-        if constexpr (integer_op<Op>) {
-          return i < counted ? op.integer_bits(bits) : bits;
-        } else {
-          return 0;
-        }
-      });
+  status choose(const functor_facts* functor, ending end) noexcept {
+    const format_facts in = facts_of_tensors(0, inputs);
+    op_facts op{needs_of_inputs(in.integer_bits), false, true, link_count == 0};
+    for (int i = 0; i < link_count; ++i) {
+      op.needs = links[i].visit([&](const auto& link) { return needs_after(link, op.needs); });
+      op.gives_mask = links[i].gives_mask();
     }
-    return bits;
-  }
-
-  status choose(const functor_facts* functor) noexcept {
-    format_facts all = input_facts();
-    int bits = bits_after(link_count - (functor == nullptr ? 1 : 0), all.integer_bits);
-    // As bits_into_last does for a typed op.
-    const bool writes_bool = tensors[inputs].type == data_type::boolean;
-    if (writes_bool && bits_after(link_count, all.integer_bits) == 0) bits = 0;
-    for (int i = inputs; i < count(); ++i) all = all | tensors[i].facts();
-    if (functor != nullptr && bits != 0) {
-      bits = functor->bits_into_last == nullptr
-                 ? 0
-                 : functor->bits_into_last(functor->op, bits, writes_bool);
+    if (functor != nullptr) {
+      const int form = inputs - chained_inputs;
+      op = {functor->needs_after(functor->op, op.needs), functor->gives_mask[form],
+            functor->outputs_on_doubles[form] == outputs,
+            op.only_converts && functor->only_converts};
     }
-    how = choose_method(all, bits);
-    if (functor != nullptr && how.kind == arithmetic::doubles &&
-        functor->outputs_on_doubles[inputs - chained_inputs] != outputs) {
-      return {errc::unsupported, "the functor does not take float64 lanes"};
-    }
-    return {};
+    value_bits = op.needs.result;
+    how = choose_arithmetic(in, facts_of_tensors(inputs, count()), op, end);
+    if (how.kind != lane_kind::doubles || op.takes_doubles) return {};
+    return {errc::unsupported, "the functor does not take float64 lanes"};
   }
 };
 

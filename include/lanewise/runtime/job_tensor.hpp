@@ -62,8 +62,23 @@ struct job_tensor {
   }
 
   [[nodiscard]] tensor lowered() const noexcept {
-    return {&where, element_size, scaled == scheme::per_tensor ? &whole : nullptr,
-            scaled == scheme::per_axis ? &channels : nullptr, limits};
+    return {&where,
+            element_size,
+            scaled == scheme::per_tensor ? &whole : nullptr,
+            scaled == scheme::per_axis ? &channels : nullptr,
+            limits,
+            facts().integer_bits,
+            alignment()};
+  }
+
+  // Becomes the signed integers that have its bits, unless it has plain integers already.
+  void read_as_bits() noexcept {
+    if (facts().integer_bits != 0) return;
+    scaled = scheme::plain;
+    type = element_size == 1   ? data_type::int8
+           : element_size == 2 ? data_type::int16
+           : element_size == 4 ? data_type::int32
+                               : data_type::int64;
   }
 
   // For kernel::formats.
@@ -84,22 +99,22 @@ struct job_tensor {
 
   // The rest is for a buffer in host memory.
 
-  [[nodiscard]] LANEWISE_FOLDS std::uintptr_t misalignment(const std::byte* data) const noexcept {
-    const auto size = static_cast<std::uintptr_t>(element_size);
-    return reinterpret_cast<std::uintptr_t>(data) & (size - 1) & (alignof(std::int64_t) - 1);
+  [[nodiscard]] LANEWISE_FOLDS int alignment() const noexcept {
+    return static_cast<int>(lesser<std::int64_t>(element_size, alignof(std::int64_t)));
+  }
+
+  [[nodiscard]] LANEWISE_FOLDS bool is_aligned(const std::byte* data) const noexcept {
+    return (reinterpret_cast<std::uintptr_t>(data) & static_cast<unsigned>(alignment() - 1)) == 0;
   }
 
   [[nodiscard]] LANEWISE_FOLDS bool fits(const std::byte* data, std::size_t bytes) const noexcept {
-    return bytes >= static_cast<std::size_t>(buffer_bytes) && data != nullptr &&
-           misalignment(data) == 0;
+    return bytes >= static_cast<std::size_t>(buffer_bytes) && data != nullptr;
   }
 
   status check_buffer(const std::byte* data, std::size_t bytes) const noexcept {
     if (buffer_bytes == 0 || fits(data, bytes)) return {};
     if (const status s = check_size(bytes); !s.ok()) return s;
-    if (data == nullptr) return {errc::null_data, "the {} buffer is null", name};
-    return {errc::misaligned, "the {} buffer is misaligned by {} bytes, for elements of {}", name,
-            misalignment(data), element_size};
+    return {errc::null_data, "the {} buffer is null", name};
   }
 
  private:

@@ -72,7 +72,10 @@ struct any_op_of : erased_op {
 // A kernel without its op and its formats, which a composite supplies when it runs the stage.
 template <class V, class Op, class In, class Out = In>
 inline constexpr kernel kernel_of =
-    pipeline<V, Op, std::conditional_t<Op::inputs == 1, type_list<In>, type_list<In, In>>,
+    pipeline<V, Op,
+             std::conditional_t<
+                 Op::inputs == 1, type_list<In>,
+                 std::conditional_t<Op::inputs == 2, type_list<In, In>, type_list<In, In, In>>>,
              type_list<Out>>::erased(nullptr, nullptr);
 
 // The kernel of an op between slots. It takes an erased_op.
@@ -80,7 +83,9 @@ template <class B, class V>
 const kernel* op_kernel(const chain_link& link) noexcept {
   using slot = typename slot_format<V>::type;
   return link.visit_type([]<class Op>(std::type_identity<Op>) {
-    if constexpr (!any_lanes<V>) {
+    if constexpr (Op::inputs == 3) {
+      return &kernel_of<V, Op, slot>;
+    } else if constexpr (!any_lanes<V>) {
       return &kernel_of<V, any_op_of<integer_ops, Op::inputs>, slot>;
     } else if constexpr (std::same_as<slot, plain<float>>) {
       return &kernel_of<V, Op, slot>;

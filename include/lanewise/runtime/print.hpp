@@ -47,8 +47,9 @@ inline std::string to_string(const descriptor& what) {
   int place = 0;
   for (const unary_descriptor& step : what.ops()) {
     if (!result.empty()) result += " | ";
-    if (const binary_op* const binary = what.binary(place++)) {
-      result += name_of(*binary);
+    const binary_op* const binary = what.binary(place);
+    if (what.is_where(place++) || binary != nullptr) {
+      result += binary != nullptr ? name_of(*binary) : "where";
       continue;
     }
     constexpr const char* patterns[] = {"{}", "{}({})", "{}({}, {})"};

@@ -16,10 +16,12 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 
 template <class Op>
 LANEWISE_INLINE Op op_with_parameters([[maybe_unused]] const unary_descriptor& given) {
-  if constexpr (std::same_as<Op, clamp_op>) {
+  if constexpr (Op::parameter_count == 2) {
     return {{}, given.parameters[0], given.parameters[1], given.lost[0], given.lost[1]};
-  } else if constexpr (Op::parameter_count == 2) {
-    return {{}, given.parameters[0], given.parameters[1]};
+  } else if constexpr (std::same_as<Op, where_op>) {
+    // A job that reads the condition's stored bits puts them here. Double holds them all.
+    const auto zero = [&](int i) { return static_cast<std::int64_t>(given.parameters[i]); };
+    return {{}, {}, {zero(0), zero(1)}};
   } else if constexpr (Op::parameter_count == 1) {
     return {{}, given.parameters[0]};
   } else {
@@ -43,15 +45,17 @@ struct erased_op {
   }
 };
 
-// One op of a chain. A binary op has the chain's value so far on its left.
+// One op of a chain. Its first input is the chain's value so far.
 struct chain_link {
   unary_descriptor unary;
   binary_op binary;
-  int right;  // the input on the right of a binary op; 0 for a unary op
+  int right;   // the call's input that is its second; 0 for a unary op
+  int inputs;  // 3 for `where`, whose third follows its second
 
   // Returns visit(std::type_identity<Op>{}).
   template <class Visit>
   LANEWISE_INLINE auto visit_type(const Visit& visit) const {
+    if (inputs == 3) return visit(std::type_identity<where_op>{});
     return right == 0 ? visit_op_type(unary.op, visit) : visit_op_type(binary, visit);
   }
 

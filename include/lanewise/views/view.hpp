@@ -85,6 +85,11 @@ template <class Memory, detail::format_argument Format = detail::default_format>
                                        const Format& format = {}) {
   if constexpr (std::is_pointer_v<std::remove_cvref_t<Memory>>) {
     return detail::make_view(memory, detail::unknown_room, format, extents, sizeof(*memory));
+  } else if constexpr (!requires { std::ranges::data(memory); }) {
+    static_assert(std::is_pointer_v<std::remove_cvref_t<Memory>>,
+                  "lanewise: a view needs contiguous elements, which this range lacks. A "
+                  "std::vector<bool> packs its bits: use an array of bool, or bytes");
+    return tensor_view<float>{};  // so that no second error follows
   } else {
     static_assert(detail::borrowed_array<Memory>,
                   "lanewise: a view borrows a contiguous range, so it cannot be a temporary");
@@ -124,20 +129,14 @@ template <class Memory, detail::format_argument Format = detail::default_format>
   }
 }
 
-// For bytes, or another library's type with the same bits. Const memory gives a const view.
+// For bytes, or another library's type with the same bits. Const memory gives a const view. As an
+// input, it may have any alignment.
 template <class T, class Memory, detail::format_argument Format = detail::default_format>
 [[nodiscard]] auto view_as(Memory* data, const shape& extents, const Format& format = {}) {
   using element = std::conditional_t<std::is_const_v<Memory>, const T, T>;
   using untyped = std::conditional_t<std::is_const_v<Memory>, const void, void>;
-  const std::size_t excess = reinterpret_cast<std::uintptr_t>(data) % alignof(T);
-  auto v = detail::make_view(static_cast<element*>(static_cast<untyped*>(data)),
-                             detail::unknown_room, format, extents, sizeof(T));
-  if (excess != 0 && extents.elements() != 0) {
-    detail::view_access::fail_on(
-        v, {errc::misaligned, "the data is misaligned: {} bytes past a multiple of {}", excess,
-            alignof(T)});
-  }
-  return v;
+  return detail::make_view(static_cast<element*>(static_cast<untyped*>(data)), detail::unknown_room,
+                           format, extents, sizeof(T));
 }
 
 template <class T, detail::format_argument Format = detail::default_format>

@@ -1,0 +1,46 @@
+// A public function takes some views and then, optionally, a part. A parameter pack would not take
+// the part in braces, so the function has a fixed row of slots that default to `part`:
+//
+//   template <any_view A, slot_argument B = part, slot_argument C = part>
+//   status f(const auto& op, const A& a, const B& b = {}, const C& c = {}, const part& last = {}) {
+//     return from_slots<Call>(op, input_slots<A, B, C>{}, a, b, c, last);
+//   }
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <utility>
+
+#include "../core/config.hpp"
+#include "../core/part.hpp"
+#include "../core/status.hpp"
+#include "../views/outputs.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+template <class Argument>
+concept slot_argument = destination<Argument> || std::same_as<Argument, part>;
+
+template <std::size_t Index, class First, class... Others>
+LANEWISE_FOLDS constexpr const auto& nth([[maybe_unused]] const First& first,
+                                         [[maybe_unused]] const Others&... others) noexcept {
+  if constexpr (Index == 0) {
+    return first;
+  } else {
+    return nth<Index - 1>(others...);
+  }
+}
+
+// The places of the inputs among some slots, which are followed by the output and the part.
+template <class... Slot>
+using input_slots = std::make_index_sequence<(std::size_t{destination<Slot>} + ...) - 1>;
+
+// Returns Call::run(op, which, out, in...). Give it input_slots for the types of the slots.
+template <class Call, class Op, std::size_t... Input, class... Slot>
+LANEWISE_FOLDS status from_slots(const Op& op, std::index_sequence<Input...>,
+                                 const Slot&... slots) {
+  constexpr std::size_t output = sizeof...(Input);
+  return Call::run(op, nth<output + 1>(slots...), nth<output>(slots...), nth<Input>(slots...)...);
+}
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA
