@@ -1,5 +1,5 @@
 // Devices that lack something: which are refused, and what the others report.
-#include "fixture.hpp"
+#include "versus_cpu.hpp"
 
 #include "support/random.hpp"
 #include "support/ulp.hpp"
@@ -24,7 +24,19 @@ void deny(cl_device_info name, void* value) {
   if (name == Property) *static_cast<cl_bool*>(value) = CL_FALSE;
 }
 
+template <cl_device_fp_config Flag>
+void lack(cl_device_info name, void* value) {
+  if (name == CL_DEVICE_SINGLE_FP_CONFIG) *static_cast<cl_device_fp_config*>(value) &= ~Flag;
+}
+
 constexpr defect defects[] = {
+    {"rounds toward zero", lack<CL_FP_ROUND_TO_NEAREST>},
+    {"no infinity", lack<CL_FP_INF_NAN>},
+    {"big-endian", deny<CL_DEVICE_ENDIAN_LITTLE>},
+    {"local memory",
+     [](cl_device_info name, void* value) {
+       if (name == CL_DEVICE_LOCAL_MEM_SIZE) *static_cast<cl_ulong*>(value) = 0;
+     }},
     {"OpenCL 1.1",
      [](cl_device_info name, void* value) {
        if (name == CL_DEVICE_VERSION) std::memcpy(value, "OpenCL 1.1", 11);
@@ -77,7 +89,7 @@ TEST_CASE("a missing hardware fma is reported", "[devices]") {
   const ocl::device_info real = device().device();
   spy::scoped_mischief mischief;
   mischief.alter<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, [](cl_device_fp_config* c) {
-    *c = CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    *c = CL_FP_DENORM | CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
   });
   const ocl::context lesser{real};
   CHECK(!lesser.device().has_fma);
@@ -86,8 +98,8 @@ TEST_CASE("a missing hardware fma is reported", "[devices]") {
   CHECK(weaker[0].starts_with("the device has no hardware fma"));
 }
 
-// OpenCL allows a divider to be off by 2.5 ULP, so this one is made to err by up to 3.
-TEST_CASE("quotients and quantized outputs keep their bits on a rough divider", "[devices]") {
+// OpenCL allows a divider to be off by 3 ULP and a square root by 4, so these are made to be.
+TEST_CASE("quotients, roots and quantized outputs keep their bits on a rough device", "[devices]") {
   const ocl::device_info real = device().device();
   spy::scoped_mischief mischief;
   mischief.alter<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, [](cl_device_fp_config* c) {
@@ -99,6 +111,9 @@ TEST_CASE("quotients and quantized outputs keep their bits on a rough divider", 
                  "const float q = a / b;"
                  "return isnormal(q) ? as_float(as_int(q) + (as_int(a) >> 1 & 3) * "
                  "(as_int(a) & 1 ? 1 : -1)) : q;");
+    const std::string root = "float s = sqrt(x);";
+    text.replace(text.find(root), root.size(),
+                 "float s = as_float(as_int(sqrt(x)) + (int)(as_uint(x) % 9) - 4);");
   };
   const ocl::context rough{real};
 
@@ -117,6 +132,20 @@ TEST_CASE("quotients and quantized outputs keep their bits on a rough divider", 
     if (!support::same_value(q[i], a[i] / b[i])) FAIL(std::hexfloat << a[i] << " / " << b[i]);
   }
 
+  // Beside those values, the floats around squares and around the squares of ties.
+  for (std::size_t i = 0; i < count / 2; ++i) {
+    const double root = static_cast<double>(rng.between(1 << 24, 1 << 25)) * 0x1p-20;
+    b[i] = std::bit_cast<float>(std::bit_cast<int>(static_cast<float>(root * root)) +
+                                static_cast<int>(rng.between(-1, 1)));
+  }
+  for (const std::vector<float>& x : {a, b}) {
+    require_ok(ocl::apply(rough, lw::sqrt, lw::view(x), lw::view(q)));
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!support::same_value(q[i], std::sqrt(x[i])))
+        FAIL("the root of " << std::hexfloat << x[i]);
+    }
+  }
+
   // The floats around each tie.
   const lw::quantization scaled{0.37f, -3};
   for (std::size_t i = 0; i < count; ++i) {
@@ -131,6 +160,34 @@ TEST_CASE("quotients and quantized outputs keep their bits on a rough divider", 
   for (std::size_t i = 0; i < count; ++i) {
     if (y[i] != std::lround(a[i] / scaled.scale) - 3) FAIL(std::hexfloat << a[i]);
   }
+}
+
+TEST_CASE("the embedded profile's 1 KiB of local memory and flushed halves are served",
+          "[devices]") {
+  const ocl::device_info real = device().device();
+  spy::scoped_mischief mischief;
+  mischief.alter<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE, [](cl_ulong* bytes) { *bytes = 1024; });
+  std::string source;
+  mischief.edit_source = [&](std::string& text) {
+    for (const auto& [call, flushed] :
+         {std::pair{"return vload_half(", "if ((bits & 0x7c00) == 0) bits = 0;"},
+          std::pair{"vstore_half_rte(", "if (fabs(x) < 0x1p-14f) x = 0;"}}) {
+      text.insert(text.find(call), flushed);
+    }
+    source = text = "#define __EMBEDDED_PROFILE__ 1\n" + text;
+  };
+  const ocl::context embedded{real};
+
+  const lw::tensor_info halves{data_type::float16, {65536}};
+  const lw::descriptor shrink{{unary_op::affine, 0.75, 0}};
+  compare(lw::workload{shrink, halves, halves}, {embedded, shrink, halves, halves}, {halves},
+          {halves}, content::hard, embedded);
+
+  const lw::tensor_info bytes{data_type::int8, {1000}};
+  const lw::tensor_info longs{data_type::int64, {1000}};
+  compare(lw::workload{unary_op::neg, bytes, longs}, {embedded, unary_op::neg, bytes, longs},
+          {bytes}, {longs}, content::hard, embedded);
+  CHECK(source.find("#define TABLED 0") != std::string::npos);
 }
 
 TEST_CASE("a transpose needs neither large groups nor local memory", "[devices]") {

@@ -91,9 +91,8 @@ TEST_CASE("a lesser device says what it cannot do", "[errors]") {
     });
     const ocl::context lesser{real};
     const auto weaker = lesser.device().weaker_promises();
-    REQUIRE(weaker.size() == 2);
+    REQUIRE(weaker.size() == 1);
     CHECK(weaker[0].find("subnormals") != std::string::npos);
-    CHECK(weaker[1].find("sqrt") != std::string::npos);
     require_ok(ocl::workload{lesser, unary_op::neg, eight, eight}.status());
     CHECK(mischief.build_options.find("correctly-rounded") == std::string::npos);
   }

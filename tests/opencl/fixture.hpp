@@ -11,6 +11,15 @@
 #include <span>
 #include <vector>
 
+// Catch2 can skip a test from version 3.3 on.
+#ifndef SKIP
+#define SKIP(why) \
+  do {            \
+    WARN(why);    \
+    return;       \
+  } while (false)
+#endif
+
 namespace opencl_tests {
 
 namespace lw = lanewise;

@@ -180,10 +180,7 @@ void write(const owned<cl_mem>& to, std::size_t offset, const std::vector<std::u
 // It touches a few pages only.
 TEST_CASE("strides and offsets beyond 2^32 bytes", "[layouts]") {
   const owned<cl_mem> memory = large_buffer(four_gib + 4096);
-  if (!memory) {
-    WARN("the device has no buffer above 4 GiB");
-    return;
-  }
+  if (!memory) SKIP("the device has no buffer above 4 GiB");
   std::vector<std::uint8_t> x(64);
   std::iota(x.begin(), x.end(), std::uint8_t{1});
   for (const std::size_t columns : {32U, 31U}) {

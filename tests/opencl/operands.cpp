@@ -48,8 +48,8 @@ TEST_CASE("each op with an integer meaning is exact on integers of every width",
     CAPTURE(lw::name_of(op));
     if (!has_integer_meaning(op) || op == unary_op::logical_not) continue;
     const auto [a, b, c] = triples[turn++ % 3];
-    compare(lw::takes_parameters(op) ? lw::unary_descriptor{op, -7, (1LL << 60) + 1} : op, {row(b)},
-            row(c));
+    compare(lw::parameter_count(op) != 0 ? lw::unary_descriptor{op, -7, (1LL << 60) + 1} : op,
+            {row(b)}, row(c));
   }
 }
 

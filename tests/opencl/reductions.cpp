@@ -30,8 +30,6 @@ void compare_rows(row_op how, const lw::tensor_info& x, std::int64_t axis, conte
   const lw::tensor_info last{x.type, {x.shape[x.shape.rank() - 1]}};
   if (how == row_op::softmax) compare(lw::softmax_descriptor{1, axis}, {x}, out, values);
   if (how == row_op::log_softmax) compare(lw::log_softmax_descriptor{2, axis}, {x}, out, values);
-  // A norm takes a square root.
-  if (!device().device().rounds_divide_and_sqrt) return;
   if (how == row_op::rms_norm) compare(lw::rms_norm_descriptor{1e-5, axis}, {x, last}, out, values);
   if (how == row_op::layer_norm)
     compare(lw::layer_norm_descriptor{1e-5, axis}, {x, last, x}, out, values);
@@ -120,8 +118,7 @@ TEST_CASE("the digest of folds is the recorded one", "[reductions]") {
                    : how == row_op::rms_norm    ? ocl::rms_norm(device(), x, w, y, 0.25f)
                                                 : ocl::layer_norm(device(), x, w, w, y, 0.25f));
       });
-  if (device().device().rounds_divide_and_sqrt)
-    CHECK(found == support::folds::recorded_fold_digest());
+  CHECK(found == support::folds::recorded_fold_digest());
 }
 
 TEST_CASE("rows that other libraries have got wrong", "[reductions]") {
@@ -150,7 +147,7 @@ TEST_CASE("a large mean does not spoil a variance", "[reductions]") {
   require_ok(ocl::layer_norm(device(), lw::view(x), lw::view(one), lw::view(one), lw::view(y), 0));
   require_ok(lw::layer_norm(lw::view(x), lw::view(one), lw::view(one), lw::view(expected), 0));
   CHECK(std::abs(y[6] - 2.503f) < 0.001f);
-  CHECK((y == expected || !device().device().rounds_divide_and_sqrt));
+  CHECK(y == expected);
 }
 
 TEST_CASE("empty sequences", "[reductions]") {

@@ -39,7 +39,6 @@ void verify_rows(const support::job& j) {
 }
 
 TEST_CASE("the device reproduces the digest", "[results]") {
-  if (!device().device().rounds_divide_and_sqrt) return static_cast<void>(gives_the_cpu_bits());
   const auto inputs =
       gives_the_cpu_bits() ? support::digest_inputs::all : support::digest_inputs::normal;
   const auto run = [](const auto& op, const auto& in, const auto& out) {
@@ -86,14 +85,13 @@ TEST_CASE("each op keeps its bound, and a plain one gives the CPU's bits", "[res
     const std::string name =
         spec.is_fast() ? "fast_" + std::string{spec.name.substr(6)} : std::string{spec.name};
     const unary_op op = *lw::unary_op_named(name);
-    const auto what = lw::takes_parameters(op) ? lw::unary_descriptor{op, spec.parameter} : op;
+    const auto what = lw::parameter_count(op) != 0 ? lw::unary_descriptor{op, spec.parameter} : op;
     const auto y = executed<float>({device(), what, info, info}, x, x.size());
     for (std::size_t i = 0; i < x.size(); ++i) {
       const double exact = spec.reference(x[i]);
       if (!exact_device && support::involves_subnormal(x[i], exact)) continue;
-      const double bound = exact_device || !name.ends_with("sqrt") ? spec.max_ulp : 3;
       const auto changed = std::bit_cast<std::uint32_t>(x[i]) ^ std::bit_cast<std::uint32_t>(y[i]);
-      if (!support::within_bound(x[i], y[i], exact, bound) ||
+      if (!support::within_bound(x[i], y[i], exact, spec.max_ulp) ||
           (exact_device && !spec.is_fast() && !support::same_value(y[i], on_cpu(x[i]))) ||
           (spec.sign_only && changed << 1 != 0)) {
         FAIL(name << " of " << std::hexfloat << x[i] << " gave " << y[i]);
@@ -161,10 +159,7 @@ TEST_CASE("any byte but 0 is true", "[results]") {
 }
 
 TEST_CASE("float64 keeps its digits", "[results]") {
-  if (!device().device().has_double) {
-    WARN("the device has no float64");
-    return;
-  }
+  if (!device().device().has_double) SKIP("the device has no float64");
   const std::vector<double> x{0.1, 1 + 0x1p-40, 3, 1e200};
   const lw::tensor_info info{data_type::float64, {x.size()}};
   const auto chain = lw::descriptor{unary_op::log}
@@ -182,10 +177,7 @@ TEST_CASE("float64 keeps its digits", "[results]") {
 }
 
 TEST_CASE("our functions of doubles give the CPU's bits", "[results]") {
-  if (!device().device().has_double) {
-    WARN("the device has no float64");
-    return;
-  }
+  if (!device().device().has_double) SKIP("the device has no float64");
   const auto run = [](const auto& op, const std::vector<double>& x, auto /*reference*/) {
     std::vector<double> y(x.size());
     require_ok(ocl::apply(device(), op, lw::view(x), lw::view(y)));

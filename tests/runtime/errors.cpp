@@ -69,7 +69,7 @@ TEST_CASE("ops and types have their sizes, fast variants and parameters", "[name
   for (const unary_op op : every<unary_op>()) {
     const std::string name = lw::name_of(op);
     CHECK((lw::fast_variant(op) == lw::unary_op_named("fast_" + name).value_or(op)));
-    if (lw::takes_parameters(op)) facts += " " + name + std::to_string(lw::parameter_count(op));
+    if (lw::parameter_count(op) != 0) facts += " " + name + std::to_string(lw::parameter_count(op));
   }
   CHECK(facts == "4228112248148111 affine2 clamp2 leaky_relu1 elu1");
   CHECK((!lw::unary_op_named("Exp") && !lw::unary_op_named("unknown") && !lw::data_type_named("")));

@@ -139,7 +139,7 @@ TEST_CASE("each enumerator is the op that its name says", "[results]") {
     }
     const support::op_spec& spec = row->second;
     const lw::descriptor what =
-        lw::takes_parameters(op) ? lw::unary_descriptor{op, spec.parameter} : op;
+        lw::parameter_count(op) != 0 ? lw::unary_descriptor{op, spec.parameter} : op;
     const auto y = result_of<float>(scalar_backend.make(what, {info}, info, {}), x);
     for (std::size_t i = 0; i < x.size(); ++i) {
       if (!support::within_bound(x[i], y[i], spec.reference(x[i]), spec.max_ulp)) FAIL(row->first);

@@ -17,8 +17,7 @@ struct e8m0_encoding {
   using bits_type = std::uint8_t;
 
   static constexpr std::int32_t nan_code = 0xff;
-  static constexpr std::int32_t least_bits = 1
-                                             << 22;  // of 2^-127, which float32 has as a subnormal
+  static constexpr std::int32_t least_bits = 1 << 22;  // 2^-127 is a subnormal float32
   static constexpr std::int32_t greatest_bits = (nan_code - 1) << 23;
   static constexpr std::int32_t fraction_bits = (1 << 23) - 1;
 

@@ -23,7 +23,7 @@ struct device_info {
   bool is_gpu = false;
   bool has_double = false;
   bool keeps_subnormals = false;        // in float32
-  bool rounds_divide_and_sqrt = false;  // correctly, in float32
+  bool rounds_divide_and_sqrt = false;  // correctly, in float32; else kernels correct both
   std::uint64_t max_buffer_bytes = 0;
   std::size_t max_argument_bytes = 0;
   std::size_t max_group_size = 0;  // work-items along a group's first dimension
@@ -39,19 +39,11 @@ struct device_info {
           "the device flushes float32 subnormals: accuracy and the CPU's bits hold only for normal "
           "inputs, results and values in between");
     }
-    std::string arithmetic;
-    if (!rounds_divide_and_sqrt) {
-      arithmetic =
-          "the device does not round divide and sqrt correctly: sqrt may be off by 3 ULP, and a "
-          "quotient takes extra steps to get the CPU's bits";
-    }
     if (!has_fma) {
-      arithmetic += arithmetic.empty() ? "the device" : "; and it";
-      arithmetic +=
-          " has no hardware fma: most ops are much slower, and only as exact as the driver's "
-          "emulation of it";
+      sentences.emplace_back(
+          "the device has no hardware fma: most ops are much slower, and only as exact as the "
+          "driver's emulation of it");
     }
-    if (!arithmetic.empty()) sentences.push_back(arithmetic);
     return sentences;
   }
 };
@@ -86,6 +78,12 @@ inline std::string why_unusable(properties<cl_device_id>& device, std::size_t ar
   if (embedded && device.text(CL_DEVICE_EXTENSIONS).find("cles_khr_int64") == std::string::npos) {
     return "its embedded profile has no 64-bit integers (cles_khr_int64)";
   }
+  const auto single = device.value<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG);
+  if ((single & CL_FP_ROUND_TO_NEAREST) == 0) return "it rounds toward zero, and not to nearest";
+  if ((single & CL_FP_INF_NAN) == 0) return "its floats have no infinity and no NaN";
+  if (device.value<cl_bool>(CL_DEVICE_ENDIAN_LITTLE) == CL_FALSE) return "it is big-endian";
+  if (device.value<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE) < 1024)
+    return "it has less than 1024 bytes of local memory";
   return {};
 }
 

@@ -67,8 +67,8 @@ class fold_launch_list {
       return {errc::unsupported, "on OpenCL, fewer than {} values with these strides can be folded",
               longest};
     }
-    if (item_shape{}.rank(sequences_.within) <= shapes_.axes) return {};
-    return {errc::unsupported, "the device's kernel arguments have room for {} folded axes only",
+    if (item_shape{}.rank(sequences_.within) <= shapes_.axes) return check_walk(sequences_.between);
+    return {errc::unsupported, "OpenCL's kernel arguments have room for {} folded axes only",
             shapes_.axes};
   }
 

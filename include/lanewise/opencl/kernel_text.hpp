@@ -106,24 +106,39 @@ INLINE void store_item(__global uchar* to, long step, uint size, uint count, boo
   }
 }
 
-INLINE float from_half(ushort bits) { return vload_half(0, (const half*)&bits); }
+// The embedded profile lets the built-in conversions flush a subnormal half.
+INLINE float from_half(ushort bits) {
+#ifdef __EMBEDDED_PROFILE__
+  if ((bits & 0x7c00) == 0) return (bits & 0x3ff) * (bits < 0x8000 ? 0x1p-24f : -0x1p-24f);
+#endif
+  return vload_half(0, (const half*)&bits);
+}
 
 INLINE ushort to_half(float x) {
+#ifdef __EMBEDDED_PROFILE__
+  // The last bit of 0.5 is worth the least half, so the sum does the rounding.
+  if (fabs(x) < 0x1p-14f) return (as_uint(fabs(x) + 0.5f) & 0x7ff) | (as_uint(x) >> 16 & 0x8000);
+#endif
   ushort bits;
   vstore_half_rte(x, 0, (half*)&bits);
   return bits;
 }
 )cl";
 
-inline constexpr std::string_view exact_divide_text = R"cl(
+// For a device that rounds both correctly.
+inline constexpr std::string_view exact_divide_and_sqrt_text = R"cl(
 INLINE float divide(float a, float b) { return a / b; }
+INLINE float square_root(float a) { return sqrt(a); }
 )cl";
 
 // A correctly rounded quotient from a divider that may be off by a few ULP. It works on the two
 // fractions, where nothing overflows or underflows. One correction by the remainder leaves one of
 // the two floats around the true quotient; their remainders are exact, and the smaller one wins.
 // Scaling to a subnormal rounds a second time, so a tie there is first moved toward the truth.
-inline constexpr std::string_view mended_divide_text = R"cl(
+//
+// The square root likewise: a Newton step leaves one of the two floats around the true root, and a
+// float s is the nearest if the fraction lies between its products with its two neighbours.
+inline constexpr std::string_view mended_divide_and_sqrt_text = R"cl(
 INLINE float rough_divide(float a, float b) { return a / b; }
 
 INLINE float toward(float q, float rest) { return as_float(as_int(q) + (rest < 0 ? -1 : 1)); }
@@ -141,6 +156,17 @@ INLINE float divide(float a, float b) {
     q = toward(q, fma(-q, y, x));
   }
   return as_float(as_uint(ldexp(q, e)) | ((as_uint(a) ^ as_uint(b)) & 0x80000000u));
+}
+
+INLINE float square_root(float a) {
+  if (!(a > 0) || isinf(a)) return sqrt(a);
+  int e;
+  float x = frexp(a, &e);
+  if ((e & 1) != 0) x += x;
+  float s = sqrt(x);
+  s += rough_divide(fma(-s, s, x), s + s);
+  const float below = toward(s, -1), above = toward(s, 1);
+  return ldexp(fma(-s, below, x) <= 0 ? below : fma(-s, above, x) > 0 ? above : s, e >> 1);
 }
 )cl";
 

@@ -16,11 +16,15 @@
 #include "../call/plan.hpp"
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
+#include "../core/status.hpp"
 #include "../map/kernel.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 
 inline constexpr std::int64_t preferred_group_size = 256;
+
+// A walk is a kernel argument, and its loop is unrolled, so every call pays for this many axes.
+inline constexpr int max_walk_axes = 8;
 
 inline constexpr int wide_kernel = 0;
 inline constexpr int narrow_kernel = 1;
@@ -116,6 +120,14 @@ struct item_shape {
     return walked;
   }
 };
+
+inline status check_walk(const plan& p) {
+  const int rank = item_shape{}.rank(p);
+  if (rank <= max_walk_axes) return {};
+  return {errc::unsupported,
+          "OpenCL takes {} axes once they are merged, and these strides leave {}", max_walk_axes,
+          rank};
+}
 
 // A plan that counts from the starts of its operands' memories.
 inline plan placed(plan p, const std::int64_t* first_bytes) {

@@ -76,7 +76,7 @@ struct recorder {
   }
   template <class T>
   static symbol<T> sqrt(symbol<T> a) {
-    return define<T>("sqrt($)", a);
+    return define<T>(std::same_as<T, float> ? "square_root($)" : "sqrt($)", a);
   }
   template <class T>
   static symbol<T> fmod(symbol<T> a, symbol<T> b) {

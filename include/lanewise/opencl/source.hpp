@@ -12,7 +12,6 @@
 #include "../call/call.hpp"
 #include "../call/plan.hpp"
 #include "../core/config.hpp"
-#include "../core/shape.hpp"
 #include "device.hpp"
 #include "fold_launch.hpp"
 #include "kernel_text.hpp"
@@ -48,7 +47,7 @@ struct source {
     // A walk has as many axes as the device has room for. Launches loop over any further ones.
     const std::size_t fixed =
         16 * static_cast<std::size_t>(p.count) + (4 * numbers.size() + 7) / 8 * 8 + other_bytes;
-    for (shapes.axes = max_rank;; --shapes.axes) {
+    for (shapes.axes = max_walk_axes;; --shapes.axes) {
       argument_bytes = fixed + static_cast<std::size_t>(walks) * walk_bytes(p.count, shapes.axes);
       if (argument_bytes <= device.max_argument_bytes || shapes.axes == 2) break;
     }
@@ -59,7 +58,8 @@ struct source {
     define("WIDTH", shapes.width);
     text += "typedef struct { uint at[" + std::to_string(numbers.size()) + "]; } numbers;\n";
     text += prelude_text;
-    text += device.rounds_divide_and_sqrt ? exact_divide_text : mended_divide_text;
+    text +=
+        device.rounds_divide_and_sqrt ? exact_divide_and_sqrt_text : mended_divide_and_sqrt_text;
     text += r.definitions;
   }
 
@@ -123,7 +123,10 @@ inline source elementwise_source(const opencl::device_info& device, recording& r
                      r.divides && r.steps() > 32;
   s.start(device, r, p, 1, sizeof(cl_ulong) + 4 * sizeof(cl_uint));
 
-  s.define("TABLED", computes && prefers_table(p.count, in_size, out_size, false) ? 1 : 0);
+  // A table of 256 results takes up to 2 KiB, and the embedded profile promises only 1.
+  const bool has_room = device.local_memory_bytes >= 4096;
+  s.define("TABLED",
+           computes && has_room && prefers_table(p.count, in_size, out_size, false) ? 1 : 0);
   s.text += "typedef " + unsigned_type(out_size) + " table_entry;\n";
   s.text += compute_text;
   const auto add_kernel = [&](const char* name, std::int64_t count, std::int64_t repeats) {

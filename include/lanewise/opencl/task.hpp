@@ -54,8 +54,8 @@ inline status check_device(const opencl::device_info& device, const source& code
     return {errc::unsupported, "the {} needs a buffer of {} bytes, above the device's limit of {}",
             c.name(i), bytes, device.max_buffer_bytes};
   }
-  if (!code.folds || c.result().elements == 0) return {};
-  return fold_launch_list{c, *code.folds, code.shapes}.check();
+  if (c.result().elements == 0) return {};
+  return code.folds ? fold_launch_list{c, *code.folds, code.shapes}.check() : check_walk(plan{c});
 }
 
 // Buffers of our own, which last as long as this object or the commands that use them.

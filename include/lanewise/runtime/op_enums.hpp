@@ -77,8 +77,6 @@ constexpr int parameter_count(unary_op op) noexcept {
       op, []<class Op>(std::type_identity<Op>) { return Op::parameter_count; });
 }
 
-constexpr bool takes_parameters(unary_op op) noexcept { return parameter_count(op) != 0; }
-
 // An op that has no fast variant stays itself.
 constexpr unary_op fast_variant(unary_op op) noexcept {
   constexpr std::string_view prefix = "fast_";
