@@ -7,8 +7,8 @@
 //   settle      turns a row's total into its statistics
 //   finish      encodes a reduction's result, or a value rescaled by its row's statistics
 //
-// Softmax and layer_norm fold each row twice, so take_term, join, clear and settle also take the
-// number of the pass.
+// Softmax and the norms fold a row several times, so take_term, join, clear and settle also take
+// the number of the pass.
 #pragma once
 
 #include <algorithm>
@@ -23,7 +23,6 @@
 #include "../core/config.hpp"
 #include "../reduce/checks.hpp"
 #include "../reduce/find.hpp"
-#include "../reduce/fold.hpp"
 #include "../reduce/formulas.hpp"
 #include "../reduce/kinds.hpp"
 #include "device.hpp"
@@ -58,6 +57,8 @@ struct field {
     }
   }
 
+  [[nodiscard]] field next() const { return {pointer, first + words_in<V>}; }
+
   void set(const V& x) const {
     for (int i = 0; i < words_in<V>; ++i) {
       if constexpr (std::same_as<V, traced<float>>) {
@@ -75,6 +76,17 @@ struct field {
   [[nodiscard]] std::string word(int i) const {
     return std::string{pointer} + "->at[" + std::to_string(first + i) + ']';
   }
+};
+
+// What softmax and the norms keep of a value and of its row; see reduce/formulas.hpp.
+template <class V>
+struct row_fields {
+  field<V> x{"x"};
+  field<traced_ints<1>> is_retried{"s"};
+  field<V> centre{"s", 1};
+  field<V> shift{"s", 1 + words_in<V>};
+  field<V> scale{"s", 1 + 2 * words_in<V>};
+  field<V> factor{"s", 1 + 3 * words_in<V>};  // of a row that is retried
 };
 
 class fold_recording {
@@ -97,11 +109,18 @@ class fold_recording {
     return assemble();
   }
 
-  // finish(y) records what becomes of a rescaled value: any weights, and the encoding.
+  // finish(y) records what becomes of a rescaled value: any weights, and the encoding. The
+  // parameter is a norm's epsilon, or softmax's beta.
   template <class T, class Finish>
-  source rows(const traced<T>& x, row_op how, double epsilon, const Finish& finish) {
-    start(x);
-    finish(rescale<T>(how, static_cast<T>(epsilon)));
+  source rows(const traced<T>& x, row_op how, double parameter, const Finish& finish) {
+    facts_.rescales = true;
+    if (is_norm(how)) {
+      record_norm(x, how == row_op::layer_norm, static_cast<T>(parameter));
+    } else {
+      record_softmax(x, how == row_op::log_softmax, parameter);
+    }
+    const row_fields<traced<T>> row;
+    finish(rescaled(row.x.get(), row.centre.get(), row.shift.get(), row.scale.get()));
     r_.end_function("void finish(uint2* e, const value* x, const statistics* s, const numbers* n)");
     return assemble();
   }
@@ -150,29 +169,48 @@ class fold_recording {
     }
   }
 
+  // A row's greatest value may miss a NaN, which its sum will not.
   template <class V>
-  static V joined(reduce_op how, const V& a, const V& b) {
+  [[nodiscard]] V joined(reduce_op how, const V& a, const V& b) const {
+    if constexpr (any_lanes<V>) {
+      if (facts_.rescales && how == reduce_op::maximum) return greater_of(a, b);
+    }
     return how == reduce_op::sum       ? a + b
            : how == reduce_op::maximum ? maximum_op::evaluate(a, b)
                                        : minimum_op::evaluate(a, b);
   }
 
+  // For a total of one or two Vs, which are all joined as kind(pass) says.
+  template <class V, class Kind, class Take>
+  void record_parts(int parts, const Kind& kind, const Take& take_term) {
+    const auto part = [](const char* total, int i) { return field<V>{total, i * words_in<V>}; };
+    const auto clear = [&](int pass) {
+      for (int i = 0; i < parts; ++i) part("t", i).set(neutral<V>(kind(pass)));
+    };
+    record_fold(parts * words_in<V>, clear, take_term, [&](int pass) {
+      for (int i = 0; i < parts; ++i)
+        part("t", i).set(joined(kind(pass), part("t", i).get(), part("u", i).get()));
+    });
+  }
+
   // Two more limbs hold any sum of integers, and their limits lie beyond those of every output.
+  // A mean of floats also adds the values scaled down, in case their sum overflows.
   template <class V>
   auto find_total(reduce_op how, bool output_is_bool) {
     using Total = std::conditional_t<any_lanes<V>, V, traced_ints<words_in<V> + 2>>;
     const field<Total> t{"t"};
     const reduce_op base = base_of(how);
-    record_fold(
-        words_in<Total>, [&](int) { t.set(neutral<Total>(base)); },
+    const int parts = any_lanes<V> && how == reduce_op::mean ? 2 : 1;
+    record_parts<Total>(
+        parts, [&](int) { return base; },
         [&](int) {
           if constexpr (any_lanes<V>) {
             t.set(field<V>{"x"}.get());
+            if (parts == 2) t.next().set(t.get() * mean_factor);
           } else {
             t.set(field<V>{"x"}.get().template resized<words_in<Total>>());
           }
-        },
-        [&](int) { t.set(joined(base, t.get(), field<Total>{"u"}.get())); });
+        });
 
     // An empty sum is +0, where -0 is neutral, and the lowest bool is false.
     const bool is_zero = facts_.folded.length == 0 &&
@@ -180,9 +218,10 @@ class fold_recording {
     return with_literals([&] {
       const Total total = select(argument_of<std::int32_t>(is_zero) != 0, Total{0}, t.get());
       if constexpr (any_lanes<V>) {
-        return how == reduce_op::mean ? mean_of(total) : total;
+        if (how != reduce_op::mean) return total;
+        return select(is_not_finite(total), unscaled_mean(mean_of(t.next().get())), mean_of(total));
       } else {
-        return total.template resized<max_limbs>();
+        return (how == reduce_op::mean ? mean_of(total) : total).template resized<max_limbs>();
       }
     });
   }
@@ -190,6 +229,22 @@ class fold_recording {
   template <class T>
   traced<T> mean_of(const traced<T>& sum) {
     return sum / argument_of(static_cast<T>(facts_.folded.length));
+  }
+
+  // Truncated. The mean of nothing is 0.
+  template <int Limbs>
+  traced_ints<Limbs> mean_of(const traced_ints<Limbs>& sum) {
+    const std::int64_t count = (std::max<std::int64_t>)(facts_.folded.length, 1);
+    const auto high = argument_of(static_cast<std::int32_t>(count >> 32));
+    const auto low = argument_of(static_cast<std::int32_t>(count));
+    r_.definitions += long_division_text;
+    statement("  ulong rest = 0;\n");
+    const auto is_negative = sum.top() < 0;
+    traced_ints<Limbs> size = select(is_negative, -sum, sum);
+    for (int i = Limbs - 1; i >= 0; --i)
+      size.limb[i] =
+          expression<std::int32_t>("divide_word(&rest, $, $, $)", size.limb[i], high, low);
+    return select(is_negative, -size, size);
   }
 
   // A total is an extreme and its first place.
@@ -230,59 +285,68 @@ class fold_recording {
     return with_literals([&] { return place.get().template resized<max_limbs>(); });
   }
 
-  // The steps of reduce/run_rows.hpp. layer_norm's second total has two parts: the squared
-  // deviations, and the deviations.
+  // Pass 0 finds the greatest value, and pass 1 adds the exponentials.
   template <class T>
-  traced<T> rescale(row_op how, T epsilon) {
+  void record_softmax(const traced<T>& value, bool is_log, double beta) {
     using V = traced<T>;
-    constexpr int words = words_in<V>;
-    const field<V> x{"x"};
-    const field<V> centre{"s"};
-    const field<V> shift{"s", words};
-    const field<V> scale{"s", 2 * words};
-    const auto part = [](const char* total, int i) { return field<V>{total, i * words}; };
-    const int parts = how == row_op::layer_norm ? 2 : 1;
-    const auto finds_maximum = [&](int pass) { return !is_norm(how) && pass == 0; };
-    facts_.passes = how == row_op::rms_norm ? 1 : 2;
-    facts_.rescales = true;
-
-    const auto clear = [&](int pass) {
-      for (int i = 0; i < parts; ++i)
-        part("t", i).set(neutral<V>(finds_maximum(pass) ? reduce_op::maximum : reduce_op::sum));
-    };
-    const auto take_term = [&](int pass) {
-      const auto about = [&] { return centre.get(); };
-      const V first = how == row_op::rms_norm ? term_of<term::square>(x.get(), about)
-                      : pass == 0             ? x.get()
-                      : is_norm(how)          ? term_of<term::squared_deviation>(x.get(), about)
-                                              : term_of<term::exponential>(x.get(), about);
-      part("t", 0).set(first);
-      if (pass == 1 && parts == 2) part("t", 1).set(term_of<term::deviation>(x.get(), about));
-      if (pass == 1 && how == row_op::softmax) x.set(first);
-    };
-    record_fold(parts * words, clear, take_term, [&](int pass) {
-      for (int i = 0; i < (pass == 0 ? 1 : parts); ++i) {
-        const V a = part("t", i).get();
-        const V b = part("u", i).get();
-        part("t", i).set(finds_maximum(pass) ? joiner<join::rough_maximum>{}(a, b) : a + b);
-      }
+    const row_fields<V> row;
+    const field<V> t{"t"};
+    const split_beta split{beta};
+    start(beta == 1 ? value : value * argument_of(static_cast<T>(split.factor)));
+    facts_.passes = 2;
+    const auto kind = [](int pass) { return pass == 0 ? reduce_op::maximum : reduce_op::sum; };
+    record_parts<V>(1, kind, [&](int pass) {
+      if (pass == 0) return t.set(row.x.get());
+      const V difference = beta == 1 ? row.x.get() - row.centre.get()
+                                     : tempered(row.x.get(), row.centre.get(),
+                                                argument_of(static_cast<T>(split.gain)));
+      t.set(lanewise::exp(difference));
+      row.x.set(is_log ? difference : t.get());
     });
-
     for_passes("settle", "statistics* s, const total* t", [&](int pass) {
-      const V total = part("t", 0).get();
-      if (pass + 1 < facts_.passes)
-        return centre.set(is_norm(how) ? mean_of(total) : softmax_centre(total));
-      if (how == row_op::softmax || how == row_op::rms_norm) centre.set(0);
-      if (!is_norm(how)) {
-        shift.set(how == row_op::softmax ? V{0} : log_softmax_shift(total));
-        return scale.set(how == row_op::softmax ? softmax_scale(total) : V{1});
-      }
-      const V mean_square = mean_of(total);
-      shift.set(parts == 1 ? V{0}
-                           : lost_by_mean(centre.get(), mean_square, mean_of(part("t", 1).get())));
-      scale.set(norm_scale(mean_square, shift.get(), argument_of(epsilon)));
+      if (pass == 0) return row.centre.set(softmax_centre(t.get()));
+      row.centre.set(0);
+      row.shift.set(is_log ? log_softmax_shift(t.get()) : V{0});
+      row.scale.set(is_log ? V{1} : softmax_scale(t.get()));
     });
-    return rescaled(x.get(), centre.get(), shift.get(), scale.get());
+  }
+
+  // The passes are an attempt, the search for the greatest magnitude, and the attempt again on
+  // scaled values. layer_norm's attempt adds the values, and then their squared deviations beside
+  // the deviations themselves. rms_norm's only adds the squares.
+  template <class T>
+  void record_norm(const traced<T>& value, bool is_centred, T epsilon) {
+    using V = traced<T>;
+    const row_fields<V> row;
+    const field<V> t{"t"};
+    const int search = is_centred ? 2 : 1;
+    const auto adds_values = [&](int pass) { return is_centred && pass % (search + 1) == 0; };
+    start(value);
+    facts_.passes = 2 * search + 1;
+    retry_passes_ = search + 1;
+    const auto kind = [&](int pass) {
+      return pass == search ? reduce_op::maximum : reduce_op::sum;
+    };
+    record_parts<V>(is_centred ? 2 : 1, kind, [&](int pass) {
+      if (pass == search + 1) row.x.set(row.x.get() * row.factor.get());
+      const V x = row.x.get();
+      const bool is_square = pass != search && !adds_values(pass);
+      const V deviation = is_centred && is_square ? x - row.centre.get() : x;
+      t.set(is_square ? deviation * deviation : pass == search ? absolute(x) : x);
+      if (is_centred) t.next().set(is_square ? deviation : neutral<V>(kind(pass)));
+    });
+    for_passes("settle", "statistics* s, const total* t", [&](int pass) {
+      if (pass == search) return row.factor.set(norm_factor(t.get(), argument_of(epsilon)));
+      const V mean = mean_of(t.get());
+      if (adds_values(pass)) return row.centre.set(mean);
+      if (!is_centred) row.centre.set(0);
+      row.shift.set(is_centred ? lost_by_mean(row.centre.get(), mean, mean_of(t.next().get()))
+                               : V{0});
+      const V given = argument_of(epsilon);
+      const V own = pass < search ? given : scaled_epsilon(given, row.factor.get());
+      row.scale.set(norm_scale(mean, row.shift.get(), own));
+      if (pass < search) row.is_retried.set(as_values<traced_ints<1>>(needs_scaling(mean, given)));
+    });
   }
 
   source assemble() {
@@ -310,11 +374,12 @@ class fold_recording {
     const auto words = [](std::int64_t count, const char* name) {
       return "typedef struct { uint at[" + std::to_string(count) + "]; } " + name + ";\n";
     };
-    r_.definitions = words(value_words_, "value") + words(3 * value_words_, "statistics") +
+    r_.definitions = words(value_words_, "value") + words(1 + 4 * value_words_, "statistics") +
                      words(facts_.total_bytes / 4, "total") + r_.definitions;
     s.start(device_, r_, p, 2, sizeof(division) + sizeof(cl_ulong));
     s.define("SOURCES", sources);
-    s.define("PASSES", facts_.passes);
+    s.define("PASSES", facts_.passes - retry_passes_);
+    s.define("ALL_PASSES", facts_.passes);
     s.define("RESCALES", facts_.rescales ? 1 : 0);
     s.define("LARGEST_GROUP", s.shapes.group_sizes[0]);
     s.text += team_text;
@@ -336,6 +401,7 @@ class fold_recording {
   const call& call_;
   fold_facts facts_;
   std::int64_t value_words_ = 0;
+  int retry_passes_ = 0;
   recording r_;
 };
 

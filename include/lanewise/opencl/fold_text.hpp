@@ -18,6 +18,17 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 
+// One word of a long division, for the mean of integers. The divisor is from 1 to 2^48.
+inline constexpr std::string_view long_division_text = R"cl(
+INLINE int divide_word(ulong* rest, int word, int divisor_high, int divisor_low) {
+  const ulong divisor = upsample(as_uint(divisor_high), as_uint(divisor_low));
+  const ulong upper = *rest << 16 | as_uint(word) >> 16;
+  const ulong lower = upper % divisor << 16 | (word & 0xffff);
+  *rest = lower % divisor;
+  return as_int((uint)(upper / divisor << 16 | lower / divisor));
+}
+)cl";
+
 // What the kernels share, and the kernel `gather`, which joins the totals of segments.
 inline constexpr std::string_view team_text = R"cl(
 // See fold_launch.hpp.
@@ -116,6 +127,10 @@ __kernel void gather(MEMORIES, __global total* scratch, numbers n, offsets origi
 // Softmax and layer_norm fold twice, and each of their PASSES needs the total of the one before. If
 // there are several segments, there is a launch for each pass and one more that writes the results.
 // The totals of the `known_passes` are then at the start of the scratch buffer.
+//
+// A norm has further passes, up to ALL_PASSES, for a row that must be scaled and done again; word 0
+// of its statistics says so. They hold barriers, so a work-group goes through them if any of its
+// rows needs to. They are a loop that is not unrolled, as few rows do.
 inline constexpr std::string_view fold_kernel_text = R"cl(
 __kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin, walk between,
                    division d, walk within) {
@@ -129,6 +144,21 @@ __kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin,
   const ulong first = (ulong)chunk * 512 + accumulator;
   // The values from `first` to the sequence's end.
   const uint left = is_real && first < d.length ? (uint)min(d.length - first, 512ul) : 0;
+  statistics s;
+  total all;
+
+#if ALL_PASSES > PASSES
+  __local uint has_retries;
+  if (get_local_id(0) == 0) has_retries = 0;
+  // A launch for one of those passes ends here for a work-group whose only row does not need it.
+  if (d.known_passes >= PASSES && d.known_passes < ALL_PASSES && !d.across) {
+    UNROLL for (uint pass = 0; pass < PASSES; ++pass) {
+      all = scratch[(ulong)pass * between.items + r.sequence];
+      settle(pass, &s, &all, &n);
+    }
+    if (s.at[0] == 0) return;
+  }
+#endif
 
   // The work-item's value v is this far after `first`, and goes to its leaf v % COUNT.
 #define DISTANCE(v) ((v) / COUNT * 64 + (v) % COUNT)
@@ -158,39 +188,49 @@ __kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin,
     }
   }
 
-  statistics s;
-  total all;
-  UNROLL for (uint pass = 0; pass < PASSES; ++pass) {
-    total own[COUNT];
-    UNROLL for (uint k = 0; k < COUNT; ++k) clear(pass, &own[k], &n);
-    // A later pass than this launch is for would have the wrong statistics.
-    const uint taken = d.segments == 1 || pass <= d.known_passes ? left : 0;
-    UNROLL for (uint v = 0; v < 8 * COUNT; v += PER_ITEM) {
-      if (DISTANCE(v) >= taken) continue;
-      UNROLL for (uint k = v; k < v + PER_ITEM; ++k) {
-        total term;
-        take_term(pass, &term, &x[k], &s, first + DISTANCE(k), &n);
-        join(pass, &own[k % COUNT], &term, &n);
-      }
+  UNROLL for (uint turn = 0; turn < PASSES + (ALL_PASSES > PASSES); ++turn) {
+    uint end = turn + 1;
+    bool takes_part = true;
+#if ALL_PASSES > PASSES
+    if (turn == PASSES) {
+      takes_part = is_real && s.at[0] != 0 && (d.segments == 1 || d.known_passes >= PASSES);
+      if (takes_part) has_retries = 1;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      end = has_retries ? ALL_PASSES : 0;
     }
-    if (pass != 0) barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLL for (uint k = 0; k < COUNT; ++k) {
-      const uint leaf = COUNT == 1 ? r.member
-                                   : (r.member - in_chunk) * COUNT +
-                                         reversed(accumulator + k, d.accumulator_bits);
-      leaves[(r.team << d.team_bits) * COUNT + leaf] = own[k];
-    }
-    all = join_team(pass, leaves, COUNT, r.team, d.team_bits, &n);
-    if (d.segments != 1 && is_real) {
-      if (pass < d.known_passes) all = scratch[(ulong)pass * between.items + r.sequence];
-      if (pass == d.known_passes && r.member == 0)
-        scratch[d.to + (ulong)r.sequence * d.segments + r.segment] = all;
-    }
-#if RESCALES
-    settle(pass, &s, &all, &n);
 #endif
+    _Pragma("unroll 1") for (uint pass = turn; pass < end; ++pass) {
+      total own[COUNT];
+      UNROLL for (uint k = 0; k < COUNT; ++k) clear(pass, &own[k], &n);
+      // A later pass than this launch is for would have the wrong statistics.
+      const uint taken = takes_part && (d.segments == 1 || pass <= d.known_passes) ? left : 0;
+      UNROLL for (uint v = 0; v < 8 * COUNT; v += PER_ITEM) {
+        if (DISTANCE(v) >= taken) continue;
+        UNROLL for (uint k = v; k < v + PER_ITEM; ++k) {
+          total term;
+          take_term(pass, &term, &x[k], &s, first + DISTANCE(k), &n);
+          join(pass, &own[k % COUNT], &term, &n);
+        }
+      }
+      if (turn != 0) barrier(CLK_LOCAL_MEM_FENCE);
+      UNROLL for (uint k = 0; k < COUNT; ++k) {
+        const uint leaf = COUNT == 1 ? r.member
+                                     : (r.member - in_chunk) * COUNT +
+                                           reversed(accumulator + k, d.accumulator_bits);
+        leaves[(r.team << d.team_bits) * COUNT + leaf] = own[k];
+      }
+      all = join_team(pass, leaves, COUNT, r.team, d.team_bits, &n);
+      if (d.segments != 1 && is_real) {
+        if (pass < d.known_passes) all = scratch[(ulong)pass * between.items + r.sequence];
+        if (pass == d.known_passes && r.member == 0)
+          scratch[d.to + (ulong)r.sequence * d.segments + r.segment] = all;
+      }
+#if RESCALES
+      if (takes_part) settle(pass, &s, &all, &n);
+#endif
+    }
   }
-  if (d.segments != 1 && d.known_passes != PASSES) return;
+  if (d.segments != 1 && d.known_passes != ALL_PASSES) return;
 
 #if RESCALES
   UNROLL for (uint v = 0; v < 8 * COUNT; v += PER_ITEM) {
