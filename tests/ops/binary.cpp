@@ -43,8 +43,19 @@ int64_t mod(int64_t a, int64_t b) {
 int64_t floor_div(int64_t a, int64_t b) {
   return div(a, b) - (mod(a, b) != 0 && (a < 0) != (b < 0) ? 1 : 0);
 }
+int64_t bitwise_and(int64_t a, int64_t b) { return a & b; }
+int64_t bitwise_or(int64_t a, int64_t b) { return a | b; }
+int64_t bitwise_xor(int64_t a, int64_t b) { return a ^ b; }
 int64_t minimum(int64_t a, int64_t b) { return std::min(a, b); }
 int64_t maximum(int64_t a, int64_t b) { return std::max(a, b); }
+int64_t pow(int64_t a, int64_t b) {
+  if (b < 0 && (a < -1 || a > 1)) return 0;
+  if (b < 0 && a == 0) return limit(false);
+  // Beyond 64 factors, only their parity matters.
+  int64_t power = 1;
+  for (int64_t left = b < 0 || b > 64 ? 64 + (b & 1) : b; left > 0; --left) power = mul(power, a);
+  return power;
+}
 
 template <std::floating_point T>
 T add(T a, T b) {
@@ -200,10 +211,15 @@ void check_op(std::string_view name, runner<T> op, Wide (*reference)(Wide, Wide)
   SUCCEED();
 }
 
+template <class T>
+constexpr bool is_exact(std::string_view op) {
+  return std::integral<T> || (!op.starts_with("bitwise") && (op != "pow" || sizeof(T) == 8));
+}
+
 template <class T, class Wide = T>
 void check_every_op(){
 #define CHECK_OP(name, object)                                                      \
-  if constexpr (std::same_as<T, double> || std::string_view{#name} != "pow") {      \
+  if constexpr (is_exact<T>(#name)) {                                               \
     check_op<T, Wide>(#name, run<T, std::remove_const_t<decltype(object)>>,         \
                       [](Wide a, Wide b) -> Wide { return expected::name(a, b); }); \
   }
@@ -214,6 +230,20 @@ void check_every_op(){
 TEST_CASE("binary ops round once, keep NaN and order the zeros, at any length", "[ops]") {
   check_every_op<float>();
   check_every_op<double>();
+}
+
+TEST_CASE("a bitwise op keeps two's complement across types, and refuses a fraction", "[ops]") {
+  const std::int8_t a[] = {-1, -128, 5};
+  const std::uint8_t mask[] = {0xf1};
+  std::vector<std::int16_t> y(3);
+  const auto run_with = [&](double low) {
+    const auto op = lw::bitwise_xor | lw::clamp(low, 1000) | lw::neg;
+    return lw::apply<lw::scalar>(op, lw::view(a), lw::view(mask), lw::view(y));
+  };
+  check_error(run_with(0.5), lw::errc::unsupported, {"bitwise", "plain integers"});
+  CHECK(y == std::vector<std::int16_t>(3));
+  require_ok(run_with(-1000));
+  CHECK(y == std::vector<std::int16_t>{242, 143, -244});
 }
 
 TEST_CASE("binary ops between plain integers are exact, saturate and never trap", "[ops]") {

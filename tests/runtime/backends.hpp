@@ -69,9 +69,15 @@ lw::status apply_typed(const lw::descriptor& what, int place, std::span<T> left,
   const lw::unary_descriptor& unary = what.ops()[static_cast<std::size_t>(place)];
   const auto run = [&]<class Op>(const Op& op) {
     const auto [a, b] = unary.parameters;
-    if constexpr (Op::parameter_count == 0) return apply_in_place<B>(op, left, right);
-    if constexpr (Op::parameter_count == 1) return apply_in_place<B>(Op{{}, a}, left, right);
-    if constexpr (Op::parameter_count == 2) return apply_in_place<B>(Op{{}, a, b}, left, right);
+    if constexpr (lw::detail::integers_only<Op>) {
+      return lw::status{lw::errc::unsupported, "the op takes no floats"};
+    } else if constexpr (Op::parameter_count == 0) {
+      return apply_in_place<B>(op, left, right);
+    } else if constexpr (Op::parameter_count == 1) {
+      return apply_in_place<B>(Op{{}, a}, left, right);
+    } else {
+      return apply_in_place<B>(Op{{}, a, b}, left, right);
+    }
   };
 #define RUNTIME_TEST_CASE(name, object) \
   if (which == decltype(which)::name) return run(object);

@@ -46,7 +46,7 @@ TEST_CASE("every enumerator keeps its value and its name", "[names]") {
         "gelu gelu_tanh softplus elu hard_sigmoid hard_swish fast_tanh fast_sigmoid fast_silu ");
   CHECK(names_in_order(lw::binary_op_named) ==
         "add sub mul div minimum maximum squared_difference equal not_equal less less_equal "
-        "greater greater_equal pow floor_div mod ");
+        "greater greater_equal pow floor_div mod bitwise_and bitwise_or bitwise_xor ");
   const auto count_from_zero = [](auto... values) {
     int next = 0;
     return ((static_cast<int>(values) == next++) && ...);

@@ -124,6 +124,8 @@ INTEGER_OPS = {
     "div": lambda a, b: int(Fraction(a, b)) if b else a << 64, "minimum": min, "maximum": max,
     "squared_difference": lambda a, b: (a - b) ** 2, "less": lambda a, b: a < b,
     "floor_div": lambda a, b: a // b if b else a << 64, "mod": lambda a, b: a % b if b else 0,
+    "bitwise_and": lambda a, b: a & b, "bitwise_or": lambda a, b: a | b,
+    "bitwise_xor": lambda a, b: a ^ b,
 }
 
 

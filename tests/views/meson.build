@@ -1,1 +1,1 @@
-common_test_sources += files('making.cpp', 'rearranging.cpp', 'slices.cpp')
+common_test_sources += files('halves.cpp', 'making.cpp', 'rearranging.cpp', 'slices.cpp')

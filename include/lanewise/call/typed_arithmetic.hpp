@@ -6,6 +6,8 @@
 #include <type_traits>
 
 #include "../core/config.hpp"
+#include "../core/status.hpp"
+#include "../ops/bitwise.hpp"
 #include "../ops/chain.hpp"
 #include "../ops/identity.hpp"
 #include "../ops/op.hpp"
@@ -89,10 +91,14 @@ class typed_arithmetic<B, Op, End, type_list<In...>, type_list<Out...>, Weights.
       usual.kind == lane_kind::integers &&
       (End == ending::stored && !outputs.has_bool ? parameters_set_lanes<Op> : has_parameters<Op>);
 
-  // Returns visit.operator()<How>().
+  // Returns visit.operator()<How>(), which is a status.
   template <class Visit>
   LANEWISE_FOLDS static auto visit([[maybe_unused]] const Op& op, const Visit& visit) {
-    if constexpr (varies) {
+    if constexpr (varies && integers_only<Op>) {
+      const arithmetic wanted = choose(needs_after(op, needs_of_inputs(inputs.integer_bits)));
+      if (wanted.kind != lane_kind::integers) return status{errc::unsupported, bitwise_refusal};
+      return visit_arithmetic<usual, in_integers(max_exact_bits)>(wanted, visit);
+    } else if constexpr (varies) {
       return visit_arithmetic<usual, in_integers(max_exact_bits), inexact>(
           choose(needs_after(op, needs_of_inputs(inputs.integer_bits))), visit);
     } else {

@@ -30,6 +30,7 @@ enum class misuse : std::uint8_t {
   no_pair,
   surplus_pair,
   no_lanes,
+  no_integers,
 };
 
 // First and Second are the output views, which are the same type if there is one output.
@@ -37,9 +38,9 @@ template <class B, class Op, ending End, bool TwoOutputs, class First, class Sec
 consteval misuse find_misuse() {
   using FirstFormat = typename First::format_type;
   using SecondFormat = typename Second::format_type;
-  constexpr arithmetic how = typed_arithmetic<B, Op, End, type_list<typename In::format_type...>,
-                                              type_list<FirstFormat, SecondFormat>>::inexact;
-  using V = values_of<B, how>;
+  using choice = typed_arithmetic<B, Op, End, type_list<typename In::format_type...>,
+                                  type_list<FirstFormat, SecondFormat>>;
+  using V = values_of<B, choice::inexact>;
   if constexpr (std::is_const_v<typename First::element_type> ||
                 std::is_const_v<typename Second::element_type>) {
     return misuse::const_output;
@@ -51,6 +52,9 @@ consteval misuse find_misuse() {
                        sizeof(typename Second::element_type) > max_element_size ||
                        ((sizeof(typename In::element_type) > max_element_size) || ...)) {
     return misuse::wide_storage;
+  } else if constexpr (integers_only<Op> && sizeof...(In) == 2) {
+    if (choice::usual.kind != lane_kind::integers) return misuse::no_integers;
+    return TwoOutputs ? misuse::no_pair : misuse::none;
   } else if constexpr (functor_on<Op, V, lanes_for<V, In>...>) {
     return TwoOutputs ? misuse::no_pair : misuse::none;
   } else if constexpr (pair_functor_on<Op, V, lanes_for<V, In>...>) {
@@ -80,6 +84,9 @@ consteval bool report_misuse() {
   static_assert(found != misuse::no_lanes,
                 "lanewise: a functor must take lanes for each input, and return lanes: write "
                 "[](auto v) { ... }, with lw::select for ?: and if, and lw::tanh for std::tanh");
+  static_assert(found != misuse::no_integers,
+                "lanewise: a bitwise op takes plain integers and bool alone, in and out, and only "
+                "ops that are exact on them in its chain");
   return found == misuse::none;
 }
 

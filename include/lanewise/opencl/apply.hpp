@@ -74,14 +74,14 @@ struct typed_device_call<Op, type_list<tensor_view<T, In>...>, type_list<tensor_
       recording r;
       using choice =
           typed_arithmetic<recorder, Op, ending::stored, type_list<In...>, type_list<Out...>>;
-      choice::visit(op, [&]<arithmetic How>() {
+      s = choice::visit(op, [&]<arithmetic How>() {
         using V = values_of<recorder, How>;
         const std::vector<V> results = record_op_on<V>(op, c, in.format()...);
         auto result = results.begin();
         int index = c.inputs;
         (record_encode(out.format(), {c, index++}, *result++), ...);
+        return run_call(device, elementwise_source(device.device, r, c), c, starts);
       });
-      s = run_call(device, elementwise_source(device.device, r, c), c, starts);
     }
     return s;
   }

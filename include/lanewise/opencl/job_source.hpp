@@ -25,6 +25,9 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 
+template <class Op, class V>
+concept runs_on = (any_lanes<V> && !integers_only<Op>) || (!any_lanes<V> && integer_op<Op>);
+
 // A typed op or a user's lambda that follows a job's chain, with its type erased. It borrows it.
 class recordable_functor {
  public:
@@ -52,7 +55,7 @@ class recordable_functor {
                                [[maybe_unused]] std::span<const V> in) {
     using Lanes = std::conditional_t<any_lanes<V>, V, traced<float>>;
     constexpr std::size_t count = sizeof...(Index);
-    if constexpr (count <= max_inputs && (any_lanes<V> || integer_op<Op>)) {
+    if constexpr (count <= max_inputs && runs_on<Op, V>) {
       if constexpr (count != 0) {
         if constexpr (outputs_for<Op, Lanes>(std::index_sequence<Index...>{}) != 0) {
           if (in.size() == count) return record_op(*static_cast<const Op*>(op), in[Index]...);
@@ -109,7 +112,7 @@ std::vector<V> record_results(const job& work, const recordable_functor* functor
   std::vector<V> values{record_input<V>(work, 0)};
   for (const chain_link& link : std::span{work.links, work.links + work.link_count}) {
     link.visit([&]<class Op>([[maybe_unused]] const Op& op) {
-      if constexpr (any_lanes<V> || integer_op<Op>) {
+      if constexpr (runs_on<Op, V>) {
         if constexpr (Op::inputs == 3) {
           const V if_true = record_input<V>(work, link.right);
           values = record_op(op, values[0], if_true, record_input<V>(work, link.right + 1));

@@ -111,7 +111,7 @@ template <row_op How>
 status softmax_on(const opencl::context& device, const auto&... arguments) {
   return with_op_and_views(
       [&](const auto& op, const auto&... v) {
-        return rows_on_device<How>::run(*context_access::of(device), op, 0, v...);
+        return rows_on_device<How>::run(*context_access::of(device), op, 1, v...);
       },
       arguments...);
 }

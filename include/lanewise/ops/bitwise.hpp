@@ -44,6 +44,10 @@ inline constexpr bool integers_only = requires { requires Op::is_bitwise; };
 template <class F, class G>
 inline constexpr bool integers_only<chain<F, G>> = integers_only<F>;
 
+inline constexpr const char* bitwise_refusal =
+    "a bitwise op takes plain integers and bool alone, in and out, and only ops that are exact on "
+    "them in its chain";
+
 }  // namespace detail::inline LANEWISE_ISA
 
 inline namespace LANEWISE_ISA {

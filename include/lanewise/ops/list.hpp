@@ -123,5 +123,8 @@
   OP(greater_equal, lanewise::greater_equal) \
   OP(pow, lanewise::pow) \
   OP(floor_div, lanewise::floor_div) \
-  OP(mod, lanewise::mod)
+  OP(mod, lanewise::mod) \
+  OP(bitwise_and, lanewise::bitwise_and) \
+  OP(bitwise_or, lanewise::bitwise_or) \
+  OP(bitwise_xor, lanewise::bitwise_xor)
 // clang-format on

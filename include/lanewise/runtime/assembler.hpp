@@ -62,7 +62,7 @@ class assembler {
   // The composite borrows the functor.
   template <class Op>
   void add_functor(const Op& op) noexcept {
-    if constexpr (any_lanes<V> || integer_op<Op>) {
+    if constexpr (any_lanes<V> ? !integers_only<Op> : integer_op<Op>) {
       place places[max_tensors];
       for (int i = 0; i < work_.count(); ++i)
         places[i] = i < work_.inputs ? decode(i, i) : result_place(i, i - work_.inputs);

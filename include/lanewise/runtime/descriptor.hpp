@@ -21,34 +21,29 @@ inline constexpr int max_chain_length = 16;
 // One op and its parameters: {unary_op::exp}, {unary_op::elu, alpha} or {unary_op::affine, a, b}.
 struct unary_descriptor {
   unary_op op;
-  bool has_parameters;
-  double parameters[2];
-  // For the library alone.
-  bool lacks_second;
-  std::int16_t lost[2];  // what 64-bit integers lost on the way to `parameters`
+  std::int32_t given = 0;  // how many of the parameters
+  double parameters[2] = {};
+  std::int16_t lost[2] = {};  // what 64-bit integers lost on the way to `parameters`
 
   LANEWISE_SHARED constexpr unary_descriptor(unary_op which = unary_op::identity) noexcept
-      : op{which}, has_parameters{false}, parameters{}, lacks_second{false}, lost{} {}
+      : op{which} {}
 
   template <class A>
     requires std::is_arithmetic_v<A>
   LANEWISE_SHARED constexpr unary_descriptor(unary_op which, A only) noexcept
       : unary_descriptor(which, only, 0) {
-    lacks_second = true;
+    given = 1;
   }
 
   template <class A, class B>
     requires std::is_arithmetic_v<A> && std::is_arithmetic_v<B>
   LANEWISE_SHARED constexpr unary_descriptor(unary_op which, A first, B second) noexcept
       : op{which},
-        has_parameters{true},
+        given{2},
         parameters{static_cast<double>(first), static_cast<double>(second)},
-        lacks_second{false},
         lost{detail::lost_in_double(first), detail::lost_in_double(second)} {}
 
-  [[nodiscard]] LANEWISE_SHARED constexpr int parameter_count() const noexcept {
-    return !has_parameters ? 0 : lacks_second ? 1 : 2;
-  }
+  [[nodiscard]] LANEWISE_SHARED constexpr int parameter_count() const noexcept { return given; }
 };
 
 // Arm NN and LiteRT rules: one entry for each axis, a size of -1 means the rest, and out of

@@ -26,7 +26,9 @@ using repeated = T;
 // The outputs of a functor when it is given so many lanes V: 1 or 2, or 0 if it does not take them.
 template <class Op, class V, std::size_t... Index>
 consteval int outputs_for(std::index_sequence<Index...>) {
-  if constexpr (functor_on<Op, V, repeated<V, Index>...>) {
+  if constexpr (integers_only<Op>) {
+    return sizeof...(Index) == 2 ? 1 : 0;
+  } else if constexpr (functor_on<Op, V, repeated<V, Index>...>) {
     return 1;
   } else {
     return pair_functor_on<Op, V, repeated<V, Index>...> ? 2 : 0;
@@ -40,6 +42,7 @@ struct functor_facts {
   std::int8_t outputs_on_doubles[max_inputs];
   bool gives_mask[max_inputs];
   bool only_converts;
+  bool is_bitwise;
   integer_needs (*needs_after)(const void* op, integer_needs before);
 };
 
@@ -59,6 +62,7 @@ functor_facts facts_of_functor(const Op& op) noexcept {
                          {outputs_for<Op, Doubles>(std::make_index_sequence<Index + 1>{})...},
                          {gives_mask(std::make_index_sequence<Index + 1>{})...},
                          std::same_as<Op, identity_op>,
+                         integers_only<Op>,
                          [](const void* erased, integer_needs before) {
                            return needs_after(*static_cast<const Op*>(erased), before);
                          }};

@@ -306,9 +306,11 @@ struct job {
   status choose(const functor_facts* functor, ending end) noexcept {
     const format_facts in = facts_of_tensors(0, inputs);
     op_facts op{needs_of_inputs(in.integer_bits), false, true, link_count == 0};
+    bool is_bitwise = functor != nullptr && functor->is_bitwise;
     for (int i = 0; i < link_count; ++i) {
       op.needs = links[i].visit([&](const auto& link) { return needs_after(link, op.needs); });
       op.gives_mask = links[i].gives_mask();
+      is_bitwise |= links[i].is_bitwise();
     }
     if (functor != nullptr) {
       const int form = inputs - chained_inputs;
@@ -318,6 +320,7 @@ struct job {
     }
     value_bits = op.needs.result;
     how = choose_arithmetic(in, facts_of_tensors(inputs, count()), op, end);
+    if (is_bitwise && how.kind != lane_kind::integers) return {errc::unsupported, bitwise_refusal};
     if (how.kind != lane_kind::doubles || op.takes_doubles) return {};
     return {errc::unsupported, "the functor does not take float64 lanes"};
   }

@@ -37,9 +37,9 @@ struct plain_variant<fast_op<Shortcut, Plain>> : std::type_identity<Plain> {};
 
 // Those of a few instructions.
 template <class Op>
-using short_ops =
-    std::bool_constant<!Op::is_long && std::same_as<Op, typename plain_variant<Op>::type> &&
-                       !one_of<Op, exp_op, log_op, rsqrt_op, sine_op<0>, sine_op<1>>>;
+using short_ops = std::bool_constant<!Op::is_long && !integers_only<Op> &&
+                                     std::same_as<Op, typename plain_variant<Op>::type> &&
+                                     !one_of<Op, exp_op, log_op, rsqrt_op, sine_op<0>, sine_op<1>>>;
 template <class Op>
 using short_arithmetic = std::bool_constant<short_ops<Op>::value && !Op::is_test>;
 template <class Op>
@@ -82,11 +82,13 @@ inline constexpr kernel kernel_of =
 template <class B, class V>
 const kernel* op_kernel(const chain_link& link) noexcept {
   using slot = typename slot_format<V>::type;
-  return link.visit_type([]<class Op>(std::type_identity<Op>) {
+  return link.visit_type([]<class Op>(std::type_identity<Op>) -> const kernel* {
     if constexpr (Op::inputs == 3) {
       return &kernel_of<V, Op, slot>;
     } else if constexpr (!any_lanes<V>) {
       return &kernel_of<V, any_op_of<integer_ops, Op::inputs>, slot>;
+    } else if constexpr (integers_only<Op>) {
+      return nullptr;  // the job has refused it
     } else if constexpr (std::same_as<slot, plain<float>>) {
       return &kernel_of<V, Op, slot>;
     } else if constexpr (short_ops<Op>::value) {

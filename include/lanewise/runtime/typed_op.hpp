@@ -78,6 +78,10 @@ struct chain_link {
   [[nodiscard]] bool gives_mask() const noexcept {
     return visit_type([]<class Op>(std::type_identity<Op>) { return Op::is_test; });
   }
+
+  [[nodiscard]] bool is_bitwise() const noexcept {
+    return visit_type([]<class Op>(std::type_identity<Op>) { return integers_only<Op>; });
+  }
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
