@@ -1,7 +1,9 @@
 #include "runtime/expected.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <functional>
 #include <optional>
 
 namespace runtime_test {
@@ -112,6 +114,23 @@ struct whole {
   }
 };
 
+whole power(const whole& a, const whole& b) {
+  if (b.negative && a.size != 1) return {false, a.size == 0 ? whole::huge : 0};
+  // Beyond 128 factors, only their parity matters.
+  whole product{false, 1};
+  for (auto left = b.size > 128 ? 128 + b.size % 2 : b.size; left != 0; --left)
+    product = product * a;
+  return product;
+}
+
+// In two's complement, whose sign is one more bit.
+template <class Combine>
+whole bitwise(const whole& a, const whole& b, Combine combine) {
+  const auto bits = combine(a.negative ? 0 - a.size : a.size, b.negative ? 0 - b.size : b.size);
+  const bool is_negative = combine(a.negative, b.negative) != 0;
+  return {is_negative, !is_negative ? bits : bits == 0 ? whole::huge : 0 - bits};
+}
+
 whole truth(bool holds) { return {false, holds ? 1U : 0U}; }
 
 // Nothing if the op has no integer meaning.
@@ -134,6 +153,9 @@ std::optional<whole> exactly(const lw::unary_descriptor& step, bool is_last, con
     case unary_op::clamp:
       if (!is_last && (low != std::trunc(low) || high != std::trunc(high))) return std::nullopt;
       return std::clamp(x, bound(low), bound(high));
+    case unary_op::affine:
+      if (low != std::trunc(low) || high != std::trunc(high)) return std::nullopt;
+      return (x * bound(low)).plus(high < 0, bound(high).size);
     case unary_op::identity:
     case unary_op::floor:
     case unary_op::ceil:
@@ -150,6 +172,10 @@ std::optional<whole> exactly(binary_op op, const whole& a, const whole& b) {
   const bool is_raised = rest.size != 0 && a.negative != b.negative;
   if (op == binary_op::floor_div) return (a / b).plus(true, is_raised ? 1 : 0);
   if (op == binary_op::mod) return is_raised ? rest.plus(b.negative, b.size) : rest;
+  if (op == binary_op::pow) return power(a, b);
+  if (op == binary_op::bitwise_and) return bitwise(a, b, std::bit_and{});
+  if (op == binary_op::bitwise_or) return bitwise(a, b, std::bit_or{});
+  if (op == binary_op::bitwise_xor) return bitwise(a, b, std::bit_xor{});
   // In the order of the enumerators.
   const whole results[] = {a.plus(b.negative, b.size),
                            difference,
@@ -164,7 +190,6 @@ std::optional<whole> exactly(binary_op op, const whole& a, const whole& b) {
                            truth(!(b < a)),
                            truth(b < a),
                            truth(!(a < b))};
-  if (op > binary_op::greater_equal) return std::nullopt;
   return results[static_cast<int>(op)];
 }
 
@@ -193,14 +218,37 @@ void write_whole(data_type type, const whole& x, bytes& data, std::size_t index)
   std::memcpy(&data[index * size], &y, size);
 }
 
-// Nothing unless every tensor is of plain integers and every op has an integer meaning.
+bool is_plain(const lw::tensor_info& info) {
+  return is_integer(info.type) && info.format.per_tensor() == nullptr &&
+         info.format.per_axis() == nullptr;
+}
+
+bool is_wide(const lw::tensor_info& info) { return is_plain(info) && lw::size_of(info.type) >= 4; }
+
+// Whether double changes an input of 64-bit integers, or may have changed such a result.
+bool is_beyond_double(data_type type, const bytes& data, bool is_input) {
+  for (std::size_t i = 0; i < data.size() / 8 && is_integer(type) && lw::size_of(type) == 8; ++i) {
+    const whole x = read_whole(type, data, i);
+    const auto size = static_cast<std::uint64_t>(x.size);
+    const std::uint64_t limit = type == data_type::uint64 ? UINT64_MAX : (1ULL << 63) - !x.negative;
+    if (size >> 53 != 0 && (is_input ? size >> std::countr_zero(size) >> 53 != 0 : size != limit))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool widens_to_double(const std::vector<lw::tensor_info>& in, const lw::tensor_info& out,
+                      bool gives_mask) {
+  const bool has_wide_input = std::ranges::any_of(in, is_wide);
+  return std::ranges::all_of(in, is_plain) ? has_wide_input || is_wide(out)
+                                           : has_wide_input && (gives_mask || is_wide(out));
+}
+
 std::optional<bytes> exact_result(const lw::descriptor& what,
                                   const std::vector<lw::tensor_info>& in,
                                   const std::vector<bytes>& data, const lw::tensor_info& out) {
-  const auto is_plain = [](const lw::tensor_info& info) {
-    return is_integer(info.type) && info.format.per_tensor() == nullptr &&
-           info.format.per_axis() == nullptr;
-  };
   if (!is_plain(out) || !std::ranges::all_of(in, is_plain)) return std::nullopt;
   bytes result(element_count(out.shape) * lw::size_of(out.type));
   for (std::size_t i = 0; i < element_count(out.shape); ++i) {
@@ -213,8 +261,10 @@ std::optional<bytes> exact_result(const lw::descriptor& what,
     int place = 0;
     for (const lw::unary_descriptor& step : what.ops()) {
       const binary_op* const binary = what.binary(place++);
-      const auto y = binary != nullptr ? exactly(*binary, x, next())
-                                       : exactly(step, place == what.length(), x);
+      const auto y =
+          binary != nullptr
+              ? exactly(*binary, x, next())
+              : exactly(step, place == what.length() && out.type != data_type::boolean, x);
       if (!y) return std::nullopt;
       x = *y;
     }
@@ -222,8 +272,6 @@ std::optional<bytes> exact_result(const lw::descriptor& what,
   }
   return result;
 }
-
-}  // namespace
 
 void check_same(const std::string& label, data_type type, const bytes& got, const bytes& wanted) {
   const std::size_t size = lw::size_of(type);
@@ -243,22 +291,56 @@ void check_random_values(const backend& b, const lw::descriptor& what,
                          const std::vector<lw::tensor_info>& in, const lw::tensor_info& out,
                          support::random& random) {
   std::string label = lw::to_string(what) + " on " + b.name + ", ";
-  std::vector<bytes> data;
-  bool wide = out.type == data_type::float64;
+  bool has_double = out.type == data_type::float64;
   for (const lw::tensor_info& info : in) {
-    data.push_back(sample(info.type, element_count(info.shape), random));
     label += lw::to_string(info) + ", ";
-    wide |= info.type == data_type::float64;
+    has_double |= info.type == data_type::float64;
   }
-  std::optional<bytes> wanted = exact_result(what, in, data, out);
-  if (!wanted) wanted = (wide ? typed_result<double> : typed_result<float>)(b, what, in, data, out);
-
+  label += "to " + lw::to_string(out);
+  bool only_converts = true;
+  bool gives_mask = false;
+  bool is_bitwise = false;
+  for (int i = 0; i < what.length(); ++i) {
+    const binary_op op = what.binary(i) != nullptr ? *what.binary(i) : binary_op::add;
+    const unary_op unary = what.ops()[static_cast<std::size_t>(i)].op;
+    only_converts &= what.binary(i) == nullptr && unary == unary_op::identity;
+    gives_mask = (op >= binary_op::equal && op <= binary_op::greater_equal) ||
+                 unary == unary_op::logical_not;
+    is_bitwise |= op >= binary_op::bitwise_and;
+  }
+  const bool widens = !only_converts && widens_to_double(in, out, gives_mask);
   const lw::any_workload w = b.make(what, in, out, {});
-  const std::vector<std::span<const std::byte>> buffers(data.begin(), data.end());
-  bytes got(wanted->size(), std::byte{0x55});
-  const std::int64_t parts = random.one_in(2) ? 1 : random.between(2, 3);
-  for (std::int64_t i = 0; i < parts; ++i) require_ok(w.execute(buffers, got, {i, parts}));
-  check_same(label + "to " + lw::to_string(out), out.type, got, *wanted);
+
+  // If double would change any of the hardest values, the small ones get their turn.
+  for (const bool is_small : {false, true}) {
+    std::vector<bytes> data;
+    bool is_refused = false;
+    for (const lw::tensor_info& info : in) {
+      data.push_back(sample(info.type, element_count(info.shape), random, is_small));
+      is_refused |= is_beyond_double(info.type, data.back(), true);
+    }
+    std::optional<bytes> wanted = exact_result(what, in, data, out);
+    if (wanted) {
+      is_refused = false;
+    } else if (is_bitwise) {
+      return check_error(w.status(), errc::unsupported, {"bitwise", "plain integers"});
+    } else {
+      wanted = (has_double || widens ? typed_result<double> : typed_result<float>)(b, what, in,
+                                                                                   data, out);
+      is_refused = widens && (is_refused || is_beyond_double(out.type, *wanted, false));
+    }
+    const std::vector<std::span<const std::byte>> buffers(data.begin(), data.end());
+    const bytes untouched(wanted->size(), std::byte{0x55});
+    bytes got = untouched;
+    if (is_refused) {
+      if (w.execute(buffers, got).code() != errc::overflow || got != untouched)
+        FAIL_CHECK(label << " was not refused");
+      continue;
+    }
+    const std::int64_t parts = random.one_in(2) ? 1 : random.between(2, 3);
+    for (std::int64_t i = 0; i < parts; ++i) require_ok(w.execute(buffers, got, {i, parts}));
+    return check_same(label, out.type, got, *wanted);
+  }
 }
 
 }  // namespace runtime_test

@@ -77,7 +77,8 @@ T element(const bytes& data, std::size_t index) {
 }
 
 // Elements of any type: every kind of bit pattern, the type's ends, and small numbers.
-inline bytes sample(data_type type, std::size_t count, support::random& random) {
+inline bytes sample(data_type type, std::size_t count, support::random& random,
+                    bool only_small = false) {
   const std::size_t size = lw::size_of(type);
   bytes data(count * size);
   for (std::size_t i = 0; i < count; ++i) {
@@ -85,8 +86,8 @@ inline bytes sample(data_type type, std::size_t count, support::random& random) 
     const std::uint64_t edges[] = {0, 1, top, top - 1, top + 1, ~std::uint64_t{0}};
     const std::uint64_t bits = random.one_in(4) ? random.pick(edges) : random.bits64();
     std::memcpy(&data[i * size], &bits, size);
-    if (random.one_in(2)) continue;
-    const float small = static_cast<float>(random.between(-400, 800)) / 8;
+    if (random.one_in(2) && !only_small) continue;
+    const float small = static_cast<float>(random.between(only_small ? 0 : -400, 800)) / 8;
     lw::detail::visit_type(type, [&]<class T>(std::type_identity<T>) {
       const auto value =
           static_cast<T>(static_cast<std::conditional_t<std::is_integral_v<T>, int, float>>(small));

@@ -15,8 +15,11 @@ std::vector<data_type> integer_types() {
 
 TEST_CASE("each op is exact between every pair of plain integers", "[integers]") {
   support::random random{8};
-  std::vector<lw::descriptor> ops{
-      unary_op::abs, unary_op::square, unary_op::relu, {{unary_op::clamp, -0x1p40, 33554435}}};
+  std::vector<lw::descriptor> ops{unary_op::abs,
+                                  unary_op::square,
+                                  unary_op::relu,
+                                  {{unary_op::clamp, -0x1p40, 33554435}},
+                                  {{unary_op::affine, -3, 16777217}}};
   for (const binary_op op : every<binary_op>()) ops.emplace_back(op);
   for (const data_type in : integer_types()) {
     for (const data_type out : integer_types()) {
@@ -44,8 +47,9 @@ TEST_CASE("chains are exact over inputs of mixed types", "[integers]") {
     lw::descriptor what;
     std::vector in{tensor()};
     for (auto more = random.between(2, 3); more > 0; --more) {
-      const binary_op op{static_cast<std::int32_t>(random.between(0, random.one_in(4) ? 12 : 6))};
-      if (random.one_in(3) || (op == binary_op::div && !has_wide_integers)) {
+      const binary_op op{static_cast<std::int32_t>(random.between(0, random.one_in(4) ? 18 : 6))};
+      if (random.one_in(3) ||
+          ((op == binary_op::div || op >= binary_op::pow) && !has_wide_integers)) {
         what = what.then(random.pick(unary_ops));
       } else {
         what = what.then(op);

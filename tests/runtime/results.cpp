@@ -153,12 +153,15 @@ TEST_CASE("each enumerator is the op that its name says", "[results]") {
 
   const std::vector<float> a{2, 4, 6}, b{4, 4, 2};
   const lw::tensor_info three{data_type::float32, {3}};
-  const std::vector<std::vector<float>> wanted{
-      {6, 8, 8}, {-2, 0, 4}, {8, 16, 12}, {0.5f, 1, 3}, {2, 4, 2}, {4, 4, 6}, {4, 0, 16},
-      {0, 1, 0}, {1, 0, 1},  {1, 0, 0},   {1, 1, 0},    {0, 0, 1}, {0, 1, 1}, {16, 256, 36}};
+  const std::vector<std::vector<float>> wanted{{6, 8, 8}, {-2, 0, 4},    {8, 16, 12}, {0.5f, 1, 3},
+                                               {2, 4, 2}, {4, 4, 6},     {4, 0, 16},  {0, 1, 0},
+                                               {1, 0, 1}, {1, 0, 0},     {1, 1, 0},   {0, 0, 1},
+                                               {0, 1, 1}, {16, 256, 36}, {0, 1, 3},   {2, 0, 0}};
   std::vector<std::vector<float>> found;
-  for (const binary_op op : every<binary_op>())
+  for (const binary_op op : every<binary_op>()) {
+    if (op >= binary_op::bitwise_and) continue;
     found.push_back(result_of<float>(native_backend.make(op, {three, three}, three, {}), a, b));
+  }
   CHECK(found == wanted);
 }
 

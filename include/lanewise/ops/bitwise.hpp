@@ -1,6 +1,8 @@
 // bitwise_and, bitwise_or and bitwise_xor, on the two's complement of plain integers and bools.
 #pragma once
 
+#include <concepts>
+
 #include "../core/config.hpp"
 #include "chain.hpp"
 #include "op.hpp"
@@ -14,7 +16,8 @@ struct bitwise_op : op<Self, 2>, keeps_integers {
 
   // Integer lanes inside a lambda, or two integers. There is no form for floats.
   template <class A, class B>
-    requires requires(const A& a, const B& b) { a ^ b; }
+    requires(std::integral<A> && std::integral<B>) ||
+            std::integral<typename common_lanes_t<A, B>::value_type>
   LANEWISE_INLINE constexpr auto operator()(const A& a, const B& b) const {
     return Self::combine(a, b);
   }
