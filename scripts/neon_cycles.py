@@ -9,17 +9,13 @@ instructions go to llvm-mca. Its figures come from a model of each core and are 
 import argparse
 import re
 import shlex
-import shutil
-import subprocess
-import sys
 import tempfile
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 
-ROOT = Path(__file__).resolve().parent.parent
-CPUS = ("cortex-a55", "neoverse-n1", "neoverse-v2")
+from neon_probe import CPUS, ROOT, Probe, compiler_command, cycles, run
 
 # Cycles per element of XNNPACK's Neon loops on CPUS: Clang 19 at -O2, llvm-mca 19.
 XNNPACK = {
@@ -155,61 +151,20 @@ class Loop:
         return "loop:\n" + "".join(f"    {instruction}\n" for instruction in self.instructions)
 
 
-def tool(name: str, package: str) -> str:
-    """Prefers version 19 of LLVM's tools, with which XNNPACK's figures were taken."""
-    path = shutil.which(f"{name}-19") or shutil.which(name)
-    return path or sys.exit(f"neon_cycles: {name} not found; install {package} (Debian's name)")
-
-
-def run(command: list[str], stdin: str | None = None) -> str:
-    done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(f"neon_cycles: status {done.returncode} from {shlex.join(command)}\n{done.stderr}")
-    return done.stdout
-
-
-def compiler_command(compiler: str) -> list[str]:
-    gcc = tool("aarch64-linux-gnu-g++", "g++-aarch64-linux-gnu")  # Clang links with its libraries
-    if compiler == "gcc":
-        return [gcc]
-    return [tool("clang++", "clang-19"), "--target=aarch64-linux-gnu"]
-
-
-class Probe:
-    """The cross-compiled program, and its disassembly."""
+class LoopProbe(Probe):
+    """A probe of these cases, which finds each one's inner loop."""
 
     def __init__(self, folder: Path, command: list[str], cases: list[Case]) -> None:
-        self.cases = cases
-        self.program = folder / "probe"
-        source = folder / "probe.cpp"
         switch = "\n".join(f"case {i}: return {case.statement};" for i, case in enumerate(cases))
-        source.write_text(PROBE.substitute(cases=switch))
-        run([*command, "-static", str(source), "-o", str(self.program)])
-
-        objdump = tool("llvm-objdump", "llvm-19")
-        listing = run([objdump, "-d", "--no-show-raw-insn", str(self.program)])
-        self.entry = int(re.findall(r"^(\w+) <probe>:", listing, re.M)[0], 16)
-        self.code: dict[int, Instruction] = {}
-        for address, mnemonic, operands in re.findall(r"^ +(\w+):\s+(\S+)\t?(.*)", listing, re.M):
-            # llvm-mca assembles its input and follows no branch, so any label will do.
-            operands = re.sub(r"0x\w+ <.*>", "loop", operands).split("//")[0].strip()
-            self.code[int(address, 16)] = Instruction(mnemonic, operands)
-
-    def trace(self, case: Case) -> list[int]:
-        """The address of each instruction that ran, from the call of `probe` onward."""
-        log = self.program.with_suffix(".log")
-        run(["env", "QEMU_ONE_INSN_PER_TB=1", "QEMU_SINGLESTEP=1",  # the name before qemu 8.1
-             tool("qemu-aarch64", "qemu-user"), "-d", "exec,nochain", "-D", str(log),
-             str(self.program), str(self.cases.index(case)), str(case.elements)])
-        addresses = [int(pc, 16) for pc in re.findall(r"\[\w+/(\w+)/", log.read_text())]
-        return addresses[addresses.index(self.entry):]
+        super().__init__(folder, command, PROBE.substitute(cases=switch))
+        self.cases = cases
 
     def stack_accesses(self, trace: list[int]) -> dict[int, bool]:
         """Whether each instruction touched the stack, through sp or a pointer made from it."""
         pointers = {"sp"}
         touched = {}
         for address in trace:
-            instruction = self.code[address]
+            instruction = Instruction(*self.code[address])
             base = re.search(r"\[(sp|x\d+)", instruction.operands)
             touched[address] = base is not None and base[1] in pointers
             written = re.match(r"[xw](\d+), (\w+)?", instruction.operands)
@@ -225,11 +180,11 @@ class Probe:
 
     def hot_loop(self, case: Case) -> Loop:
         """The repeating sequence that accounts for the most instructions."""
-        trace = self.trace(case)
+        trace = self.trace([str(self.cases.index(case)), str(case.elements)])
         cycle, repeats = max(repeated_cycles(trace), key=lambda c: len(c[0]) * c[1])
         top = cycle.index(min(cycle))
         on_stack = self.stack_accesses(trace[:len(trace) // 2])  # which ends amid the loop
-        body = [replace(self.code[a], uses_stack=on_stack[a]) for a in cycle[top:] + cycle[:top]]
+        body = [Instruction(*self.code[a], on_stack[a]) for a in cycle[top:] + cycle[:top]]
         elements = sum(i.stored_bytes for i in body) // case.element_bytes
         return Loop(body, elements, 0.9 <= elements * repeats / case.elements <= 1)
 
@@ -249,10 +204,7 @@ def repeated_cycles(trace: list[int]) -> list[tuple[tuple[int, ...], int]]:
 
 def cycles_per_element(loop: Loop, cpu: str) -> float:
     iterations = 200
-    report = run([tool("llvm-mca", "llvm-19"), "-mtriple=aarch64", f"-mcpu={cpu}",
-                  f"-iterations={iterations}", "-instruction-info=0", "-resource-pressure=0"],
-                 loop.assembly)
-    return int(re.findall(r"Total Cycles:\s+(\d+)", report)[0]) / iterations / loop.elements
+    return cycles(loop.assembly, cpu, iterations) / iterations / loop.elements
 
 
 def table_row(case: Case, loop: Loop) -> str:
@@ -302,7 +254,7 @@ def main() -> None:
         command += ["-std=c++20", *shlex.split(arguments.flags), "-I", str(ROOT / "include"),
                     "-isystem", arguments.xsimd_include]
         with tempfile.TemporaryDirectory() as folder:
-            probe = Probe(Path(folder), command, cases)
+            probe = LoopProbe(Path(folder), command, cases)
             print(f"{'':14} elems  instr  stack scalar    "
                   + "".join(f"{cpu:23}" for cpu in CPUS).rstrip())
             for case in cases:

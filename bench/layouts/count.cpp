@@ -1,5 +1,5 @@
 // lanewise-neon-counts: runs each contender of the layouts/ benchmarks once, between two calls of a
-// marker, for scripts/neon_counts.py to count the instructions in a trace. It prints what it ran.
+// marker, for scripts/neon_layouts.py to count the instructions in a trace. It prints what it ran.
 #include "harness/contest.hpp"
 
 #include <cstdio>

@@ -35,8 +35,8 @@ void check_lanes_of() {
     for (T* values : {a, b}) {
       for (int i = 0; i < 64; ++i) {
         const std::int64_t choices[] = {rng.between(-70000, 70000), rng.between(-200, 300)};
-        values[i] =
-            static_cast<T>(rng.one_in(2) ? std::int64_t{rng.bits()} : saturated<T>(rng.pick(choices)));
+        values[i] = static_cast<T>(rng.one_in(2) ? std::int64_t{rng.bits()}
+                                                 : saturated<T>(rng.pick(choices)));
       }
     }
     const V x = detail::load<T, N>(reinterpret_cast<const std::byte*>(a));
@@ -55,7 +55,8 @@ void check_lanes_of() {
     expect(T{}, by(N::saturating_mul), [](auto p, auto q) { return p * q; });
     expect(T{}, x + y, [](auto p, auto q) { return static_cast<T>(p + q); });
     expect(T{}, detail::greater_of(x, y), [](auto p, auto q) { return p < q ? q : p; });
-    expect(T{}, select(x < y || x == 7, x, y), [](auto p, auto q) { return p < q || p == 7 ? p : q; });
+    expect(T{}, select(x < y || x == 7, x, y),
+           [](auto p, auto q) { return p < q || p == 7 ? p : q; });
     if constexpr (sizeof(T) == 2) {
       expect(std::int8_t{}, x, [](auto p, auto) { return p; });
       expect(std::uint8_t{}, x, [](auto p, auto) { return p; });

@@ -1,6 +1,7 @@
 // The same bits on every back end that has a fused multiply-add, and from release to release.
 #include "support/digest.hpp"
 #include "support/catch.hpp"
+#include "support/flushing.hpp"
 #include "support/make_job.hpp"
 
 #include <cstdint>
@@ -23,21 +24,6 @@ TEST_CASE("the digest is the recorded one", "[ops][digest]") {
 }
 
 #if defined(__x86_64__) || defined(__aarch64__)
-
-// The floating-point control register, without the exception flags.
-#ifdef __x86_64__
-constexpr std::uint64_t flush_bits = 0x8040;
-std::uint64_t controls() { return __builtin_ia32_stmxcsr() & ~0x3fU; }
-void set_controls(std::uint64_t bits) { __builtin_ia32_ldmxcsr(static_cast<unsigned>(bits)); }
-#else
-constexpr std::uint64_t flush_bits = 1 << 24;
-std::uint64_t controls() {
-  std::uint64_t bits = 0;
-  __asm__ volatile("mrs %0, fpcr" : "=r"(bits) : : "memory");
-  return bits;
-}
-void set_controls(std::uint64_t bits) { __asm__ volatile("msr fpcr, %0" : : "r"(bits) : "memory"); }
-#endif
 
 TEST_CASE("normal values keep their bits when the process flushes subnormals", "[ops]") {
   const std::uint64_t usual = controls();

@@ -1,5 +1,6 @@
-// Calls that only move elements need not decode them: `copy` between formats that agree, and
-// `where` among three that do. They take the stored bits, and so are exact for every type.
+// Calls that only move or order elements need not decode them: `copy` between formats that agree,
+// `where` among three that do, and extremes and comparisons of one quantization. They take the
+// stored bits, and so are exact for every type.
 #pragma once
 
 #include <concepts>
@@ -13,6 +14,7 @@
 #include "../core/config.hpp"
 #include "../core/quantization.hpp"
 #include "../lanes/shuffles.hpp"
+#include "../ops/narrow_needs.hpp"
 #include "../ops/where.hpp"
 #include "../views/outputs.hpp"
 #include "../views/tensor_view.hpp"
@@ -82,8 +84,8 @@ LANEWISE_FOLDS where_op where_on_bits([[maybe_unused]] const Format& format) {
   }
 }
 
-// Returns use(op, out, in...), for arguments that give a typed call's results. Only those of
-// `where` change, to plain integers, if that is exact where decoding might not be.
+// Returns use(op, out, in...), for arguments that give a typed call's results. Only the forms
+// below change any, to plain integers.
 template <class Use, class Op, class Out, class... In>
 LANEWISE_FOLDS status on_stored_bits(const Use& use, const Op& op, const Out& out,
                                      const In&... in) {
@@ -112,6 +114,25 @@ LANEWISE_FOLDS status on_stored_bits(const Use& use, const where_op& op,
     }
     return use(op, out, mask, a, b);
   }
+}
+
+template <class Use, library_op Op, class U, class Out, class S, class T, class Q>
+  requires(sizeof(Q) < 4 && (Op::is_test ? plain_integer<Out>
+                                         : picks_by_order<Op> && std::same_as<Out, quantized<Q>>))
+LANEWISE_FOLDS status on_stored_bits(const Use& use, const Op& op, const tensor_view<U, Out>& out,
+                                     const tensor_view<S, quantized<Q>>& a,
+                                     const tensor_view<T, quantized<Q>>& b) {
+  const quantization& q = a.format();
+  const auto agrees = [&](const quantization& other) {
+    return other == quantization{q.scale, q.zero_point, other.rounding};
+  };
+  bool is_ordered =
+      keeps_order(q) && check_quantization(q, limits_of<Q>, "").ok() && agrees(b.format());
+  if constexpr (!Op::is_test) is_ordered &= agrees(out.format());
+  const auto stored = []<class E, class F>(const tensor_view<E, F>& v) {
+    return view_access::make(v.data(), plain<std::remove_const_t<E>>{}, view_access::layout_of(v));
+  };
+  return is_ordered ? use(op, stored(out), stored(a), stored(b)) : use(op, out, a, b);
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

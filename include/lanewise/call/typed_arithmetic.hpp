@@ -62,9 +62,18 @@ class typed_arithmetic<B, Op, End, type_list<In...>, type_list<Out...>, Weights.
     return found;
   }();
 
-  static constexpr arithmetic choose(integer_needs needs) {
+  // Only where narrow lanes may be, so that no other call has a second kernel.
+  static constexpr bool tries_narrow = B::width > 1 && has_library_ops_only<Op> &&
+                                       (inputs.integer_bits != 0 || computes_halves<B>);
+  static constexpr narrow_needs narrow_needs_of([[maybe_unused]] const Op& op) {
+    if constexpr (tries_narrow) return needs_after(op, narrow_needs_of_inputs(inputs.integer_bits));
+    return {};
+  }
+
+  static constexpr arithmetic choose(integer_needs needs, narrow_needs narrow) {
     op_facts own = facts;
     own.needs = needs;
+    own.narrow = narrow;
     if constexpr (choose_arithmetic(inputs, outputs, facts, End).kind == lane_kind::doubles &&
                   !has_library_ops_only<Op>) {
       using V = real_lanes<B, double>;
@@ -77,14 +86,16 @@ class typed_arithmetic<B, Op, End, type_list<In...>, type_list<Out...>, Weights.
   // With the op's default parameters.
   static constexpr arithmetic usual = [] {
     if constexpr (integer_op<Op>) {
-      return choose(needs_after(Op{}, needs_of_inputs(inputs.integer_bits)));
+      return choose(needs_after(Op{}, needs_of_inputs(inputs.integer_bits)), narrow_needs_of(Op{}));
+    } else if constexpr (tries_narrow && inputs.narrow_lanes == lane_set(narrow_lane::float16)) {
+      return choose({}, narrow_needs_of(Op{}));
     } else {
-      return choose({});
+      return choose({}, {});
     }
   }();
 
   // If those parameters have no integer meaning.
-  static constexpr arithmetic inexact = choose({});
+  static constexpr arithmetic inexact = choose({}, {});
 
   // Whether other parameters may ask for other lanes.
   static constexpr bool varies =
@@ -100,7 +111,10 @@ class typed_arithmetic<B, Op, End, type_list<In...>, type_list<Out...>, Weights.
       return visit_arithmetic<usual, in_integers(max_exact_bits)>(wanted, visit);
     } else if constexpr (varies) {
       return visit_arithmetic<usual, in_integers(max_exact_bits), inexact>(
-          choose(needs_after(op, needs_of_inputs(inputs.integer_bits))), visit);
+          choose(needs_after(op, needs_of_inputs(inputs.integer_bits)), narrow_needs_of(op)),
+          visit);
+    } else if constexpr (usual.narrow == narrow_lane::float16 && has_parameters<Op>) {
+      return visit_arithmetic<usual, inexact>(choose({}, narrow_needs_of(op)), visit);
     } else {
       return visit.template operator()<usual>();
     }

@@ -9,6 +9,7 @@
 #include "../lanes/memory.hpp"
 #include "float16.hpp"
 #include "format.hpp"
+#include "quantized.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
@@ -31,6 +32,10 @@ LANEWISE_INLINE lanes<T, B> decode_block(const Format& format, const std::byte* 
   } else if constexpr (std::same_as<Format, plain<float>> && std::same_as<T, double> &&
                        holds_pairs<B>) {
     return load_floats_as_doubles<B>(from);
+  } else if constexpr (quantized_format<Format> && sizeof(S) < 4 && std::same_as<T, float> &&
+                       widens_differences<B> && !holds_pairs<B>) {
+    const ints<B> steps{B::widen_less(from, static_cast<S>(format.zero_point))};
+    return convert<float>(steps) * format.scale;
   } else if constexpr (decodes_lanes<Format, B>) {
     return decode_lanes<T>(format, load<S, B>(from));
   } else {
@@ -56,6 +61,8 @@ LANEWISE_INLINE void encode_block(const Format& format, std::byte* to, const lan
   } else if constexpr (std::same_as<Format, plain<float>> && std::same_as<T, double> &&
                        holds_pairs<B>) {
     store_doubles_as_floats(to, x);
+  } else if constexpr (requires { format.store_block(to, x, stream); }) {
+    format.store_block(to, x, stream);
   } else if constexpr (encodes_lanes<Format, B>) {
     store<S, B>(to, encode_lanes(format, x), stream);
   } else {

@@ -29,6 +29,7 @@ inline constexpr int integer_bits_of =
 
 // V has the limbs to hold every S.
 template <class V, class S>
+  requires(!has_narrow_lanes<typename V::backend>)
 LANEWISE_INLINE V decode_exactly(const stored_lanes<S, typename V::backend>& stored) {
   using limb = typename V::limb_type;
   const auto extension = [](const limb& top) { return std::is_signed_v<S> ? top >> 31 : limb{0}; };
@@ -62,6 +63,24 @@ LANEWISE_INLINE stored_lanes<S, B> encode_exactly(const exact_ints<Limbs, B>& x)
     using V = exact_ints<Limbs, B>;
     return stored(x.at_least(0).at_most(V::from_limbs([](int i) { return i < kept ? -1 : 0; })));
   }
+}
+
+// Narrow lanes hold an element as it is loaded, and the store saturates them.
+template <class V, class S>
+  requires has_narrow_lanes<typename V::backend>
+LANEWISE_INLINE V decode_exactly(const stored_lanes<S, typename V::backend>& stored) {
+  if constexpr (std::same_as<S, bool> && std::same_as<typename V::backend::lane, std::int8_t>) {
+    return select(stored == 0, V{0}, V{1});
+  } else {
+    return V::from_limbs(
+        [&](int) { return std::same_as<S, bool> ? lesser_of(stored, 1) : stored; });
+  }
+}
+
+template <class S, has_narrow_lanes B>
+LANEWISE_INLINE stored_lanes<S, B> encode_exactly(const exact_ints<1, B>& x) {
+  if constexpr (std::same_as<S, bool>) return lanewise::select(x == 0, ints<B>{0}, 1);
+  return x.top();
 }
 
 // exact_ints as they lie in a workload's tile: for each register's worth of elements, its limbs one

@@ -45,6 +45,16 @@ struct plain<float16> {
     return encode(detail::narrow_to_odd(x));
   }
 
+  // The float lanes of lanes/halves.hpp hold float16 as it is.
+  template <detail::has_narrow_lanes B>
+  [[nodiscard]] LANEWISE_INLINE static lanes<float, B> decode(const detail::ints<B>& stored) {
+    return detail::from_bits(stored);
+  }
+  template <detail::has_narrow_lanes B>
+  [[nodiscard]] LANEWISE_INLINE static detail::ints<B> encode(const lanes<float, B>& x) {
+    return detail::bits_of(x);
+  }
+
  private:
   static constexpr std::int32_t exponent_gap = (127 - 15) << 23;
 };

@@ -49,7 +49,9 @@ struct plain<T> {
  private:
   template <class Real, class B>
   LANEWISE_INLINE static detail::ints<B> truncate(const lanes<Real, B>& x) {
-    if constexpr (sizeof(T) < 4) {
+    if constexpr (detail::converts_safely<B>) {
+      return convert<std::int32_t>(x);
+    } else if constexpr (sizeof(T) < 4) {
       return convert<std::int32_t>(detail::bounded(x, detail::beyond_16_bits));
     } else {
       const auto limited = detail::bounded(x, 0x1p31f);

@@ -52,18 +52,35 @@ struct quantized_lanes {
     return convert<std::int32_t>(greater_of(lesser_of(sum, INT32_MAX), INT32_MIN));
   }
 
-  // round(x) + offset, for |x| up to 2^17.
-  [[nodiscard]] LANEWISE_INLINE ints<B> round_and_add(const floats<B>& x,
-                                                      const ints<B>& offset) const {
-    // Setting the last bit moves a tie away from zero, and moves nothing else onto or past one.
-    const floats<B> untied = from_bits(bits_of(x) | (rounding == rounding::ties_to_even ? 0 : 1));
-    return bits_of(untied + integer_shifter) +
-           (offset - __builtin_bit_cast(std::int32_t, integer_shifter));
+  // round(x), saturated, and 0 for NaN.
+  [[nodiscard]] LANEWISE_INLINE ints<B> rounded(const floats<B>& x) const
+    requires rounds_to_integers<B>
+  {
+    const auto each = [&](auto round) {
+      return per_register<ints<B>>([&](int i) { return round(x.raw.at[i]); });
+    };
+    if (rounding == rounding::ties_to_even)
+      return each([](auto a) { return B::template round_to_integers<true>(a); });
+    return each([](auto a) { return B::template round_to_integers<false>(a); });
   }
 
- private:
   [[nodiscard]] LANEWISE_INLINE ints<B> from_quotient(const floats<B>& quotient) const {
-    if constexpr (sizeof(T) < 4) {
+    if constexpr (sizeof(T) < 4 && rounds_to_integers<B>) {
+      const ints<B> steps = rounded(quotient);
+      return per_register<ints<B>>([&](int i) {
+        return B::template saturating_add<std::int32_t>(steps.raw.at[i], zero_point.raw.at[i]);
+      });
+    } else if constexpr (sizeof(T) < 4 && tests_bits<B>) {
+      // A quotient that is NaN or out of the shifter's reach leaves a sign or another exponent. A
+      // lower exponent passes for a very negative number, which is what it was.
+      ints<B> sums = shifted(quotient);
+      auto all = sums.raw.at[0];
+      for_each_register<B::registers>([&](int i) { all = B::bit_or(all, sums.raw.at[i]); });
+      if (B::any_bits(all, ~(shifter_bits | 0x7fffff))) [[unlikely]] {
+        sums = shifted(bounded(quotient, beyond_16_bits));
+      }
+      return sums + (zero_point - shifter_bits);
+    } else if constexpr (sizeof(T) < 4) {
       return round_and_add(bounded(quotient, beyond_16_bits), zero_point);
     } else {
       // The sum has 34 bits, so it too is taken in halves.
@@ -76,7 +93,28 @@ struct quantized_lanes {
                     (high >> 31) ^ INT32_MAX);
     }
   }
+
+ private:
+  static constexpr auto shifter_bits = __builtin_bit_cast(std::int32_t, integer_shifter);
+
+  // round(x) + shifter_bits, for |x| below 2^22.
+  [[nodiscard]] LANEWISE_INLINE ints<B> shifted(const floats<B>& x) const {
+    // Setting the last bit moves a tie away from zero, and moves nothing else onto or past one.
+    const floats<B> untied = from_bits(bits_of(x) | (rounding == rounding::ties_to_even ? 0 : 1));
+    return bits_of(untied + integer_shifter);
+  }
+
+  [[nodiscard]] LANEWISE_INLINE ints<B> round_and_add(const floats<B>& x,
+                                                      const ints<B>& offset) const {
+    return shifted(x) + (offset - shifter_bits);
+  }
 };
+
+// Whether values of 8 or 16 bits with this scale are far from overflow and underflow. Decoding is
+// then strictly rising, and encoding undoes it.
+LANEWISE_FOLDS bool keeps_order(const quantization& q) noexcept {
+  return q.scale > 0x1p-60f && q.scale < 0x1p60f;
+}
 
 }  // namespace detail::inline LANEWISE_ISA
 

@@ -19,6 +19,8 @@ struct arm_backend
     : xsimd_backend<
           std::conditional_t<LANEWISE_FLAG(__aarch64__) == 1, xsimd::neon64, xsimd::neon>> {
   static constexpr int estimate_bits = 8;
+  static constexpr bool saturates_conversions = true;
+  static constexpr bool has_saturating_sums = true;
 
   LANEWISE_INLINE static f32 fma(f32 a, f32 b, f32 c) { return fence(vfmaq_f32(c, a, b)); }
   LANEWISE_INLINE static f32 fnma(f32 a, f32 b, f32 c) { return fence(vfmsq_f32(c, a, b)); }
@@ -72,6 +74,35 @@ struct arm_backend
     });
   }
 
+  // Half registers are loaded in pairs, which is cheaper than to take a whole one apart.
+  template <class Stored>
+  LANEWISE_INLINE static int_group widen_less(const std::byte* from, Stored offset) {
+    const auto half = [&](std::ptrdiff_t i) {
+      return vld1_u8(reinterpret_cast<const std::uint8_t*>(from) + 8 * i);
+    };
+    if constexpr (sizeof(Stored) == 2) {
+      const uint16x4_t same = vdup_n_u16(static_cast<std::uint16_t>(offset));
+      return each_register<registers>([&](int i) -> i32 {
+        return std::is_signed_v<Stored>
+                   ? vsubl_s16(vreinterpret_s16_u8(half(i)), vreinterpret_s16_u16(same))
+                   : vreinterpretq_s32_u32(vsubl_u16(vreinterpret_u16_u8(half(i)), same));
+      });
+    } else {
+      const uint8x8_t same = vdup_n_u8(static_cast<std::uint8_t>(offset));
+      const auto eight = [&](int i) {
+        int16x8_t rest = std::is_signed_v<Stored>
+                             ? vsubl_s8(vreinterpret_s8_u8(half(i)), vreinterpret_s8_u8(same))
+                             : vreinterpretq_s16_u16(vsubl_u8(half(i), same));
+        __asm__("" : "+w"(rest));  // or Clang would subtract in 32 bits again
+        return rest;
+      };
+      const int16x8_t first = eight(0);
+      const int16x8_t second = eight(1);
+      return {{vmovl_s16(vget_low_s16(first)), vmovl_s16(vget_high_s16(first)),
+               vmovl_s16(vget_low_s16(second)), vmovl_s16(vget_high_s16(second))}};
+    }
+  }
+
   LANEWISE_INLINE static i32 widen_to_16_bits(const std::byte* from) {
     const uint8x8_t eight = vld1_u8(reinterpret_cast<const std::uint8_t*>(from));
     return vreinterpretq_s32_s16(vmovl_s8(vreinterpret_s8_u8(eight)));
@@ -112,9 +143,8 @@ struct arm_backend
       return add_products<T>(totals, a, i32(0x01010101));
     } else {
       return add_sums<std::int16_t>(
-          totals, std::is_signed_v<T>
-                      ? vreinterpretq_s32_s16(vpaddlq_s8(vreinterpretq_s8_s32(a)))
-                      : vreinterpretq_s32_u16(vpaddlq_u8(vreinterpretq_u8_s32(a))));
+          totals, std::is_signed_v<T> ? vreinterpretq_s32_s16(vpaddlq_s8(vreinterpretq_s8_s32(a)))
+                                      : vreinterpretq_s32_u16(vpaddlq_u8(vreinterpretq_u8_s32(a))));
     }
   }
 

@@ -54,6 +54,10 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
     return select(mask_register{shift_left(index, 28).data}, half(1), half(0));
   }
 
+  LANEWISE_INLINE static bool any_bits(i32 a, std::int32_t bits) {
+    return _mm256_testz_si256(a, i32(bits)) == 0;
+  }
+
   LANEWISE_INLINE static f32 bounded(f32 a, float bound) {
     const f32 number = _mm256_and_ps(a, _mm256_cmp_ps(a, a, _CMP_ORD_Q));
     return greater_of(lesser_of(number, splat(bound)), splat(-bound));
@@ -172,7 +176,8 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
 static_assert(vector_backend<avx2> && pairs_lanes<avx2> && rounds_every_way<avx2> &&
               rounds_every_way<avx2, double> && can_stream<avx2> && looks_up_bytes<avx2> &&
               picks_bytes<avx2> && has_bounded<avx2> && has_upper_product<avx2> &&
-              reads_bit_strings<avx2> && widens_by_register<avx2> && picks_of_16<avx2>);
+              reads_bit_strings<avx2> && widens_by_register<avx2> && picks_of_16<avx2> &&
+              tests_bits<avx2>);
 static_assert(keeps_abreast<avx2> == (LANEWISE_FLAG(__clang__) == 0));
 static_assert(converts_float16<avx2> == (LANEWISE_FLAG(__F16C__) == 1));
 

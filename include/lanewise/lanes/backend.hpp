@@ -141,6 +141,13 @@ concept double_backend = any_backend<B> && computes_reals<B, double> &&
 template <class B>
 concept has_narrow_lanes = requires { typename B::lane; };
 
+// What must live while a kernel runs on a back end.
+template <class B>
+struct scope_of {};
+template <class B>
+  requires requires { typename B::scope; }
+struct scope_of<B> : B::scope {};
+
 // Capabilities.
 
 // What lanes/doubles.hpp needs to make a double_backend. The conversions take or give the lower
@@ -153,6 +160,10 @@ concept pairs_lanes = requires(register_of<float, B> a, register_of<std::int32_t
   n = B::template repeat_word<1>(n);                // each 64 bits become two copies of word 0 or 1
   n = B::join_words(n, n);  // from two such registers: the high words, the low
 };
+
+// Its exact multiply-add is slow. B::unfused<B> has a multiply and an add instead.
+template <class B>
+concept emulates_fma = B::has_fma && requires { typename B::template unfused<B>; };
 
 // Has an instruction for each way to round to an integer. `nearest` takes ties to even.
 template <class B, class T = float>
@@ -204,6 +215,37 @@ template <class B, class T = float>
 concept has_bounded = requires(register_of<T, B> a) { B::bounded(a, 1.0f); };
 template <class B>
 concept has_capped = requires(register_of<float, B> a) { B::capped(a, 1.0f); };
+
+// Has `saturates_conversions`: converting to integers saturates, and makes 0 of NaN.
+template <class B>
+concept converts_safely = requires { requires B::saturates_conversions; };
+
+// Has `has_saturating_sums`: saturating_add and saturating_sub are one instruction on 32 bits too.
+template <class B>
+concept saturates_sums = requires { requires B::has_saturating_sums; };
+
+// Rounds to integers in one step, which converts as safely, with ties to even or away from zero.
+template <class B>
+concept rounds_to_integers =
+    requires(register_of<float, B> a) { B::template round_to_integers<true>(a); };
+
+// As `widen`, with a Stored taken away from each element in the same step.
+template <class B>
+concept widens_differences =
+    B::registers == 4 && requires { B::template widen_less<std::int8_t>(nullptr, 0); };
+
+// Says whether any lane has one of some bits, more cheaply than `bounded` limits four registers.
+template <class B>
+concept tests_bits = requires(register_of<std::int32_t, B> n) { B::any_bits(n, 1); };
+
+// Has a back end whose float lanes hold float16; see lanes/halves.hpp.
+template <class B>
+concept computes_halves = requires { typename B::for_halves; };
+
+// Rounds two registers to one of bfloat16, unless B::flushes_or_rounds_otherwise().
+template <class B>
+concept converts_bfloat16 =
+    B::registers == 4 && requires(register_of<float, B> a) { B::pack_bfloat16(a, a); };
 
 // Saturates two registers of signed integers to one of To, which is half as wide.
 template <class B, class To>

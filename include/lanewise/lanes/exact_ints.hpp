@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "../core/config.hpp"
+#include "../core/quantization.hpp"
 #include "../core/whole_number.hpp"
 #include "functions.hpp"
 #include "lanes.hpp"
@@ -20,6 +21,13 @@ inline constexpr int max_exact_bits = 32 * max_limbs;
 // For two's complement integers of this many bits.
 constexpr int limbs_for(int bits) { return bits <= 32 ? 1 : bits <= 64 ? 2 : max_limbs; }
 
+// Back end B, for a call whose every step is known to fit its limbs.
+template <class B>
+struct roomy : B {
+  static constexpr bool never_overflows = true;
+};
+
+// On a narrow back end, there is one limb, which has the size and the signedness of its lanes.
 template <int Limbs, class B>
 struct exact_ints {
   using backend = B;
@@ -42,7 +50,7 @@ struct exact_ints {
 
   // An op's parameter. OpenCL keeps those apart from constants, so that no value needs a build.
   LANEWISE_INLINE static exact_ints from(const whole_number& n) {
-    const auto limb_at = [&](int i) {
+    [[maybe_unused]] const auto limb_at = [&](int i) {
       const auto bits = static_cast<std::int32_t>(
           (i < 2 ? n.low : static_cast<std::uint64_t>(n.high)) >> (i % 2 * 32));
       if constexpr (requires { B::parameter(bits); }) {
@@ -51,7 +59,14 @@ struct exact_ints {
         return bits;
       }
     };
-    return exact_ints<max_limbs, B>::from_limbs(limb_at).template resized<Limbs>();
+    if constexpr (has_narrow_lanes<B>) {
+      constexpr integer_limits limits = limits_of<typename B::lane>;
+      const auto value = static_cast<std::int64_t>(n.low);
+      const bool fits = n.high == value >> 63 && value >= limits.low && value <= limits.high;
+      return static_cast<std::int32_t>(fits ? value : n.high < 0 ? limits.low : limits.high);
+    } else {
+      return exact_ints<max_limbs, B>::from_limbs(limb_at).template resized<Limbs>();
+    }
   }
 
   // Its sign bit is the value's.
@@ -102,25 +117,52 @@ struct exact_ints {
   }
 
   LANEWISE_INLINE friend exact_ints operator-(const exact_ints& a) {
-    if constexpr (Limbs == 1) return wrapping_negation(a.at_least(-INT32_MAX));
-    // Only the least value stays negative, and its complement is the greatest.
-    const exact_ints wrapped = wrapping_negation(a);
-    const limb_type overflows = (a.top() & wrapped.top()) >> 31;
-    return from_limbs([&](int i) { return wrapped.limb[i] ^ overflows; });
+    if constexpr (has_narrow_lanes<B> || has_room) {
+      return 0 - a;
+    } else if constexpr (Limbs == 1) {
+      return wrapping_negation(a.at_least(-INT32_MAX));
+    } else {
+      // Only the least value stays negative, and its complement is the greatest.
+      const exact_ints wrapped = wrapping_negation(a);
+      const limb_type overflows = (a.top() & wrapped.top()) >> 31;
+      return from_limbs([&](int i) { return wrapped.limb[i] ^ overflows; });
+    }
   }
 
   LANEWISE_INLINE friend exact_ints operator+(const exact_ints& a, const exact_ints& b) {
-    const exact_ints sum = wrapping_sum(a, b);
-    return select(((a.top() ^ sum.top()) & (b.top() ^ sum.top())) < 0, limit(a.top()), sum);
+    if constexpr (has_room && Limbs == 1) {
+      return by_register(a, b, [](auto x, auto y) { return B::add(x, y); });
+    } else if constexpr (saturates_in_one_step) {
+      return by_register(a, b, [](auto x, auto y) { return B::saturating_add(x, y); });
+    } else {
+      const exact_ints sum = wrapping_sum(a, b);
+      if constexpr (has_room) return sum;
+      return select(((a.top() ^ sum.top()) & (b.top() ^ sum.top())) < 0, limit(a.top()), sum);
+    }
   }
 
   LANEWISE_INLINE friend exact_ints operator-(const exact_ints& a, const exact_ints& b) {
-    const exact_ints rest = wrapping_difference(a, b);
-    return select(((a.top() ^ b.top()) & (a.top() ^ rest.top())) < 0, limit(a.top()), rest);
+    if constexpr (has_room && Limbs == 1) {
+      return by_register(a, b, [](auto x, auto y) { return B::sub(x, y); });
+    } else if constexpr (saturates_in_one_step) {
+      return by_register(a, b, [](auto x, auto y) { return B::saturating_sub(x, y); });
+    } else {
+      const exact_ints rest = wrapping_difference(a, b);
+      if constexpr (has_room) return rest;
+      return select(((a.top() ^ b.top()) & (a.top() ^ rest.top())) < 0, limit(a.top()), rest);
+    }
   }
 
   LANEWISE_INLINE friend exact_ints operator*(const exact_ints& a, const exact_ints& b) {
-    return once_if_long<saturating_product>(a, b);
+    if constexpr (has_room && Limbs == 1) {
+      return by_register(a, b, [](auto x, auto y) { return B::mul(x, y); });
+    } else if constexpr (has_room) {
+      return once_if_long<wrapping_product>(a, b);
+    } else if constexpr (has_narrow_lanes<B>) {
+      return by_register(a, b, [](auto x, auto y) { return B::saturating_mul(x, y); });
+    } else {
+      return once_if_long<saturating_product>(a, b);
+    }
   }
 
   // Fewer limbs than the most are chosen to hold this result, so only the most can overflow.
@@ -155,6 +197,19 @@ struct exact_ints {
   }
 
  private:
+  static constexpr bool has_room = requires { B::never_overflows; };
+  static constexpr bool saturates_in_one_step =
+      has_narrow_lanes<B> || (Limbs == 1 && saturates_sums<B>);
+
+  template <class Step>
+  LANEWISE_INLINE static exact_ints by_register(const exact_ints& a, const exact_ints& b,
+                                                const Step& step) {
+    return from_limbs([&](int) {
+      return per_register<limb_type>(
+          [&](int i) { return step(a.top().raw.at[i], b.top().raw.at[i]); });
+    });
+  }
+
   template <int First = 0, class Visit>
   LANEWISE_INLINE static void each(const Visit& visit) {
     if constexpr (First < Limbs) {

@@ -9,6 +9,7 @@
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
 #include "../core/quantization.hpp"
+#include "element.hpp"
 #include "functions.hpp"
 #include "lanes.hpp"
 #include "primitives.hpp"
@@ -47,21 +48,6 @@ using carrier_of = std::conditional_t<
     std::conditional_t<sizeof(S) == 2,
                        std::conditional_t<std::is_signed_v<S>, std::int16_t, std::uint16_t>,
                        std::conditional_t<std::is_signed_v<S>, std::int8_t, std::uint8_t>>>;
-
-// One element, whose type need not have a default constructor.
-template <class S>
-LANEWISE_INLINE S read_element(const std::byte* from) {
-  struct {
-    std::byte bytes[sizeof(S)];
-  } raw;
-  __builtin_memcpy(&raw, from, sizeof(S));
-  return __builtin_bit_cast(S, raw);
-}
-
-template <class S>
-LANEWISE_INLINE void write_element(std::byte* to, const S& value) {
-  __builtin_memcpy(to, &value, sizeof(S));
-}
 
 // With `stream`, the address is aligned to a register and the stores bypass the cache.
 template <class B, int Count>

@@ -1,8 +1,9 @@
 // Back ends whose lanes have 8 or 16 bits, so that a register holds four or two times as many.
 //
-// ints<narrow_backend<T, B>> has the operators and functions of any integer lanes, and is loaded and
-// stored in the same way, but each lane is a T. So + - and * wrap as a T does, and a number that is
-// mixed with such lanes must fit one. Stored elements must fit too, and saturate on the way out.
+// ints<narrow_backend<T, B>> has the operators and functions of any integer lanes, and is loaded
+// and stored in the same way, but each lane is a T. So + - and * wrap as a T does, and a number
+// that is mixed with such lanes must fit one. Stored elements must fit too, and saturate on the way
+// out.
 #pragma once
 
 #include <concepts>

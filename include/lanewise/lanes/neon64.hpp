@@ -3,6 +3,7 @@
 
 #include "arm.hpp"
 #include "doubles.hpp"
+#include "halves.hpp"
 
 #if defined(LANEWISE_HAS_XSIMD) && defined(__ARM_NEON) && defined(__aarch64__)
 
@@ -49,6 +50,35 @@ struct neon64 : arm_backend {
   using arm_backend::maximum;
   using arm_backend::minimum;
   LANEWISE_INLINE static f32 capped(f32 a, float cap) { return vminnmq_f32(a, splat(cap)); }
+
+  template <bool TiesToEven>
+  LANEWISE_INLINE static i32 round_to_integers(f32 a) {
+    return TiesToEven ? vcvtnq_s32_f32(a) : vcvtaq_s32_f32(a);
+  }
+
+  // The register that holds the rounding mode and the switches that flush subnormals.
+  LANEWISE_INLINE static std::uint64_t float_control() {
+    std::uint64_t bits = 0;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(bits));
+    return bits;
+  }
+
+#ifdef __ARM_FEATURE_FP16_VECTOR_ARITHMETIC
+  using for_halves = half_backend<neon64>;
+#endif
+
+#ifdef __ARM_FEATURE_BF16_VECTOR_ARITHMETIC
+  LANEWISE_INLINE static bool flushes_or_rounds_otherwise() {
+    constexpr std::uint64_t fz_rmode_ah_and_fiz = 0x01c00003;
+    return (float_control() & fz_rmode_ah_and_fiz) != 0;
+  }
+  LANEWISE_INLINE static i32 pack_bfloat16(f32 a, f32 b) {
+    int32x4_t result;
+    __asm__("bfcvtn %0.4h, %1.4s" : "=w"(result) : "w"(a.data));
+    __asm__("bfcvtn2 %0.8h, %1.4s" : "+w"(result) : "w"(b.data));
+    return result;
+  }
+#endif
 
   LANEWISE_INLINE static i32 pick_of_16(const std::int32_t* table, i32 index) {
     const int32x4_t bytes = vmlaq_n_s32(vdupq_n_s32(0x03020100), index, 0x04040404);
@@ -157,7 +187,10 @@ static_assert(vector_backend<neon64> && pairs_lanes<neon64> && rounds_every_way<
               rounds_every_way<neon64, double> && converts_float16<neon64> &&
               looks_up_bytes<neon64> && picks_bytes<neon64> && has_bounded<neon64> &&
               has_capped<neon64> && has_extremes<neon64> && has_extremes<neon64, double> &&
-              has_upper_product<neon64> && keeps_abreast<neon64> && picks_of_16<neon64>);
+              has_upper_product<neon64> && keeps_abreast<neon64> && picks_of_16<neon64> &&
+              converts_safely<neon64> && rounds_to_integers<neon64> && widens_differences<neon64>);
+static_assert(converts_bfloat16<neon64> ==
+              (LANEWISE_FLAG(__ARM_FEATURE_BF16_VECTOR_ARITHMETIC) == 1));
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 

@@ -100,7 +100,7 @@ LANEWISE_INLINE lanes<T, B> patched(const lanes<T, B>& x) {
     // One lane to a value: the back end runs, or records, a true branch.
     return lanes<T, B>{typename lanes<T, B>::group{
         B::branch((test::key(x) > test::limit).raw.at[0], [&] { return Kernel::rare(x).raw.at[0]; },
-                  [&] { return Kernel::common(x).raw.at[0]; })}};
+                  [&]() LANEWISE_INLINE_LAMBDA { return Kernel::common(x).raw.at[0]; })}};
   }
 }
 

@@ -41,6 +41,10 @@ struct sse2 : x86_backend<xsimd::sse2> {
                       ((keys.at[2] > bound) | (keys.at[3] > bound)));
   }
 
+  LANEWISE_INLINE static bool any_bits(i32 a, std::int32_t bits) {
+    return !xsimd::all((a & i32(bits)) == i32(0));
+  }
+
   template <class Stored>
   LANEWISE_INLINE static int_group widen(const std::byte* from) {
     __m128i first = load(from, 0);
@@ -106,7 +110,7 @@ struct sse2 : x86_backend<xsimd::sse2> {
 };
 
 static_assert(vector_backend<sse2> && pairs_lanes<sse2> && can_stream<sse2> &&
-              has_upper_product<sse2>);
+              has_upper_product<sse2> && tests_bits<sse2>);
 static_assert(picks_bytes<sse2> == (LANEWISE_FLAG(__SSSE3__) == 1));
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

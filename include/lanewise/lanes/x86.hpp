@@ -66,8 +66,8 @@ struct x86_backend : xsimd_backend<Arch> {
   using base::lesser_of;
 
 // An intrinsic of two registers, at this back end's width.
-#define LANEWISE_X86_AT_WIDTH(name)                              \
-  [](auto left, auto right) -> i32 {                             \
+#define LANEWISE_X86_AT_WIDTH(name)                                      \
+  [](auto left, auto right) -> i32 {                                     \
     if constexpr (sizeof(left) == 16) return _mm_##name(left, right);    \
     if constexpr (sizeof(left) == 32) return _mm256_##name(left, right); \
     if constexpr (sizeof(left) == 64) return _mm512_##name(left, right); \

@@ -62,6 +62,15 @@ struct xsimd_backend {
 #endif
   // Hides where a value came from, so that no flag can contract or reorder the steps around it.
   LANEWISE_INLINE static f32 fence(f32 x) { return fence<float>(x); }
+#ifdef __wasm__
+  // Clang 19 crashes on a vector in an `asm` here, so a hidden zero is mixed in instead.
+  template <class T>
+  LANEWISE_INLINE static register_of<T> fence(register_of<T> x) {
+    std::int32_t zero = 0;
+    __asm__("" : "+r"(zero));
+    return x.data ^ zero;
+  }
+#else
   template <class T>
   LANEWISE_INLINE static register_of<T> fence(register_of<T> x) {
     auto raw = x.data;
@@ -74,6 +83,7 @@ struct xsimd_backend {
   LANEWISE_INLINE static void tie(Register& a, Register& b) {
     __asm__("" : LANEWISE_IN_REGISTER(a.data), LANEWISE_IN_REGISTER(b.data));
   }
+#endif
 #undef LANEWISE_IN_REGISTER
 
   LANEWISE_INLINE static f32 splat(float value) { return f32(value); }
@@ -130,13 +140,13 @@ struct xsimd_backend {
   LANEWISE_INLINE static i32 lesser_of(i32 a, i32 b) { return (xsimd::min)(a, b); }
   LANEWISE_INLINE static i32 greater_of(i32 a, i32 b) { return (xsimd::max)(a, b); }
 
-  // On a register's bits as lanes of T, for lanes/narrow.hpp.
-  template <class T>
+  // On a register's bits as lanes of T, which have 8 or 16 bits unless saturates_sums.
+  template <class T = std::int32_t>
   LANEWISE_INLINE static i32 saturating_add(i32 a, i32 b) {
     return xsimd::bitwise_cast<std::int32_t>(
         xsimd::sadd(xsimd::bitwise_cast<T>(a), xsimd::bitwise_cast<T>(b)));
   }
-  template <class T>
+  template <class T = std::int32_t>
   LANEWISE_INLINE static i32 saturating_sub(i32 a, i32 b) {
     return xsimd::bitwise_cast<std::int32_t>(
         xsimd::ssub(xsimd::bitwise_cast<T>(a), xsimd::bitwise_cast<T>(b)));

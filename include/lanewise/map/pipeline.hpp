@@ -74,6 +74,7 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
 
   template <bool HasTwoLoops>
   [[gnu::noinline, gnu::flatten]] static void run(const kernel& k, const pass& p) {
+    [[maybe_unused]] const scope_of<B> scope;
     constexpr std::index_sequence_for<In...> from;
     constexpr std::index_sequence_for<Out...> to;
     if constexpr (HasTwoLoops) {

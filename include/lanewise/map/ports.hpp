@@ -9,8 +9,8 @@
 #include "../codecs/block.hpp"
 #include "../codecs/exact_integer.hpp"
 #include "../codecs/per_axis.hpp"
+#include "../codecs/prepared.hpp"
 #include "../codecs/quantized.hpp"
-#include "../codecs/reciprocal.hpp"
 #include "../core/config.hpp"
 #include "../lanes/memory.hpp"
 #include "../ops/op.hpp"
@@ -127,14 +127,8 @@ class operand_row {
 // The format of each block of a tensor. An output may get a form that is quicker over many blocks.
 template <class B, class Format, bool IsOutput, bool ConstantScales>
 struct block_format {
-  static constexpr bool multiplies = [] {
-    if constexpr (quantized_format<Format>) {
-      return IsOutput && multiplies_by_reciprocal<typename Format::storage, B>;
-    }
-    return false;
-  }();
-
-  std::conditional_t<multiplies, reciprocal_encoder<typename Format::storage, B>, local<Format>>
+  std::conditional_t<IsOutput && has_prepared_encoder<Format, B>, prepared_encoder<Format, B>,
+                     local<Format>>
       format;
 
   LANEWISE_INLINE block_format(const void* address, const pass&, int)

@@ -90,6 +90,7 @@ struct typed_call<B, How, Op, type_list<tensor_view<T, In>...>, type_list<tensor
       sizeof(typename In::storage)..., sizeof(typename Out::storage)...};
   // A user's format for bool must not be shown the 254 bytes that are neither true nor false.
   static constexpr bool tabulates =
+      !has_narrow_lanes<typename values::backend> &&
       ((plain_format<In> || !std::same_as<typename In::storage, bool>) && ...) &&
       prefers_table(operands, sizes[0], sizes[1],
                     values::backend::width > 1 &&

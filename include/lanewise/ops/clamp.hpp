@@ -34,6 +34,22 @@ struct clamp_op : op<clamp_op> {
     return lesser_of(greater_of(x, low), high);
   }
 
+  // Whether float16 lanes give the results of float32 ones. Rounding a bound must not make a zero
+  // of it, whose sign would count, and one instruction takes the minimum unless `high` is NaN or
+  // -0.
+  [[nodiscard]] constexpr bool suits_halves() const {
+    const auto is_tiny = [](double bound) {
+      return magnitude_bits(bound) - 1 < magnitude_bits(0x1p-24);
+    };
+    return !is_tiny(low) && !is_tiny(high) && magnitude_bits(high) <= 0x7ff0000000000000U &&
+           __builtin_bit_cast(std::int64_t, high) != INT64_MIN;
+  }
+
+  template <has_narrow_lanes B>
+  [[nodiscard]] LANEWISE_INLINE floats<B> evaluate(const floats<B>& x) const {
+    return at_most(greater_of(x, low), static_cast<float>(high));
+  }
+
   template <int Limbs, class B>
   [[nodiscard]] LANEWISE_INLINE exact_ints<Limbs, B> evaluate(const exact_ints<Limbs, B>& x) const {
     using V = exact_ints<Limbs, B>;

@@ -15,6 +15,14 @@ struct squared_difference_op : op<squared_difference_op, 2> {
     const V difference = a - b;
     return difference * difference;
   }
+
+  // Narrow lanes may be unsigned.
+  template <has_narrow_lanes B>
+  LANEWISE_INLINE static exact_ints<1, B> evaluate(const exact_ints<1, B>& a,
+                                                   const exact_ints<1, B>& b) {
+    const exact_ints<1, B> distance = a.at_least(b) - a.at_most(b);
+    return distance * distance;
+  }
 };
 
 }  // namespace detail::inline LANEWISE_ISA

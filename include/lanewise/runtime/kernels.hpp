@@ -25,9 +25,6 @@ struct slot_format<lanes<T, B>> : std::type_identity<plain<T>> {};
 template <class B>
 struct slot_format<exact_ints<1, B>> : std::type_identity<plain<std::int32_t>> {};
 
-template <class T, class... Others>
-concept one_of = (std::same_as<T, Others> || ...);
-
 template <class Op>
 struct plain_variant : std::type_identity<Op> {};
 template <class Shortcut, class Plain>

@@ -15,7 +15,9 @@ struct fast_op : op<fast_op<Shortcut, Plain>> {
 
   template <class T, class B>
   LANEWISE_INLINE static lanes<T, B> evaluate(const lanes<T, B>& x) {
-    if constexpr (std::same_as<T, float> && Shortcut::template suits<B>) {
+    if constexpr (std::same_as<T, float> && emulates_fma<B>) {
+      return lanes<T, B>{evaluate(floats<typename B::template unfused<B>>{x.raw}).raw};
+    } else if constexpr (std::same_as<T, float> && Shortcut::template suits<B>) {
       return Shortcut::evaluate(x);
     } else {
       return Plain::evaluate(x);

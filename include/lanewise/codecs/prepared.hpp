@@ -1,0 +1,108 @@
+// Encoders that do some work once, before a kernel's loop, so that each block needs less. They give
+// the results of the formats that they stand in for.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../core/config.hpp"
+#include "../core/quantization.hpp"
+#include "../lanes/memory.hpp"
+#include "bfloat16.hpp"
+#include "integer.hpp"
+#include "quantized.hpp"
+
+namespace lanewise::detail::inline LANEWISE_ISA {
+
+template <class Format, class B>
+struct prepared_encoder {};
+
+template <class Format, class B>
+concept has_prepared_encoder = requires { typename prepared_encoder<Format, B>::storage; };
+
+// Quantizes without dividing. With 1 / s split into two positive floats, x * high + x * low is
+// within 3 * 2^-48 of the quotient, relatively, and keeps an infinity.
+//
+// Only a quotient that rounds the other way between some k + 0.5 and the next float can change a
+// result. Say that s has the 24-bit significand S, and that the point between those floats has the
+// 25-bit significand M. The quotient misses that point by d * 2^-49 or more, for a whole d that is
+// a multiple of 2^23 less S * M, and is not 0. As k + 0.5 has few bits, M is 1 or -1 modulo 2^16
+// for an 8-bit type, or 2^8 for a 16-bit one. So d is S or -S by that modulus, and is more than 6
+// unless S is that near a multiple of it. Those few scales divide.
+template <class T, class B>
+  requires(sizeof(T) < 4 && B::has_fma && !emulates_fma<B> && B::width > 1 && !holds_pairs<B>)
+struct prepared_encoder<quantized<T>, B> {
+  using storage = T;
+
+  LANEWISE_INLINE explicit prepared_encoder(const quantization& q)
+      : exact_{q.scale, q.zero_point, q.rounding},
+        zero_point_{static_cast<std::int32_t>(q.zero_point)} {
+    constexpr std::uint32_t modulus = sizeof(T) == 1 ? 1U << 16 : 1U << 8;
+    const auto bits = __builtin_bit_cast(std::uint32_t, q.scale);
+    divides_ = !keeps_order(q) || (bits % modulus != 0 && (bits + 6) % modulus <= 12);
+    const floats<scalar> nearest = 1 / floats<scalar>{q.scale};
+    const floats<scalar> high =
+        select(fnma(nearest, q.scale, 1) > 0, nearest, from_bits(bits_of(nearest) - 1));
+    is_usual_ = !divides_ && q.rounding == rounding::ties_away;
+    high_ = high.raw.at[0];
+    low_ = (fnma(high, q.scale, 1) / q.scale).raw.at[0];
+  }
+
+  [[nodiscard]] LANEWISE_INLINE ints<B> encode(const floats<B>& x) const {
+    return exact_.from_quotient(quotient(x));
+  }
+
+  // Bytes get their zero point on the way down, when they fill half as many registers.
+  LANEWISE_INLINE void store_block(std::byte* to, const floats<B>& x, bool stream) const
+    requires(sizeof(T) == 1 && B::registers == 4 && rounds_to_integers<B>)
+  {
+    const auto usual = [&](int i) {
+      const auto rest = B::mul(x.raw.at[i], B::splat(low_));
+      return B::template round_to_integers<false>(B::fma(x.raw.at[i], B::splat(high_), rest));
+    };
+    const auto steps = __builtin_expect(is_usual_, true)
+                           ? B::template narrow<std::int16_t>(each_register<4>(usual))
+                           : B::template narrow<std::int16_t>(exact_.rounded(quotient(x)).raw);
+    const auto moved = [&](int i) {
+      return B::template saturating_add<std::int16_t>(
+          steps.at[i], B::splat(zero_point_ << 16 | (zero_point_ & 0xffff)));
+    };
+    store_registers<B, 1>(to, {{B::template pack<T>(moved(0), moved(1))}}, stream);
+  }
+
+ private:
+  [[nodiscard]] LANEWISE_INLINE floats<B> quotient(const floats<B>& x) const {
+    if (divides_) [[unlikely]] {
+      return x / exact_.scale;
+    }
+    return lanewise::fma(x, high_, x * low_);
+  }
+
+  quantized_lanes<T, B> exact_;
+  std::int32_t zero_point_;
+  float high_;
+  float low_;
+  bool divides_;
+  bool is_usual_;  // one branch then stands for two
+};
+
+// The ISA's own conversion obeys the thread's floating-point settings, so those are read first.
+template <converts_bfloat16 B>
+  requires(!holds_pairs<B>)
+struct prepared_encoder<plain<bfloat16>, B> : plain<bfloat16> {
+  LANEWISE_INLINE explicit prepared_encoder(plain<bfloat16>) {}
+
+  LANEWISE_INLINE void store_block(std::byte* to, const floats<B>& x, bool stream) const {
+    if (on_integers_) [[unlikely]] {
+      return store<bfloat16, B>(to, encode(x), stream);
+    }
+    const auto& r = x.raw.at;
+    store_registers<B, 2>(to, {{B::pack_bfloat16(r[0], r[1]), B::pack_bfloat16(r[2], r[3])}},
+                          stream);
+  }
+
+ private:
+  bool on_integers_ = B::flushes_or_rounds_otherwise();
+};
+
+}  // namespace lanewise::detail::inline LANEWISE_ISA
