@@ -1,8 +1,9 @@
-// The typed interface: views, slices, ops, apply, copy, fill and reductions.
+// The typed interface: views, slices, ops, apply, copy, fill, reductions and indices.
 #pragma once
 
 #include "core/hide_macros.hpp"
 
+#include "index/indices.hpp"
 #include "map/apply.hpp"
 #include "map/copy.hpp"
 #include "map/fill.hpp"

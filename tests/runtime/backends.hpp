@@ -37,6 +37,9 @@ struct backend {
   lw::status (*on_floats)(const lw::descriptor&, int, std::span<float>, std::span<const float>);
   lw::status (*on_doubles)(const lw::descriptor&, int, std::span<double>, std::span<const double>);
   lw::any_workload (*make_fold)(const lw::fold_descriptor&, infos in, const lw::tensor_info& out);
+  lw::any_workload (*make_index)(const lw::index_descriptor&, infos in, infos out,
+                                 const lw::profiling&);
+  bool has_small_frames;  // as only optimised code has
 };
 
 extern const backend native_backend;
@@ -124,7 +127,10 @@ constexpr backend backend_of() {
           &apply_typed<B, float>,
           &apply_typed<B, double>,
           [](const lw::fold_descriptor& what, infos in, const lw::tensor_info& out)
-              -> lw::any_workload { return lw::basic_workload<B>{what, in, out}; }};
+              -> lw::any_workload { return lw::basic_workload<B>{what, in, out}; },
+          [](const lw::index_descriptor& what, infos in, infos out, const lw::profiling& options)
+              -> lw::any_workload { return lw::basic_workload<B>{what, in, out, options}; },
+          LANEWISE_FLAG(__OPTIMIZE__) == 1};
 }
 
 }  // namespace runtime_test

@@ -107,6 +107,7 @@ class profiler final : public profile_sink {
   };
 
   static std::string op_of(const workload_description& w) {
+    if (w.index != nullptr) return lanewise::to_string(*w.index);
     const std::string chain = detail::steps_as_text(w.what, w.fold);
     return !w.has_functor ? chain : chain == "copy" ? "functor" : chain + " | functor";
   }

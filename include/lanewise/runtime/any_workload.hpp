@@ -12,6 +12,7 @@
 #include "../core/part.hpp"
 #include "../core/status.hpp"
 #include "list_of.hpp"
+#include "one_or_more.hpp"
 #include "profile_sink.hpp"
 #include "shared_block.hpp"
 
@@ -27,24 +28,13 @@ class any_workload {
   LANEWISE_SHARED any_workload& operator=(const any_workload&) noexcept = default;
   LANEWISE_SHARED ~any_workload() = default;
 
-  // Each buffer starts where its info's offset counts from. Any number of threads may call this
-  // at once. A call that fails has written nothing.
-  LANEWISE_SHARED lanewise::status execute(std::span<const std::byte> in, std::span<std::byte> out,
-                                           const part& which = {}) const {
-    return execute(input_buffers::one(in), output_buffers::one(out), which);
-  }
-
-  // With a buffer for each input, and for each output.
-  template <class = void>
-  LANEWISE_SHARED lanewise::status execute(input_buffers in, std::span<std::byte> out,
-                                           const part& which = {}) const {
-    return execute(in, output_buffers::one(out), which);
-  }
-  template <class = void>
-  LANEWISE_SHARED lanewise::status execute(input_buffers in, output_buffers out,
+  // There is a buffer for each tensor, which starts where its info's offset counts from. Any number
+  // of threads may call this at once. A call that fails has written nothing.
+  LANEWISE_SHARED lanewise::status execute(const one_or_more<std::span<const std::byte>>& in,
+                                           const one_or_more<std::span<std::byte>>& out,
                                            const part& which = {}) const {
     if (run_ == nullptr) return status_;
-    return run_(configured_, reporter_, in, out, which);
+    return run_(configured_, reporter_, in.list(), out.list(), which);
   }
 
   [[nodiscard]] LANEWISE_SHARED const lanewise::status& status() const noexcept { return status_; }

@@ -1,6 +1,7 @@
 // A job configured once for a CPU back end, to be executed often.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <new>
@@ -9,12 +10,16 @@
 
 #include "../core/config.hpp"
 #include "../lanes/native.hpp"
+#include "../lanes/upper_halves.hpp"
 #include "any_workload.hpp"
 #include "configured_fold.hpp"
+#include "configured_index.hpp"
 #include "configured_job.hpp"
 #include "descriptor.hpp"
 #include "functor.hpp"
+#include "job_kinds.hpp"
 #include "list_of.hpp"
+#include "one_or_more.hpp"
 #include "profile_sink.hpp"
 #include "tensor_info.hpp"
 
@@ -57,59 +62,49 @@ class basic_workload : public any_workload {
   using infos = list_of<tensor_info>;
 
  public:
-  basic_workload(const descriptor& what, const tensor_info& in, const tensor_info& out,
-                 const profiling& options = {})
-      : basic_workload(what, infos::one(in), out, options) {}
-
-  template <class = void>
-  basic_workload(const descriptor& what, infos in, const tensor_info& out,
-                 const profiling& options = {})
+  // Braces stand for a plain descriptor.
+  template <class What = descriptor>
+    requires detail::any_descriptor<What> || detail::any_index<What>
+  basic_workload(const What& what, const one_or_more<tensor_info>& in,
+                 const one_or_more<tensor_info>& out, const profiling& options = {})
       : any_workload{Backend::name, options} {
-    auto& self = make<configured>(what, in, infos::one(out), nullptr);
-    if (begin(self.work, {0, 1}, options.name) == nullptr) return;
-    finish(self, what, in, infos::one(out), false, [](auto stages) { stages.add_chain(); });
-  }
-
-  // A reduction, softmax or a norm.
-  template <detail::any_fold What>
-  basic_workload(const What& what, const tensor_info& in, const tensor_info& out,
-                 const profiling& options = {})
-      : basic_workload(what, infos::one(in), out, options) {}
-
-  template <detail::any_fold What, class = void>
-  basic_workload(const What& what, infos in, const tensor_info& out, const profiling& options = {})
-      : any_workload{Backend::name, options} {
-    auto& self = make<detail::configured_fold<Backend>>(what, in, infos::one(out));
-    if (begin(self.work, {0, 1}, options.name) == nullptr) return;
-    finish(self, what.first(), in, infos::one(out), false);
+    configure<detail::kind_of<What>>(what, in.list(), out.list(), options.name);
   }
 
   // From a typed op or a lambda, of which it keeps a copy.
   template <detail::typed_op Op>
-  basic_workload(const Op& op, const tensor_info& in, const tensor_info& out,
-                 const profiling& options = {})
-      : basic_workload(op, infos::one(in), infos::one(out), options) {}
-
-  template <detail::typed_op Op, class = void>
-  basic_workload(const Op& op, infos in, const tensor_info& out, const profiling& options = {})
-      : basic_workload(op, in, infos::one(out), options) {}
-
-  template <detail::typed_op Op, class = void>
-  basic_workload(const Op& op, infos in, infos out, const profiling& options = {})
+    requires(!detail::any_index<Op>)
+  basic_workload(const Op& op, const one_or_more<tensor_info>& in,
+                 const one_or_more<tensor_info>& out, const profiling& options = {})
       : any_workload{Backend::name, options} {
     const detail::functor_facts facts =
         detail::facts_of_functor<detail::real_lanes<Backend, float>,
                                  detail::real_lanes<Backend, double>>(op);
-    auto& self = make<configured>(descriptor{}, in, out, &facts);
+    auto& self = make<detail::configured_job<Backend>>(descriptor{}, in.list(), out.list(), &facts);
     std::byte* const room = begin(self.work, {sizeof(Op), alignof(Op)}, options.name);
     if (room == nullptr) return;
     const Op& own = *new (room) Op(op);
     owned_.on_release([](std::byte* bytes) { std::launder(reinterpret_cast<Op*>(bytes))->~Op(); });
-    finish(self, {}, in, out, true, [&](auto stages) { stages.add_functor(own); });
+    reporter_.describe(name_, backend_, descriptor{}, in.list(), out.list(), true);
+    finish(self, [&](auto stages) { stages.add_functor(own); });
   }
 
  private:
-  using configured = detail::configured_job<Backend>;
+  template <class Kind>
+  void configure(const Kind& what, infos in, infos out, std::string_view text) {
+    if constexpr (std::same_as<Kind, descriptor>) {
+      auto& self = make<detail::configured_job<Backend>>(what, in, out, nullptr);
+      if (begin(self.work, {0, 1}, text) == nullptr) return;
+      reporter_.describe(name_, backend_, what, in, out);
+      finish(self, [](auto stages) { stages.add_chain(); });
+    } else {
+      auto& self = make<std::conditional_t<detail::any_fold<Kind>, detail::configured_fold<Backend>,
+                                           detail::configured_index<Backend>>>(what, in, out);
+      if (begin(self.work, {0, 1}, text) == nullptr) return;
+      reporter_.describe(name_, backend_, what, in, out);
+      finish(self);
+    }
+  }
 
   struct footprint {
     std::size_t bytes;
@@ -125,7 +120,8 @@ class basic_workload : public any_workload {
 
   // Copies what the job would borrow. It gives room for a functor, or null if the status is an
   // error.
-  std::byte* begin(detail::job& work, footprint functor, std::string_view text) noexcept {
+  template <class Job>
+  std::byte* begin(Job& work, footprint functor, std::string_view text) noexcept {
     status_ = work.error;
     const int tensors = status_.ok() ? work.count() : 0;
     const std::size_t arrays_at = (functor.bytes + 3) / 4 * 4;
@@ -146,11 +142,9 @@ class basic_workload : public any_workload {
   }
 
   template <class Configured, class... AddOps>
-  void finish(Configured& self, const descriptor& what, infos in, infos out, bool has_functor,
-              const AddOps&... add_ops) {
-    const detail::job& work = self.work;
-    reporter_.describe(name_, backend_, what, in, out, has_functor,
-                       work.folds ? &work.fold : nullptr);
+  void finish(Configured& self, const AddOps&... add_ops) {
+    const auto& work = self.work;
+    const detail::upper_halves_guard guard;
     const detail::scoped_event event{reporter_, event_kind::configure};
     self.prepare(add_ops...);
     for (int i = 0; i < work.count(); ++i) {

@@ -9,6 +9,7 @@
 #include "../views/print.hpp"
 #include "descriptor.hpp"
 #include "fold_descriptor.hpp"
+#include "index_descriptor.hpp"
 #include "tensor_info.hpp"
 
 namespace lanewise::inline LANEWISE_ISA {
@@ -81,6 +82,13 @@ namespace lanewise::inline LANEWISE_ISA {
 template <detail::any_fold What>
 std::string to_string(const What& what) {
   return detail::steps_as_text(what.first(), &what.step());
+}
+
+// As "gather(axis 0)" or "top_k".
+template <detail::any_index What>
+std::string to_string(const What& what) {
+  const bool has_axis = what.op == index_op::gather || what.op == index_op::scatter;
+  return detail::text(has_axis ? "{}(axis {})" : "{}", name_of(what.op), what.axis);
 }
 
 }  // namespace lanewise::inline LANEWISE_ISA

@@ -9,6 +9,7 @@
 #include "../core/part.hpp"
 #include "descriptor.hpp"
 #include "fold_descriptor.hpp"
+#include "index_descriptor.hpp"
 #include "list_of.hpp"
 #include "tensor_info.hpp"
 
@@ -24,8 +25,9 @@ struct workload_description {
   const tensor_info& out;
   list_of<tensor_info> inputs = list_of<tensor_info>::one(in);
   list_of<tensor_info> outputs = list_of<tensor_info>::one(out);
-  bool has_functor = false;         // a typed op or a lambda, which follows `what`
-  const fold_step* fold = nullptr;  // that follows `what`, if any
+  bool has_functor = false;                 // a typed op or a lambda, which follows `what`
+  const fold_step* fold = nullptr;          // that follows `what`, if any
+  const index_descriptor* index = nullptr;  // in the place of `what`, which is then empty
 };
 
 // A build, of a device's program, lies inside a configure.
@@ -99,9 +101,21 @@ struct reporter {
 
   LANEWISE_SHARED void describe(std::string_view name, const char* backend, const descriptor& what,
                                 list_of<tensor_info> in, list_of<tensor_info> out,
-                                bool has_functor = false, const fold_step* fold = nullptr) {
-    if (sink != nullptr)
-      handle = sink->describe({id, name, backend, what, in[0], out[0], in, out, has_functor, fold});
+                                bool has_functor = false, const fold_step* fold = nullptr,
+                                const index_descriptor* index = nullptr) {
+    if (sink == nullptr) return;
+    handle =
+        sink->describe({id, name, backend, what, in[0], out[0], in, out, has_functor, fold, index});
+  }
+  LANEWISE_SHARED void describe(std::string_view name, const char* backend,
+                                const fold_descriptor& what, list_of<tensor_info> in,
+                                list_of<tensor_info> out) {
+    describe(name, backend, what.first(), in, out, false, &what.step());
+  }
+  LANEWISE_SHARED void describe(std::string_view name, const char* backend,
+                                const index_descriptor& what, list_of<tensor_info> in,
+                                list_of<tensor_info> out) {
+    describe(name, backend, descriptor{}, in, out, false, nullptr, &what);
   }
 };
 

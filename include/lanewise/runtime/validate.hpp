@@ -6,34 +6,24 @@
 #include "../core/slicing.hpp"
 #include "../core/status.hpp"
 #include "descriptor.hpp"
-#include "job.hpp"
+#include "job_kinds.hpp"
 #include "list_of.hpp"
+#include "one_or_more.hpp"
 #include "tensor_info.hpp"
 
 namespace lanewise::inline LANEWISE_ISA {
 
 // What the status of a workload made from the same arguments would be.
-template <class = void>
-status validate(const descriptor& what, list_of<tensor_info> in, const tensor_info& out) noexcept {
-  return detail::job{what, in, list_of<tensor_info>::one(out)}.error;
-}
-
-inline status validate(const descriptor& what, const tensor_info& in,
-                       const tensor_info& out) noexcept {
-  return lanewise::validate(what, list_of<tensor_info>::one(in), out);
-}
-
-template <detail::any_fold What, class = void>
-status validate(const What& what, list_of<tensor_info> in, const tensor_info& out) noexcept {
-  return detail::job{what, in, list_of<tensor_info>::one(out)}.error;
-}
-
-template <detail::any_fold What>
-status validate(const What& what, const tensor_info& in, const tensor_info& out) noexcept {
-  return lanewise::validate(what, list_of<tensor_info>::one(in), out);
+template <class What = descriptor>
+  requires detail::any_descriptor<What> || detail::any_index<What>
+status validate(const What& what, const one_or_more<tensor_info>& in,
+                const one_or_more<tensor_info>& out) noexcept {
+  const detail::kind_of<What>& given = what;
+  return detail::job_of<What>{given, in.list(), out.list()}.error;
 }
 
 // On an error, `out` is left as it was.
+// It is a template so that {2, 3} means one shape, which the function below takes, and not two.
 template <class = void>
 status output_shape(const descriptor& what, list_of<shape> in, shape& out) noexcept {
   status s = detail::check_ops(what);
