@@ -56,7 +56,7 @@ real stored_as(data_type type, real x) {
     const bool is_signed = lw::name_of(type)[0] == 'i';
     const real end =
         std::ldexp(1.0L, 8 * static_cast<int>(lw::size_of(type)) - (is_signed ? 1 : 0));
-    return std::isnan(x) ? 0 : std::clamp(std::trunc(x), is_signed ? -end : 0, end - 1);
+    return std::isnan(x) ? 0 : std::clamp(std::trunc(x), is_signed ? -end : 0, end - 1) + 0;  // never -0
   }
   if (std::isnan(x)) return x;
   if (type == data_type::float8_e8m0) {
@@ -115,8 +115,9 @@ struct trial {
 
   // The values of `lanes` within a distance of the true one, beyond the half ULP of rounding.
   void allow(data_type lanes, real truth, real distance) {
-    low = stored_as(lanes, std::isfinite(truth) ? truth - distance : truth);
-    high = stored_as(lanes, std::isfinite(truth) ? truth + distance : truth);
+    const bool is_sharp = distance == 0 || !std::isfinite(truth);
+    low = stored_as(lanes, is_sharp ? truth : truth - distance);
+    high = stored_as(lanes, is_sharp ? truth : truth + distance);
   }
 
   // Takes the bounds on to the output, for a call in which double may stand in for integers.
@@ -268,6 +269,7 @@ void follow(const lw::descriptor& what, data_type lanes, trial& t) {
   };
   for (int i = 0; i < what.length(); ++i) {
     const binary_op* const op = what.binary(i);
+    const bool is_after_zero = i != 0 && t.low == 0;
     if (op == nullptr) {
       step(truth_of(what.ops()[static_cast<std::size_t>(i)], t.low));
     } else if (*op == binary_op::squared_difference) {
@@ -276,6 +278,8 @@ void follow(const lw::descriptor& what, data_type lanes, trial& t) {
     } else {
       step(truth_of(*op, t.low, stored_as(lanes, t.inputs[next++])));
     }
+    // The sign of a zero that an op gave is left to that op's own tests.
+    if (is_after_zero && std::isinf(t.low)) t.is = verdict::open;
   }
 }
 
