@@ -1,5 +1,5 @@
 // A file gives the driver a binary only if it is exactly what writing that binary makes.
-#include <lanewise/opencl/binary_cache.hpp>
+#include <lanewise/opencl/host/binary_cache.hpp>
 
 #include <unistd.h>
 

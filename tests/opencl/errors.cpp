@@ -87,7 +87,7 @@ TEST_CASE("a lesser device says what it cannot do", "[errors]") {
   }
   SECTION("subnormals, divide and sqrt") {
     mischief.alter<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, [](cl_device_fp_config* c) {
-      *c = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
+      *c = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_FMA;
     });
     const ocl::context lesser{real};
     const auto weaker = lesser.device().weaker_promises();

@@ -9,7 +9,7 @@
 #include "../core/status.hpp"
 #include "../runtime/job.hpp"
 #include "../runtime/list_of.hpp"
-#include "api.hpp"
+#include "host/api.hpp"
 
 namespace lanewise {
 namespace opencl {

@@ -10,10 +10,10 @@
 
 #include "../core/config.hpp"
 #include "../core/status.hpp"
-#include "api.hpp"
 #include "device.hpp"
-#include "program_cache.hpp"
-#include "timeline.hpp"
+#include "host/api.hpp"
+#include "host/program_cache.hpp"
+#include "host/timeline.hpp"
 
 namespace lanewise {
 namespace opencl::inline LANEWISE_ISA {

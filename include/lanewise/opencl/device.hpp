@@ -10,7 +10,7 @@
 
 #include "../core/config.hpp"
 #include "../core/status.hpp"
-#include "api.hpp"
+#include "host/api.hpp"
 
 namespace lanewise {
 namespace opencl::inline LANEWISE_ISA {

@@ -17,18 +17,18 @@
 #include "../runtime/list_of.hpp"
 #include "../runtime/profile_sink.hpp"
 #include "../runtime/tensor_info.hpp"
-#include "api.hpp"
 #include "buffer.hpp"
 #include "context.hpp"
-#include "job_source.hpp"
-#include "round_trip.hpp"
-#include "task.hpp"
+#include "host/api.hpp"
+#include "host/round_trip.hpp"
+#include "host/task.hpp"
+#include "record/job_source.hpp"
 
 namespace lanewise {
 namespace detail::inline LANEWISE_ISA::cl {
 
 // Gives the source of a job that this device can do, or says why it cannot.
-inline status prepare(const connection& device, const job& work, source_maker make,
+inline status prepare(const connection& device, const job& work, decltype(&job_source<false>) make,
                       const recordable_functor* functor, source& code) {
   if (!device.error.ok()) return device.error;
   if (!work.error.ok()) return work.error;
@@ -45,14 +45,14 @@ class configured {
       : device_{context_access::of(device)},
         job_{what, in, out, functor ? &functor->facts() : nullptr},
         reporter_{profile} {
-    configure(&source_of_map, functor ? &*functor : nullptr, what, in, out, profile);
+    configure(&job_source<false>, functor ? &*functor : nullptr, what, in, out, profile);
   }
 
   template <any_fold What>
   configured(const opencl::context& device, const What& what, list_of<tensor_info> in,
              list_of<tensor_info> out, const profiling& profile)
       : device_{context_access::of(device)}, job_{what, in, out}, reporter_{profile} {
-    configure(&source_of_fold<>, nullptr, what.first(), in, out, profile);
+    configure(&job_source<detail::any_fold<What>>, nullptr, what.first(), in, out, profile);
   }
 
   configured(const configured&) = delete;
@@ -76,7 +76,8 @@ class configured {
     std::byte* starts[max_tensors];
     if (const status s = job_.check_buffers(in, out, starts); !s.ok()) return s;
     return profiled([&](run_events& events) {
-      return task_ ? round_trip{*task_, job::lowered{job_}, starts}.run(events) : status{};
+      return task_ ? round_trip{*task_, job::lowered{job_}, starts}.run(job_.how.is_guarded, events)
+                   : status{};
     });
   }
 
@@ -99,8 +100,9 @@ class configured {
   }
 
  private:
-  void configure(source_maker make, const recordable_functor* functor, const descriptor& chain,
-                 list_of<tensor_info> in, list_of<tensor_info> out, const profiling& profile) {
+  void configure(decltype(&job_source<false>) make, const recordable_functor* functor,
+                 const descriptor& chain, list_of<tensor_info> in, list_of<tensor_info> out,
+                 const profiling& profile) {
     source code;
     error_ = prepare(*device_, job_, make, functor, code);
     if (!error_.ok()) return;
@@ -151,8 +153,8 @@ status validate(const context& device, const descriptor& what, list_of<tensor_in
                 const tensor_info& out) {
   detail::cl::source code;
   return detail::cl::prepare(*detail::cl::context_access::of(device),
-                             {what, in, list_of<tensor_info>::one(out)}, &detail::cl::source_of_map,
-                             nullptr, code);
+                             {what, in, list_of<tensor_info>::one(out)},
+                             &detail::cl::job_source<false>, nullptr, code);
 }
 
 template <detail::any_fold What, class = void>
@@ -161,7 +163,7 @@ status validate(const context& device, const What& what, list_of<tensor_info> in
   detail::cl::source code;
   return detail::cl::prepare(*detail::cl::context_access::of(device),
                              {what, in, list_of<tensor_info>::one(out)},
-                             &detail::cl::source_of_fold<>, nullptr, code);
+                             &detail::cl::job_source<detail::any_fold<What>>, nullptr, code);
 }
 
 template <detail::any_fold What>

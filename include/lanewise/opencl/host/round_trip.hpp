@@ -9,13 +9,14 @@
 #include <numeric>
 #include <vector>
 
-#include "../call/call.hpp"
-#include "../call/plan.hpp"
-#include "../core/config.hpp"
-#include "../core/layout.hpp"
-#include "../core/status.hpp"
-#include "../lanes/native.hpp"
-#include "../map/walk.hpp"
+#include "../../call/call.hpp"
+#include "../../call/double_range.hpp"
+#include "../../call/plan.hpp"
+#include "../../core/config.hpp"
+#include "../../core/layout.hpp"
+#include "../../core/status.hpp"
+#include "../../lanes/native.hpp"
+#include "../../map/walk.hpp"
 #include "api.hpp"
 #include "task.hpp"
 
@@ -41,15 +42,19 @@ class round_trip {
   round_trip(const task& work, const call& host, std::byte* const* starts)
       : work_{work}, host_{host}, starts_{starts}, buffers_{work.device()} {}
 
-  status run(run_events& events) {
+  // The data of a guarded call is checked on the host: its inputs before they go up, and all its
+  // results before any is written.
+  status run(bool is_guarded, run_events& events) {
     layouts_.reserve(max_tensors);  // the tensors point into it
-    status s;
+    status s = is_guarded ? check_inputs_in_double(host_, starts_) : status{};
     for (int i = 0; i < host_.count() && s.ok(); ++i) {
       tensors_[i] = host_.tensors[i];
       if (tensors_[i].where->elements == 0) continue;
       s = i < host_.inputs ? upload(i) : add_packed(i, nullptr);
     }
     if (s.ok()) s = work_.enqueue({tensors_, host_.inputs, host_.outputs}, places_, {}, &events);
+    for (int i = host_.inputs; i < host_.count() && s.ok() && is_guarded; ++i)
+      s = check_results(i, events.last.get());
     for (int i = host_.inputs; i < host_.count() && s.ok(); ++i) s = download(i, events.last.get());
     return s;
   }
@@ -76,20 +81,31 @@ class round_trip {
     return buffers_.add(*t.where, t.element_size, content, places_[index]);
   }
 
+  status check_results(int index, cl_event done) {
+    const tensor& t = host_.tensors[index];
+    if (t.integer_bits < 64) return {};
+    status s = allocate(t);
+    if (s.ok()) s = read(index, staging_.get(), done);
+    return s.ok() ? check_double_range(host_, index, staging_.get(), 8, t.where->elements) : s;
+  }
+
   // The gaps of an output may be another thread's, so they are never written back.
   status download(int index, cl_event done) {
     const tensor& t = host_.tensors[index];
-    const place& from = places_[index];
-    const bool has_gaps = span_of(*t.where) != t.where->elements;
-    if (const status s = has_gaps ? allocate(t) : status{}; !s.ok()) return s;
-    const cl_int code = clEnqueueReadBuffer(
-        work_.device().queue.get(), from.memory, CL_TRUE, 0, bytes_of(t),
-        has_gaps ? staging_.get() : starts_[index] - from.first_byte, 1, &done, nullptr);
-    if (code == CL_SUCCESS && has_gaps) {
-      copy_on_host(*tensors_[index].where, staging_.get() + from.first_byte, *t.where,
-                   starts_[index], t.element_size);
-    }
-    return check(code, "clEnqueueReadBuffer");
+    const std::int64_t below = places_[index].first_byte;
+    if (span_of(*t.where) == t.where->elements) return read(index, starts_[index] - below, done);
+    status s = allocate(t);
+    if (s.ok()) s = read(index, staging_.get(), done);
+    if (!s.ok()) return s;
+    copy_on_host(*tensors_[index].where, staging_.get() + below, *t.where, starts_[index],
+                 t.element_size);
+    return s;
+  }
+
+  status read(int index, std::byte* to, cl_event done) const {
+    return check(clEnqueueReadBuffer(work_.device().queue.get(), places_[index].memory, CL_TRUE, 0,
+                                     bytes_of(tensors_[index]), to, 1, &done, nullptr),
+                 "clEnqueueReadBuffer");
   }
 
   static void copy_on_host(const layout& in, std::byte* from, const layout& out, std::byte* to,

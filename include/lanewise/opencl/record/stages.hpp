@@ -6,24 +6,24 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
-#include "../call/call.hpp"
-#include "../call/plan.hpp"
-#include "../codecs/exact_integer.hpp"
-#include "../codecs/float16.hpp"
-#include "../codecs/floating.hpp"
-#include "../codecs/format.hpp"
-#include "../codecs/per_axis.hpp"
-#include "../codecs/quantized.hpp"
-#include "../core/config.hpp"
-#include "../lanes/exact_ints.hpp"
-#include "../lanes/memory.hpp"
-#include "../ops/op.hpp"
+#include "../../call/call.hpp"
+#include "../../call/plan.hpp"
+#include "../../codecs/exact_integer.hpp"
+#include "../../codecs/float16.hpp"
+#include "../../codecs/floating.hpp"
+#include "../../codecs/format.hpp"
+#include "../../codecs/per_axis.hpp"
+#include "../../codecs/quantized.hpp"
+#include "../../core/config.hpp"
+#include "../../lanes/exact_ints.hpp"
+#include "../../lanes/memory.hpp"
+#include "../../ops/op.hpp"
 #include "recorder.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
@@ -50,14 +50,6 @@ auto with_literals(const Steps& steps) {
 }
 
 inline std::string bits_of_operand(int index) { return "e[" + std::to_string(index) + ']'; }
-
-// A tensor of a call, as the operands of its plan.
-struct tensor_operands {
-  int elements;
-  int scales;  // if it is quantized per axis; the zero points are the next
-
-  tensor_operands(const call& c, int index) : elements{index}, scales{scales_operand(c, index)} {}
-};
 
 // OpenCL's name for carrier_of<S>.
 template <class S>
@@ -106,14 +98,14 @@ void record_store(int operand, const stored_lanes<S, recorder>& y) {
 // Returns use(format). A built-in format's scale and zero point become arguments, while its own
 // constants go into the text.
 template <class Format, class Use>
-auto with_format(const Format& format, const tensor_operands& of, const Use& use) {
+auto with_format(const Format& format, [[maybe_unused]] int scales, const Use& use) {
   using S = typename Format::storage;
   const auto use_built_in = [&](const auto& built_in) {
     return with_literals([&] { return use(built_in); });
   };
   if constexpr (per_axis_format<Format>) {
-    return use_built_in(quantized_lanes<S, recorder>{record_load<float>(of.scales),
-                                                     record_load<std::int32_t>(of.scales + 1),
+    return use_built_in(quantized_lanes<S, recorder>{record_load<float>(scales),
+                                                     record_load<std::int32_t>(scales + 1),
                                                      format.channels.rounding});
   } else if constexpr (quantized_format<Format>) {
     return use_built_in(
@@ -125,34 +117,52 @@ auto with_format(const Format& format, const tensor_operands& of, const Use& use
   }
 }
 
+template <class Format>
+concept records_decode = per_axis_format<Format> || decodes_lanes<Format, recorder>;
+template <class Format>
+concept records_encode = per_axis_format<Format> || encodes_lanes<Format, recorder>;
+
+// Whether the choice of arithmetic can pair exact values V with a format.
 template <class V, class Format>
-V record_decode(const Format& format, const tensor_operands& of) {
-  using S = typename Format::storage;
-  if constexpr (!any_lanes<V>) {
-    return with_literals([&] { return decode_exactly<V, S>(record_load<S>(of.elements)); });
-  } else if constexpr (std::same_as<Format, plain<float16>>) {
-    return convert<typename V::value_type>(
-        expression<float>("from_half((ushort)" + bits_of_operand(of.elements) + ".x)"));
-  } else {
-    return with_format(format, of, [&](const auto& f) -> V {
-      return decode_lanes<typename V::value_type>(f, record_load<S>(of.elements));
-    });
-  }
+concept holds_exactly = !any_lanes<V> && plain_integer<Format> &&
+                        integer_bits_of<Format> <= 32 * std::extent_v<decltype(V::limb)>;
+
+// The values of a call's tensor. formats(index, use) calls use(format) with that tensor's, which
+// is how a typed call and a job both come here.
+template <class V, class Formats>
+V record_input(const call& c, int index, const Formats& formats) {
+  std::optional<V> x;
+  formats(index, [&]<class Format>([[maybe_unused]] const Format& format) {
+    using S = typename Format::storage;
+    if constexpr (holds_exactly<V, Format>) {
+      x = with_literals([&] { return decode_exactly<V, S>(record_load<S>(index)); });
+    } else if constexpr (any_lanes<V> && std::same_as<Format, plain<float16>>) {
+      x = convert<typename V::value_type>(
+          expression<float>("from_half((ushort)" + bits_of_operand(index) + ".x)"));
+    } else if constexpr (any_lanes<V> && records_decode<Format>) {
+      x = with_format(format, scales_operand(c, index), [&](const auto& f) -> V {
+        return decode_lanes<typename V::value_type>(f, record_load<S>(index));
+      });
+    }
+  });
+  return x.value();
 }
 
-template <class Format, class V>
-void record_encode(const Format& format, const tensor_operands& of, const V& y) {
-  using S = typename Format::storage;
-  if constexpr (!any_lanes<V>) {
-    record_store<S>(of.elements, with_literals([&] { return encode_exactly<S>(y); }));
-  } else if constexpr (!std::same_as<Format, plain<float16>>) {
-    record_store<S>(of.elements,
-                    with_format(format, of, [&](const auto& f) { return encode_lanes(f, y); }));
-  } else if constexpr (std::same_as<V, traced<double>>) {
-    record_encode(format, of, with_literals([&] { return narrow_to_odd(y); }));
-  } else {
-    record_bits(of.elements, "(uint)to_half($), 0u", y);
-  }
+template <class V, class Formats>
+void record_output(const call& c, int index, const Formats& formats, const V& y) {
+  formats(index, [&]<class Format>([[maybe_unused]] const Format& format) {
+    using S = typename Format::storage;
+    if constexpr (holds_exactly<V, Format>) {
+      record_store<S>(index, with_literals([&] { return encode_exactly<S>(y); }));
+    } else if constexpr (std::same_as<Format, plain<float16>> && std::same_as<V, traced<double>>) {
+      record_bits(index, "(uint)to_half($), 0u", with_literals([&] { return narrow_to_odd(y); }));
+    } else if constexpr (std::same_as<Format, plain<float16>> && any_lanes<V>) {
+      record_bits(index, "(uint)to_half($), 0u", y);
+    } else if constexpr (any_lanes<V> && records_encode<Format>) {
+      record_store<S>(index, with_format(format, scales_operand(c, index),
+                                         [&](const auto& f) { return encode_lanes(f, y); }));
+    }
+  });
 }
 
 // The op's one result, or its two. The user's numbers in it become arguments. An op without members
@@ -169,16 +179,6 @@ std::vector<V> record_op(const Op& op, const V& x, const More&... more) {
     const auto both = op(x, more...);
     return {V{as_values<V>(both.first)}, V{as_values<V>(both.second)}};
   }
-}
-
-// The op's results on a call's inputs from `First` on, which have these formats.
-template <class V, int First = 0, class Op, class... In>
-std::vector<V> record_op_on(const Op& op, const call& c, const In&... formats) {
-  std::vector<V> x;
-  (x.push_back(record_decode<V>(formats, {c, First + static_cast<int>(x.size())})), ...);
-  return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-    return record_op(op, x[Index]...);
-  }(std::index_sequence_for<In...>{});
 }
 
 inline void record_copy(std::int64_t size) {

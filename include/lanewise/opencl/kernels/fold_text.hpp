@@ -14,7 +14,7 @@
 
 #include <string_view>
 
-#include "../core/config.hpp"
+#include "../../core/config.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 

@@ -10,20 +10,20 @@
 #include <utility>
 #include <vector>
 
-#include "../call/call.hpp"
-#include "../call/plan.hpp"
-#include "../core/config.hpp"
-#include "../core/layout.hpp"
-#include "../core/quantization.hpp"
-#include "../core/status.hpp"
-#include "../runtime/profile_sink.hpp"
+#include "../../call/call.hpp"
+#include "../../call/plan.hpp"
+#include "../../core/config.hpp"
+#include "../../core/layout.hpp"
+#include "../../core/quantization.hpp"
+#include "../../core/status.hpp"
+#include "../../runtime/profile_sink.hpp"
+#include "../buffer.hpp"
+#include "../context.hpp"
+#include "../kernels/fold_launch.hpp"
+#include "../kernels/launch.hpp"
+#include "../record/source.hpp"
 #include "api.hpp"
-#include "buffer.hpp"
-#include "context.hpp"
-#include "fold_launch.hpp"
-#include "launch.hpp"
 #include "program.hpp"
-#include "source.hpp"
 #include "timeline.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
@@ -38,7 +38,9 @@ inline std::int64_t span_of(const layout& places) {
 // What a device may lack for a call that is valid.
 inline status check_device(const opencl::device_info& device, const source& code, const call& c) {
   if (code.uses_double && !device.has_double) {
-    return {errc::unsupported, "{} cannot compute in float64: it lacks cl_khr_fp64",
+    return {errc::unsupported,
+            "{} lacks cl_khr_fp64, and this call computes in float64, as those do that have a "
+            "double, or are not exact on integers of 32 or 64 bits",
             lasting(device.name)};
   }
   if (code.argument_bytes > device.max_argument_bytes) {
@@ -157,17 +159,16 @@ class task {
     std::byte* starts[max_operands];
     add_channel_starts(c, starts);
     status s;
-    for (int i = 0, next = 0; i < c.count(); ++i) {
+    for (int i = 0; i < c.count() && s.ok(); ++i) {
       const channel_map* const map = c.tensors[i].channels;
-      if (map == nullptr) continue;
-      const layout& of = *c.tensors[i].where;
-      const std::int64_t count = of.elements == 0 ? 0 : channel_count(*map, of.extents);
-      for (const std::int64_t step : {map->step, map->zero_points == nullptr ? 0 : map->step}) {
-        if (s.ok() && count != 0)
-          s = buffers_.add({shape{count}, strides{step}}, 4, starts[c.count() + next],
-                           others_[next]);
-        ++next;
-      }
+      if (map == nullptr || c.tensors[i].where->elements == 0) continue;
+      const shape count{channel_count(*map, c.tensors[i].where->extents)};
+      const auto add = [&](int operand, std::int64_t step) {
+        return buffers_.add({count, strides{step}}, 4, starts[operand],
+                            others_[operand - c.count()]);
+      };
+      s = add(scales_operand(c, i), map->step);
+      if (s.ok()) s = add(scales_operand(c, i) + 1, map->zero_points == nullptr ? 0 : map->step);
     }
     return s;
   }

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <type_traits>
 
-#include "../core/config.hpp"
-#include "../lanes/primitives.hpp"
+#include "../../core/config.hpp"
+#include "../../lanes/primitives.hpp"
 #include "recording.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {

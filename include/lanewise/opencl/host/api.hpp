@@ -25,8 +25,8 @@
 #include <utility>
 #include <vector>
 
-#include "../core/config.hpp"
-#include "../core/status.hpp"
+#include "../../core/config.hpp"
+#include "../../core/status.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 

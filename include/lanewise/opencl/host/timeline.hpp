@@ -7,8 +7,8 @@
 #include <mutex>
 #include <utility>
 
-#include "../core/config.hpp"
-#include "../runtime/profile_sink.hpp"
+#include "../../core/config.hpp"
+#include "../../runtime/profile_sink.hpp"
 #include "api.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {

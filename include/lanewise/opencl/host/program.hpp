@@ -9,11 +9,11 @@
 #include <string>
 #include <vector>
 
-#include "../core/config.hpp"
-#include "../core/status.hpp"
+#include "../../core/config.hpp"
+#include "../../core/status.hpp"
+#include "../kernels/launch.hpp"
+#include "../record/source.hpp"
 #include "api.hpp"
-#include "launch.hpp"
-#include "source.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 

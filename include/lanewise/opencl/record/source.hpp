@@ -8,14 +8,15 @@
 #include <string>
 #include <vector>
 
-#include "../call/arithmetic.hpp"
-#include "../call/call.hpp"
-#include "../call/plan.hpp"
-#include "../core/config.hpp"
-#include "device.hpp"
-#include "fold_launch.hpp"
-#include "kernel_text.hpp"
-#include "launch.hpp"
+#include "../../call/arithmetic.hpp"
+#include "../../call/call.hpp"
+#include "../../call/plan.hpp"
+#include "../../core/config.hpp"
+#include "../device.hpp"
+#include "../kernels/common_text.hpp"
+#include "../kernels/fold_launch.hpp"
+#include "../kernels/launch.hpp"
+#include "../kernels/map_text.hpp"
 #include "recording.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
@@ -99,7 +100,7 @@ inline std::int64_t largest_size(const plan& p, int first, int end) {
 }
 
 // The program of a call that maps elements to elements, by the function that has been recorded.
-inline source elementwise_source(const opencl::device_info& device, recording& r, const call& c) {
+inline source map_source(const opencl::device_info& device, recording& r, const call& c) {
   const plan p{c};
   const bool computes = r.steps() != 0;
   r.end_function("void transform(uint2* e, const numbers* n)");

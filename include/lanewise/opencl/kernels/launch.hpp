@@ -13,11 +13,11 @@
 #include <utility>
 #include <vector>
 
-#include "../call/plan.hpp"
-#include "../core/config.hpp"
-#include "../core/layout.hpp"
-#include "../core/status.hpp"
-#include "../map/kernel.hpp"
+#include "../../call/plan.hpp"
+#include "../../core/config.hpp"
+#include "../../core/layout.hpp"
+#include "../../core/status.hpp"
+#include "../../map/kernel.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 
@@ -73,7 +73,7 @@ struct launch {
   std::vector<argument> arguments;
 };
 
-// The fields of an axis in kernel_text.hpp that follow its steps. For any n below 2^31,
+// The fields of an axis in common_text.hpp that follow its steps. For any n below 2^31,
 // n / extent == (mul_hi(n, multiplier) + n) >> shift.
 struct divider {
   std::uint32_t extent;

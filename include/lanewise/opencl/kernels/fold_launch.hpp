@@ -9,13 +9,13 @@
 #include <utility>
 #include <vector>
 
-#include "../call/call.hpp"
-#include "../call/plan.hpp"
-#include "../core/config.hpp"
-#include "../core/status.hpp"
-#include "../reduce/checks.hpp"
-#include "../reduce/order.hpp"
-#include "../reduce/sequences.hpp"
+#include "../../call/call.hpp"
+#include "../../call/plan.hpp"
+#include "../../core/config.hpp"
+#include "../../core/status.hpp"
+#include "../../reduce/checks.hpp"
+#include "../../reduce/order.hpp"
+#include "../../reduce/sequences.hpp"
 #include "launch.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {

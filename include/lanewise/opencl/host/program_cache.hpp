@@ -7,14 +7,14 @@
 #include <system_error>
 #include <unordered_map>
 
-#include "../core/config.hpp"
-#include "../core/status.hpp"
-#include "../runtime/profile_sink.hpp"
+#include "../../core/config.hpp"
+#include "../../core/status.hpp"
+#include "../../runtime/profile_sink.hpp"
+#include "../device.hpp"
+#include "../record/source.hpp"
 #include "api.hpp"
 #include "binary_cache.hpp"
-#include "device.hpp"
 #include "program.hpp"
-#include "source.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 

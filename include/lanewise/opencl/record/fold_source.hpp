@@ -19,15 +19,16 @@
 #include <string_view>
 #include <type_traits>
 
-#include "../call/call.hpp"
-#include "../core/config.hpp"
-#include "../reduce/checks.hpp"
-#include "../reduce/find.hpp"
-#include "../reduce/formulas.hpp"
-#include "../reduce/kinds.hpp"
-#include "device.hpp"
-#include "fold_launch.hpp"
-#include "fold_text.hpp"
+#include "../../call/call.hpp"
+#include "../../core/config.hpp"
+#include "../../reduce/checks.hpp"
+#include "../../reduce/find.hpp"
+#include "../../reduce/formulas.hpp"
+#include "../../reduce/kinds.hpp"
+#include "../../runtime/fold_descriptor.hpp"
+#include "../device.hpp"
+#include "../kernels/fold_launch.hpp"
+#include "../kernels/fold_text.hpp"
 #include "source.hpp"
 #include "stages.hpp"
 
@@ -91,9 +92,9 @@ struct row_fields {
 
 class fold_recording {
  public:
-  fold_recording(const opencl::device_info& device, const call& c, const folding& folded,
-                 int sources)
-      : device_{device}, call_{c}, facts_{folded, sources, 0, 1, false, 0} {}
+  fold_recording(const opencl::device_info& device, recording& r, const call& c,
+                 const folding& folded, int sources)
+      : device_{device}, r_{r}, call_{c}, facts_{folded, sources, 0, 1, false, 0} {}
 
   // `x` is the value, whose steps have been recorded. encode(y) records the encoding of a V, or of
   // traced_ints<max_limbs> for an index or an exact result.
@@ -398,11 +399,33 @@ class fold_recording {
   }
 
   const opencl::device_info& device_;
+  recording& r_;
   const call& call_;
   fold_facts facts_;
   std::int64_t value_words_ = 0;
   int retry_passes_ = 0;
-  recording r_;
 };
+
+// The program of a call that ends in a fold. The value `x` has been recorded, from the first
+// `sources` inputs, and any others are a norm's weights. `formats` is as for record_input.
+template <bool Reduces, class V, class Formats>
+source fold_source(const opencl::device_info& device, recording& r, const call& c,
+                   const fold_step& step, const folding& folded, int sources, const V& x,
+                   const Formats& formats) {
+  fold_recording steps{device, r, c, folded, sources};
+  const auto encode = [&](const auto& y) { record_output(c, c.inputs, formats, y); };
+  if constexpr (Reduces) {
+    bool is_bool = false;
+    formats(c.inputs, [&]<class Format>(const Format&) { is_bool = facts_of<Format>.has_bool; });
+    return steps.reduction(x, step.reduction, is_bool, encode);
+  } else {
+    return steps.rows(x, step.row, step.parameter, [&](const V& y) {
+      if (sources == c.inputs) return encode(y);
+      const V weight = record_input<V>(c, sources, formats);
+      encode(sources + 1 == c.inputs ? weigh(y, weight)
+                                     : weigh(y, weight, record_input<V>(c, sources + 1, formats)));
+    });
+  }
+}
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA::cl

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <system_error>
 
-#include "../core/config.hpp"
+#include "../../core/config.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA::cl {
 
