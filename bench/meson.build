@@ -37,6 +37,7 @@ bench_sources = files(
   'slices.cpp',
   'fusion.cpp',
   'models.cpp',
+  'indices.cpp',
   'workloads.cpp',
 )
 bench_deps = [lanewise_dep, threads_dep]
@@ -117,6 +118,17 @@ if bench_armnn.found()
   bench_peers += 'Arm NN'
 endif
 
+# Debian's, of February 2022. Later versions have another interface.
+xnnpack_dep = cpp.find_library('XNNPACK', has_headers: 'xnnpack.h', required: false)
+has_xnnpack = xnnpack_dep.found() and cpp.has_header_symbol('xnnpack.h',
+  'xnn_setup_global_average_pooling_nwc_qs8') and not cpp.has_header_symbol('xnnpack.h',
+  'xnn_reshape_add_nd_qs8')
+if has_xnnpack
+  bench_sources += files('peers/xnnpack.cpp')
+  bench_deps += xnnpack_dep
+  bench_peers += 'XNNPACK'
+endif
+
 bench_sources += files('peers/libm.cpp')
 
 build_info = configuration_data()
@@ -127,6 +139,7 @@ build_info.set10('BENCH_HAVE_ARMNN', bench_armnn.found())
 build_info.set10('BENCH_HAVE_EIGEN', eigen_dep.found())
 build_info.set10('BENCH_HAVE_ONEDNN', onednn_dep.found())
 build_info.set10('BENCH_HAVE_SLEEF', sleef_has_doubles)
+build_info.set10('BENCH_HAVE_XNNPACK', has_xnnpack)
 bench_sources += configure_file(output: 'build_info.hpp', configuration: build_info)
 
 # The plain loops that lanewise must keep up with get the flags that they need to be vectorised.
@@ -138,6 +151,8 @@ layouts = static_library('layouts',
   'layouts/images.cpp', 'layouts/signals.cpp', 'layouts/tensors.cpp', kwargs: loop_settings)
 transposes = static_library('transposes', 'layouts/transposes.cpp',
   kwargs: loop_settings + {'dependencies': [lanewise_dep, onednn_dep]})
+inference = static_library('inference', 'inference/narrow.cpp', 'inference/rows.cpp',
+  kwargs: loop_settings)
 
 # A loop can keep up with a reduction only if the compiler may reorder it.
 fold_loops = static_library('fold_loops', 'reductions/loops.cpp',
@@ -146,7 +161,7 @@ folds = static_library('folds', 'reductions/rows.cpp', link_with: fold_loops,
   dependencies: [lanewise_dep, onednn_dep], kwargs: bench_settings)
 
 executable('lanewise-bench', bench_sources, link_with: float_ops,
-  link_whole: [layouts, transposes, folds],
+  link_whole: [layouts, transposes, inference, folds],
   dependencies: bench_deps, kwargs: bench_settings)
 
 executable('lanewise-layouts',

@@ -10,15 +10,30 @@
 
 namespace bench {
 
-// Uninitialised elements that copies of the buffer share, so that a lambda can own them. They start
-// on a page, so that every run meets the same cache sets and the same 4 KiB aliasing.
+// Where buffers start within a page. Like malloc's, they are aligned to 16 bytes and no more, and
+// no two of a contest lie alike. Every run of a contest meets the same places, and so the same
+// cache sets and the same 4 KiB aliasing.
+struct placement {
+  static constexpr std::size_t page = 4096;
+  static inline bool on_pages = false;  // --page-aligned
+  static inline std::size_t taken = 0;  // by this contest
+
+  static std::size_t next_offset() {
+    const std::size_t k = taken++;
+    return on_pages ? 0 : (k * 17 * 64 + (k % 3 + 1) * 16) % page;
+  }
+};
+
+// Uninitialised elements that copies of the buffer share, so that a lambda can own them.
 template <class T>
 class buffer {
  public:
-  explicit buffer(std::size_t size)
-      : data_(static_cast<T*>(::operator new(size * sizeof(T), page)),
-              [](T* data) { ::operator delete(data, page); }),
-        size_(size) {}
+  // The pages to spare hold the offset, and the bytes that XNNPACK reads past the end.
+  explicit buffer(std::size_t size) : size_(size) {
+    void* const block = ::operator new(size * sizeof(T) + 2 * placement::page, page);
+    data_ = {reinterpret_cast<T*>(static_cast<std::byte*>(block) + placement::next_offset()),
+             [block](T*) { ::operator delete(block, page); }};
+  }
 
   [[nodiscard]] T* data() const { return data_.get(); }
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -27,7 +42,7 @@ class buffer {
   T& operator[](std::size_t index) const { return data()[index]; }
 
  private:
-  static constexpr std::align_val_t page{4096};
+  static constexpr std::align_val_t page{placement::page};
   std::shared_ptr<T> data_;
   std::size_t size_;
 };

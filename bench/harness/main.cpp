@@ -1,5 +1,6 @@
 // lanewise-bench: times lanewise beside its peers.
 #include "harness/arguments.hpp"
+#include "harness/buffer.hpp"
 #include "harness/report.hpp"
 
 #include <exception>
@@ -16,6 +17,7 @@ Runs the benchmarks whose names contain one of the NAMEs, or all of them.
   --list            print the names and stop
   --json FILE       also write the results as JSON, for scripts/charts.py
   --rounds N        take the best of N interleaved rounds (15); slow work may stop at N/3
+  --page-aligned    start every buffer on a page; by default they lie as malloc leaves them
   --error-stride N  measure errors on one float32 bit pattern in N (1021)
 
 To choose the instruction set, put -march or -mcpu in the compiler flags:
@@ -54,6 +56,7 @@ int run(arguments args) {
     return 0;
   }
   const bool list_only = args.flag("--list");
+  placement::on_pages = args.flag("--page-aligned");
   const auto json_path = args.text("--json");
   settings& options = run_settings();
   options.rounds = args.positive("--rounds", options.rounds);

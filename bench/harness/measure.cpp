@@ -1,5 +1,7 @@
 #include "harness/measure.hpp"
 
+#include "harness/buffer.hpp"
+
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -99,6 +101,7 @@ std::optional<double> result::ratio_to_best_peer(const timing& t) const {
 }
 
 result measure(const benchmark& selected) {
+  placement::taken = 0;
   const contest work = selected.prepare();
   result out{selected.name, work.description, work.elements};
   for (const auto& c : work.contenders) {

@@ -43,7 +43,8 @@ contest versus_loop(std::string description, const buffer<T>& out, const Call& c
                     const Loop& loop, double tolerance = 0) {
   contest c{std::move(description), out.size(), out.bytes()};
   c.add("lanewise", role::ours, [call] { require(call()); }).check = [=] {
-    const std::vector<T> ours(out.data(), out.data() + out.size());
+    const buffer<T> ours(out.size());
+    std::ranges::copy(out.span(), ours.data());
     loop();
     return holds_throughout(out.size(), [&](std::size_t i) {
       return std::ranges::equal(std::as_bytes(std::span{&ours[i], 1}),

@@ -8,8 +8,8 @@
 namespace bench {
 namespace {
 
-using input = Eigen::Map<const Eigen::ArrayXf, Eigen::AlignedMax>;
-using output = Eigen::Map<Eigen::ArrayXf, Eigen::AlignedMax>;
+using input = Eigen::Map<const Eigen::ArrayXf>;
+using output = Eigen::Map<Eigen::ArrayXf>;
 
 // Flattened, or GCC would call sin and cos once for each packet.
 template <auto Expression>

@@ -29,7 +29,7 @@ template <vec (*Function)(tag, vec)>
 void each_vector(const float* HWY_RESTRICT in, float* HWY_RESTRICT out, std::size_t count) {
   const tag d;
   for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
-    hn::Store(Function(d, hn::Load(d, in + i)), d, out + i);
+    hn::StoreU(Function(d, hn::LoadU(d, in + i)), d, out + i);
   }
 }
 

@@ -9,8 +9,7 @@
 
 namespace bench {
 
-// A peer's kernel gets buffers that are aligned to this many floats and hold a multiple of it, so
-// it pays for no tail.
+// A peer's kernel gets buffers that hold a multiple of this many floats, so it pays for no tail.
 inline constexpr std::size_t peer_granule = 16;
 
 struct peer_op {

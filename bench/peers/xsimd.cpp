@@ -14,7 +14,7 @@ using batch = xsimd::batch<float>;
 template <auto Function>
 [[gnu::flatten]] void each_batch(const float* in, float* out, std::size_t count) {
   for (std::size_t i = 0; i < count; i += batch::size) {
-    Function(batch::load_aligned(in + i)).store_aligned(out + i);
+    Function(batch::load_unaligned(in + i)).store_unaligned(out + i);
   }
 }
 
