@@ -56,7 +56,7 @@ contest on_pairs(const char* description, const Op& op, const Element& element) 
 
 contest uint8_add() {
   return on_pairs<u8, u8>("uint8 saturating add, 16,384", lw::add,
-                          [](u8 a, u8 b) { return std::min(a + b, 255); });
+                          [](u8 a, u8 b) { return a + std::min(b, static_cast<u8>(255 - a)); });
 }
 
 contest uint8_less() { return on_pairs<u8, bool>("uint8 < uint8, 16,384", lw::less, std::less{}); }
