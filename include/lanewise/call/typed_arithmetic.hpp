@@ -106,7 +106,8 @@ class typed_arithmetic<B, Op, End, type_list<In...>, type_list<Out...>, Weights.
   template <class Visit>
   LANEWISE_FOLDS static auto visit([[maybe_unused]] const Op& op, const Visit& visit) {
     if constexpr (varies && integers_only<Op>) {
-      const arithmetic wanted = choose(needs_after(op, needs_of_inputs(inputs.integer_bits)));
+      const arithmetic wanted =
+          choose(needs_after(op, needs_of_inputs(inputs.integer_bits)), narrow_needs_of(op));
       if (wanted.kind != lane_kind::integers) return status{errc::unsupported, bitwise_refusal};
       return visit_arithmetic<usual, in_integers(max_exact_bits)>(wanted, visit);
     } else if constexpr (varies) {
