@@ -70,6 +70,18 @@ struct prepared_encoder<quantized<T>, B> {
     store_registers<B, 1>(to, {{B::template pack<T>(moved(0), moved(1))}}, stream);
   }
 
+  LANEWISE_INLINE void store_block(std::byte* to, const floats<B>& x, bool stream) const
+    requires(sizeof(T) == 1 && rounds_to_bytes<B>)
+  {
+    const floats<B> steps = quotient(x);
+    register_group<typename B::i32, 1> bytes;
+    if (!B::template round_to_bytes<T>(exact_.untied(steps).raw, zero_point_, bytes.at[0]))
+        [[unlikely]] {
+      bytes = B::template narrow<T>(exact_.from_quotient(steps).raw);
+    }
+    store_registers<B>(to, bytes, stream);
+  }
+
  private:
   [[nodiscard]] LANEWISE_INLINE floats<B> quotient(const floats<B>& x) const {
     if (divides_) [[unlikely]] {

@@ -52,6 +52,12 @@ struct quantized_lanes {
     return convert<std::int32_t>(greater_of(lesser_of(sum, INT32_MAX), INT32_MIN));
   }
 
+  // What rounds with ties to even as x does in this format's way. Setting the last bit moves a tie
+  // away from zero, and moves nothing else onto or past one.
+  [[nodiscard]] LANEWISE_INLINE floats<B> untied(const floats<B>& x) const {
+    return from_bits(bits_of(x) | (rounding == rounding::ties_to_even ? 0 : 1));
+  }
+
   // round(x), saturated, and 0 for NaN.
   [[nodiscard]] LANEWISE_INLINE ints<B> rounded(const floats<B>& x) const
     requires rounds_to_integers<B>
@@ -99,9 +105,7 @@ struct quantized_lanes {
 
   // round(x) + shifter_bits, for |x| below 2^22.
   [[nodiscard]] LANEWISE_INLINE ints<B> shifted(const floats<B>& x) const {
-    // Setting the last bit moves a tie away from zero, and moves nothing else onto or past one.
-    const floats<B> untied = from_bits(bits_of(x) | (rounding == rounding::ties_to_even ? 0 : 1));
-    return bits_of(untied + integer_shifter);
+    return bits_of(untied(x) + integer_shifter);
   }
 
   [[nodiscard]] LANEWISE_INLINE ints<B> round_and_add(const floats<B>& x,

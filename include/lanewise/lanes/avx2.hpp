@@ -80,12 +80,24 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
     if constexpr (sizeof(Stored) == 2) {
       return {{pack<Stored>(a.at[0], a.at[1]), pack<Stored>(a.at[2], a.at[3])}};
     } else {
-      const __m256i first = _mm256_packs_epi32(a.at[0], a.at[1]);
-      const __m256i second = _mm256_packs_epi32(a.at[2], a.at[3]);
-      const __m256i mixed = std::is_signed_v<Stored> ? _mm256_packs_epi16(first, second)
-                                                     : _mm256_packus_epi16(first, second);
-      return {{_mm256_permutevar8x32_epi32(mixed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))}};
+      return {{to_bytes<Stored>(_mm256_packs_epi32(a.at[0], a.at[1]),
+                                _mm256_packs_epi32(a.at[2], a.at[3]))}};
     }
+  }
+
+  // NaN and what is out of range convert to the least integer, which shows after a pack too.
+  template <class Stored>
+  LANEWISE_INLINE static bool round_to_bytes(const float_group& a, std::int32_t offset,
+                                             i32& bytes) {
+    const auto pair = [&](int i) {
+      return _mm256_packs_epi32(_mm256_cvtps_epi32(a.at[i]), _mm256_cvtps_epi32(a.at[i + 1]));
+    };
+    const __m256i first = pair(0);
+    const __m256i second = pair(2);
+    const __m256i same = _mm256_set1_epi16(static_cast<std::int16_t>(offset));
+    bytes = to_bytes<Stored>(_mm256_adds_epi16(first, same), _mm256_adds_epi16(second, same));
+    return _mm256_movemask_epi8(_mm256_cmpeq_epi16(_mm256_min_epi16(first, second),
+                                                   _mm256_set1_epi16(INT16_MIN))) == 0;
   }
 
   LANEWISE_INLINE static register_group<i32, 2> unzip(i32 a, i32 b) {
@@ -171,13 +183,22 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
       });
     });
   }
+
+ private:
+  // From two packs of 32 bits to 16, which are still out of order.
+  template <class Stored>
+  LANEWISE_INLINE static i32 to_bytes(__m256i first, __m256i second) {
+    const __m256i mixed = std::is_signed_v<Stored> ? _mm256_packs_epi16(first, second)
+                                                   : _mm256_packus_epi16(first, second);
+    return _mm256_permutevar8x32_epi32(mixed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+  }
 };
 
 static_assert(vector_backend<avx2> && pairs_lanes<avx2> && rounds_every_way<avx2> &&
               rounds_every_way<avx2, double> && can_stream<avx2> && looks_up_bytes<avx2> &&
               picks_bytes<avx2> && has_bounded<avx2> && has_upper_product<avx2> &&
               reads_bit_strings<avx2> && widens_by_register<avx2> && picks_of_16<avx2> &&
-              tests_bits<avx2>);
+              tests_bits<avx2> && rounds_to_bytes<avx2>);
 static_assert(keeps_abreast<avx2> == (LANEWISE_FLAG(__clang__) == 0));
 static_assert(converts_float16<avx2> == (LANEWISE_FLAG(__F16C__) == 1));
 

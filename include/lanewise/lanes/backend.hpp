@@ -229,6 +229,13 @@ template <class B>
 concept rounds_to_integers =
     requires(register_of<float, B> a) { B::template round_to_integers<true>(a); };
 
+// Rounds with ties to even, adds an offset and saturates to bytes. It says false, and the bytes are
+// of no use, if some float is NaN or far out of range.
+template <class B>
+concept rounds_to_bytes = B::registers == 4 && requires(group_of<float, B> a, typename B::i32 n) {
+  B::template round_to_bytes<std::int8_t>(a, 0, n);
+};
+
 // As `widen`, with a Stored taken away from each element in the same step.
 template <class B>
 concept widens_differences =

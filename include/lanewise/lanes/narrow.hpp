@@ -61,7 +61,12 @@ struct narrow_backend {
   LANEWISE_INLINE static i32 lesser_of(i32 a, i32 b) { return b < a ? b : a; }
   LANEWISE_INLINE static i32 greater_of(i32 a, i32 b) { return a < b ? b : a; }
   LANEWISE_INLINE static i32 equal(i32 a, i32 b) { return as(a == b); }
-  LANEWISE_INLINE static i32 less(i32 a, i32 b) { return as(a < b); }
+  LANEWISE_INLINE static i32 less(i32 a, i32 b) {
+    // The complement costs nothing in a select, which compilers do not see by themselves.
+    if constexpr (std::is_unsigned_v<T> && requires { requires B::lacks_unsigned_less; })
+      return ~equal(saturating_sub(b, a), i32{});
+    return as(a < b);
+  }
   LANEWISE_INLINE static i32 both(i32 a, i32 b) { return a & b; }
   LANEWISE_INLINE static i32 either(i32 a, i32 b) { return a | b; }
   LANEWISE_INLINE static i32 opposite(i32 a) { return ~a; }

@@ -24,6 +24,7 @@ struct x86_backend : xsimd_backend<Arch> {
   using typename base::i32;
   using f64 = xsimd::batch<double, Arch>;
 
+  static constexpr bool lacks_unsigned_less = sizeof(i32) < 64;
   static constexpr int to_nearest = _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC;
 
   // The instructions themselves: under -ffast-math their intrinsics become estimates, and the
