@@ -59,7 +59,8 @@ LANEWISE_FOLDS double error_of_product(double a, double b, double product) {
 }
 
 // The product is exact in double. Rounding the sum twice goes wrong only if the double is a tie
-// between floats: its low 29 bits are then 1000..., or all 0 among the subnormal floats.
+// between floats: its low 29 bits are then 1000.... The subnormals have other ties, but the double
+// is exact there unless c is tiny too: above 0, and no more than 2^-125.
 LANEWISE_INLINE float scalar_fma(float a, float b, float c) {
   if constexpr (fused_size >= sizeof(float)) {
     return fence(__builtin_fmaf(a, b, c));
@@ -67,12 +68,10 @@ LANEWISE_INLINE float scalar_fma(float a, float b, float c) {
     const double product = fence(static_cast<double>(a) * static_cast<double>(b));
     if constexpr (small_code) return sum_as_float(product, c);
     const double sum = fence(product + static_cast<double>(c));
-    const auto low = static_cast<std::uint32_t>(double_bits(sum));
-    if (low << 4 == 0) {
-      const auto exponent = static_cast<std::uint32_t>(double_bits(sum) >> 52) & 0x7ffU;
-      if (low << 3 != 0 || exponent - 1 < 1023 - 127) [[unlikely]] {
-        return sum_as_float(product, c);
-      }
+    const bool is_tie = static_cast<std::uint32_t>(double_bits(sum)) << 3 == 0x80000000U;
+    const bool is_tiny = ((__builtin_bit_cast(std::uint32_t, c) - 1) & 0x7f000000U) == 0;
+    if (is_tie || is_tiny) [[unlikely]] {
+      return sum_as_float(product, c);
     }
     return fence(static_cast<float>(sum));
   }
