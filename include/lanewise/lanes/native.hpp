@@ -20,6 +20,9 @@
 #elif defined(__ARM_NEON) && defined(__ARM_FEATURE_FMA) && defined(__ARMEL__)
 #include "neon.hpp"
 #define LANEWISE_NATIVE detail::neon
+#elif defined(__wasm_simd128__) && __has_include(<xsimd/xsimd.hpp>)
+#include "wasm.hpp"
+#define LANEWISE_NATIVE detail::wasm
 #endif
 
 namespace lanewise::inline LANEWISE_ISA {

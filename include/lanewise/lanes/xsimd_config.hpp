@@ -1,13 +1,20 @@
 // xsimd's configuration, mended for the valid flags under which xsimd does not compile.
 //
-// It takes AVX-512 for a chain in which each extension needs those before it: F, CD, DQ, BW, and
-// then IFMA, VBMI and VBMI2; or F, CD, ER and PF. Flags may leave a gap in that. Under any other
-// flags nothing changes, so a user's own use of xsimd is not affected.
+// It knows WebAssembly only under Emscripten. It takes AVX-512 for a chain in which each extension
+// needs those before it: F, CD, DQ, BW, and then IFMA, VBMI and VBMI2; or F, CD, ER and PF. Flags
+// may leave a gap in that. Under any other flags nothing changes, so a user's own use of xsimd is
+// not affected.
 #pragma once
 
 #include <xsimd/config/xsimd_config.hpp>
 
 #include "../core/config.hpp"
+
+#ifdef __wasm_simd128__
+#undef XSIMD_NO_SUPPORTED_ARCHITECTURE
+#undef XSIMD_WITH_WASM
+#define XSIMD_WITH_WASM 1
+#endif
 
 // -mno-evex512 leaves none of the chain.
 #ifdef LANEWISE_NO_EVEX512
