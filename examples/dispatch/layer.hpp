@@ -1,8 +1,7 @@
 #pragma once
 
 #include <lanewise/runtime/any_workload.hpp>
-#include <lanewise/runtime/descriptor.hpp>
-#include <lanewise/runtime/tensor_info.hpp>
+#include <lanewise/runtime/validate.hpp>
 
 using layer_factory = lanewise::any_workload(const lanewise::descriptor& what,
                                              const lanewise::tensor_info& in,

@@ -1,4 +1,5 @@
-// One x86-64 binary that picks SSE2, AVX2 or AVX-512 at start-up. This file has no -m flags.
+// One x86-64 binary whose workloads use SSE2, AVX2 or AVX-512, picked at start-up. meson.build
+// builds it, and this file has no -m flags.
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
@@ -7,23 +8,12 @@
 #include <vector>
 
 #include "layer.hpp"
+#include "widest.hpp"
 
 namespace lw = lanewise;
 
-namespace {
-
-// These are the features that meson.build turns on. Every CPU with AVX2 has F16C.
-layer_factory* widest_factory() {
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return make_layer_sse2;
-  const bool avx512 = __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512bw") &&
-                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
-  return avx512 ? make_layer_avx512 : make_layer_avx2;
-}
-
-}  // namespace
-
 int main() {
-  layer_factory* const make_layer = widest_factory();
+  layer_factory* const make_layer = widest(make_layer_sse2, make_layer_avx2, make_layer_avx512);
 
   std::vector<std::int16_t> x(1000);
   std::iota(x.begin(), x.end(), std::int16_t{0});

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import HERE, ROOT, attempt, compile_cpp, cpu_has, library_path, run
+from harness import HERE, ROOT, attempt, compile_cpp, cpu_has, include_dir, library_path, run
 
 LEVELS = {"avx512": "-march=x86-64-v4", "avx2": "-march=x86-64-v3", "sse2": "-march=x86-64"}
 
@@ -38,15 +38,27 @@ def test_typed_interface_with_the_widest_kernel_linked_first(tmp_path, compiler)
     assert attempt("qemu-x86_64", "-cpu", "Nehalem", program, "avx2", cwd=tmp_path).returncode < 0
 
 
-def test_dispatch_example_picks_what_the_cpu_has(tmp_path):
-    run("meson", "setup", tmp_path, ROOT, "-Doptimization=0", "-Dwerror=true", "-Dtests=false",
-        "-Dbench=false", env={"PKG_CONFIG_PATH": library_path()})
-    run("ninja", "-j1", "-C", tmp_path, "examples/dispatch/lanewise-dispatch")
-    assert_no_shared_code([next(tmp_path.glob(f"examples/dispatch/liblayer-{name}.a.p/*.o"))
-                           for name in LEVELS])
-    program = tmp_path / "examples/dispatch/lanewise-dispatch"
+def assert_picks_what_the_cpu_has(program):
     assert "sse2" in run("qemu-x86_64", "-cpu", "Nehalem", program)
     assert "sse2" in run("qemu-x86_64", "-cpu", "SandyBridge", program)
     assert "avx2" in run("qemu-x86_64", "-cpu", "Haswell", program)
     if cpu_has("avx512vl"):
         assert "avx512" in run(program)
+
+
+def test_cmake_dispatch_example(tmp_path):
+    run("cmake", "-GNinja", "-S", ROOT / "examples/dispatch", "-B", tmp_path,
+        f"-DCMAKE_PREFIX_PATH={include_dir('xsimd').parent}")
+    run("ninja", "-j1", "-C", tmp_path)
+    assert_no_shared_code([tmp_path / f"CMakeFiles/typed_{name}.dir/typed.cpp.o"
+                           for name in LEVELS])
+    assert_picks_what_the_cpu_has(tmp_path / "typed")
+
+
+def test_meson_dispatch_example(tmp_path):
+    run("meson", "setup", tmp_path, ROOT, "-Doptimization=0", "-Dwerror=true", "-Dtests=false",
+        "-Dbench=false", env={"PKG_CONFIG_PATH": library_path()})
+    run("ninja", "-j1", "-C", tmp_path, "examples/dispatch/lanewise-dispatch")
+    assert_no_shared_code([next(tmp_path.glob(f"examples/dispatch/liblayer-{name}.a.p/*.o"))
+                           for name in LEVELS])
+    assert_picks_what_the_cpu_has(tmp_path / "examples/dispatch/lanewise-dispatch")
