@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The steps of .ci/run. They start in this order, so the longest come first.
 # shellcheck disable=SC2034
-steps=(gcc tidy vendoring sanitizers aarch64 armv7 clang bench threads fuzz lint)
+steps=(gcc tidy vendoring sanitizers aarch64 armv7 targets clang bench threads fuzz lint)
 
 step_packages() {
   local packages=(
@@ -71,10 +71,15 @@ step_armv7() {
   run_tests armv7 --cross armv7 -Dbackends=neon -Dexamples=false -Dopencl=disabled
 }
 
-step_vendoring() {
+run_pytest() {
   PATH=$PWD/.deps/meson/only:$PATH /usr/bin/python3 -B -m pytest -q -p no:cacheprovider \
-    --durations=10 tests/vendoring
+    --durations=10 "$@"
 }
+
+step_vendoring() { run_pytest tests/vendoring; }
+
+# WebAssembly, Cortex-M, RISC-V, Armv7 without VFPv4, Wine, the newest compilers, and -ffast-math.
+step_targets() { run_pytest tests/targets; }
 
 meson_tool() { PATH=$PWD/.deps/meson/only:$PATH meson "$@"; }
 

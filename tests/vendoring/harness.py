@@ -9,6 +9,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror"]
+WASM = ("--target=wasm32-wasi --sysroot=/usr -fno-exceptions -nostdinc++ "
+        "-isystem /usr/include/wasm32-wasi/c++/v1")
 
 
 def attempt(*command, cwd=None, env=None, input=None):

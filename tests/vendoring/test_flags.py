@@ -1,10 +1,11 @@
 """The user's compiler, flags and macros."""
 
+import functools
 import re
 
 import pytest
 
-from harness import HERE, ROOT, compile_cpp, include_dir, run, run_x86
+from harness import HERE, ROOT, WASM, compile_cpp, include_dir, run, run_x86
 
 PROGRAMS = HERE / "programs"
 AARCH64 = "aarch64-linux-gnu-g++"
@@ -27,6 +28,7 @@ def test_no_exceptions_no_rtti_and_common_macros(tmp_path, compiler, flags):
     ("clang++-19", f"-std=c++23 {AVX512_VBMI}"),
     ("clang++-19", "--target=aarch64-linux-gnu"),
     ("clang++-19", "--target=arm-linux-gnueabihf -mfpu=neon-vfpv4"),
+    ("clang++-19", f"{WASM} -msimd128"),
 ])
 def test_compiles_silently(compiler, flags):
     compile_cpp(compiler, *flags.split(), "-fsyntax-only", PROGRAMS / "everything.cpp")
@@ -72,6 +74,18 @@ def test_targets_with_different_instructions_have_different_short_namespaces():
     assert max(map(len, names)) < 36 and namespace_under(f"g++ {AVX2}") == "x86_v3"
 
 
+@pytest.fixture(scope="module")
+def judge_for(tmp_path_factory):
+    """The judge is built once for each CPU."""
+    @functools.cache
+    def build(compiler):
+        judge = tmp_path_factory.mktemp("judge") / "judge.o"
+        compile_cpp(compiler, "-isystem", ROOT / "tests", "-DLANEWISE_SCALAR_ONLY", "-c",
+                    PROGRAMS / "fast_math_judge.cpp", "-o", judge)
+        return judge
+    return lambda compiler: build(AARCH64 if compiler == AARCH64 else "g++")
+
+
 @pytest.mark.parametrize("compiler, flags", [
     ("g++", AVX2),
     ("clang++-19", ""),
@@ -79,12 +93,9 @@ def test_targets_with_different_instructions_have_different_short_namespaces():
     ("clang++-19", "-DLANEWISE_SCALAR_ONLY -fno-finite-math-only"),
     (AARCH64, ""),
 ])
-def test_fast_math_keeps_the_bounds(tmp_path, compiler, flags):
-    judge, user, program = tmp_path / "judge.o", tmp_path / "user.o", tmp_path / "program"
-    support = ["-isystem", ROOT / "tests"]
-    compile_cpp(compiler, *support, "-DLANEWISE_SCALAR_ONLY", "-c",
-                PROGRAMS / "fast_math_judge.cpp", "-o", judge)
-    compile_cpp(compiler, *support, "-O2", "-ffast-math", *flags.split(), "-c",
+def test_fast_math_keeps_the_bounds(tmp_path, judge_for, compiler, flags):
+    judge, user, program = judge_for(compiler), tmp_path / "user.o", tmp_path / "program"
+    compile_cpp(compiler, "-isystem", ROOT / "tests", "-O2", "-ffast-math", *flags.split(), "-c",
                 PROGRAMS / "fast_math_user.cpp", "-o", user)
     # Linking with the flag also makes the process flush subnormals.
     run(compiler, "-ffast-math", "-static", judge, user, "-o", program)

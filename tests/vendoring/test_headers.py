@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import ROOT, compile_cpp, include_dir
+from harness import ROOT, WASM, compile_cpp, include_dir
 
 INCLUDE = ROOT / "include/lanewise"
 HEADERS = sorted(str(path.relative_to(INCLUDE)) for path in INCLUDE.rglob("*.hpp")
@@ -26,6 +26,7 @@ ISA_FLAGS = {
     "lanes/arm.hpp": "--target=aarch64-linux-gnu",
     "lanes/neon64.hpp": "--target=aarch64-linux-gnu",
     "lanes/neon.hpp": "--target=arm-linux-gnueabihf -mfpu=neon-vfpv4",
+    "lanes/wasm.hpp": f"{WASM} -msimd128",
 }
 
 
