@@ -98,7 +98,8 @@ OTHERS = (
     flat("int32-add", "lw::add", "i32 i32 i32"),
     flat("float32-to-uint8", "lw::identity", "f32 u8"),
     flat("dequantize", "lw::identity", "qi8 f32"),
-    flat("requantize-int32", "lw::identity", "qi32 qi8"),
+    Job("requantize-int32", "lw::copy(at<i32>(0, {n}, lw::quantization{q[0].scale}), "
+        "at<i8>(1, {n}, q[1]))"),
     flat("quantize-int16", "lw::identity", "f32 qi16"),
     flat("quantized-int16-add", "lw::add", "qi16 qi16 qi16"),
     flat("quantized-add-relu", "lw::add | lw::relu", "qu8 qu8 qu8"),

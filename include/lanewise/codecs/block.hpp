@@ -7,6 +7,7 @@
 #include "../core/config.hpp"
 #include "../core/half.hpp"
 #include "../lanes/memory.hpp"
+#include "bfloat16.hpp"
 #include "float16.hpp"
 #include "format.hpp"
 #include "quantized.hpp"
@@ -32,6 +33,8 @@ LANEWISE_INLINE lanes<T, B> decode_block(const Format& format, const std::byte* 
   } else if constexpr (std::same_as<Format, plain<float>> && std::same_as<T, double> &&
                        holds_pairs<B>) {
     return load_floats_as_doubles<B>(from);
+  } else if constexpr (std::same_as<Format, plain<bfloat16>> && widens_bfloat16<B>) {
+    return convert<T>(per_register<floats<B>>([&](int i) { return B::widen_bfloat16(from, i); }));
   } else if constexpr (quantized_format<Format> && sizeof(S) < 4 && std::same_as<T, float> &&
                        widens_differences<B> && !holds_pairs<B>) {
     const ints<B> steps{B::widen_less(from, static_cast<S>(format.zero_point))};

@@ -49,20 +49,18 @@ struct prepared_encoder<quantized<T>, B> {
   }
 
   [[nodiscard]] LANEWISE_INLINE ints<B> encode(const floats<B>& x) const {
-    return exact_.from_quotient(quotient(x));
+    if constexpr (rounds_to_integers<B>) {
+      return exact_.from_steps(rounded(x));
+    } else {
+      return exact_.from_quotient(quotient(x));
+    }
   }
 
   // Bytes get their zero point on the way down, when they fill half as many registers.
   LANEWISE_INLINE void store_block(std::byte* to, const floats<B>& x, bool stream) const
     requires(sizeof(T) == 1 && B::registers == 4 && rounds_to_integers<B>)
   {
-    const auto usual = [&](int i) {
-      const auto rest = B::mul(x.raw.at[i], B::splat(low_));
-      return B::template round_to_integers<false>(B::fma(x.raw.at[i], B::splat(high_), rest));
-    };
-    const auto steps = __builtin_expect(is_usual_, true)
-                           ? B::template narrow<std::int16_t>(each_register<4>(usual))
-                           : B::template narrow<std::int16_t>(exact_.rounded(quotient(x)).raw);
+    const auto steps = B::template narrow<std::int16_t>(rounded(x).raw);
     const auto moved = [&](int i) {
       return B::template saturating_add<std::int16_t>(
           steps.at[i], B::splat(zero_point_ << 16 | (zero_point_ & 0xffff)));
@@ -88,6 +86,16 @@ struct prepared_encoder<quantized<T>, B> {
       return x / exact_.scale;
     }
     return lanewise::fma(x, high_, x * low_);
+  }
+
+  [[nodiscard]] LANEWISE_INLINE ints<B> rounded(const floats<B>& x) const {
+    if (!is_usual_) [[unlikely]] {
+      return exact_.rounded(quotient(x));
+    }
+    return per_register<ints<B>>([&](int i) {
+      const auto rest = B::mul(x.raw.at[i], B::splat(low_));
+      return B::template round_to_integers<false>(B::fma(x.raw.at[i], B::splat(high_), rest));
+    });
   }
 
   quantized_lanes<T, B> exact_;

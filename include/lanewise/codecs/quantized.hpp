@@ -70,12 +70,14 @@ struct quantized_lanes {
     return each([](auto a) { return B::template round_to_integers<false>(a); });
   }
 
+  [[nodiscard]] LANEWISE_INLINE ints<B> from_steps(const ints<B>& steps) const {
+    return per_register<ints<B>>(
+        [&](int i) { return B::saturating_add(steps.raw.at[i], zero_point.raw.at[i]); });
+  }
+
   [[nodiscard]] LANEWISE_INLINE ints<B> from_quotient(const floats<B>& quotient) const {
     if constexpr (sizeof(T) < 4 && rounds_to_integers<B>) {
-      const ints<B> steps = rounded(quotient);
-      return per_register<ints<B>>([&](int i) {
-        return B::template saturating_add<std::int32_t>(steps.raw.at[i], zero_point.raw.at[i]);
-      });
+      return from_steps(rounded(quotient));
     } else if constexpr (sizeof(T) < 4 && tests_bits<B>) {
       // A quotient that is NaN or out of the shifter's reach leaves a sign or another exponent. A
       // lower exponent passes for a very negative number, which is what it was.
@@ -137,6 +139,10 @@ struct quantized : quantization {
 
   template <class B>
   [[nodiscard]] LANEWISE_INLINE lanes<float, B> decode(const detail::ints<B>& stored) const {
+    if constexpr (sizeof(T) == 4 && B::width > 1) {
+      // As a matrix product's sums mostly have it, which spares the 33-bit difference.
+      if (zero_point == 0) return convert<float>(stored) * scale;
+    }
     return in_lanes<B>().decode(stored);
   }
   template <class B>

@@ -7,6 +7,7 @@
 
 #include <arm_neon.h>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -103,6 +104,11 @@ struct arm_backend
     }
   }
 
+  LANEWISE_INLINE static f32 widen_bfloat16(const std::byte* from, int index) {
+    const uint16x8_t eight = vreinterpretq_u16_s32(load(from, index / 2));
+    return vreinterpretq_f32_u32(vshll_n_u16(index % 2 == 0 ? vget_low_u16(eight) : vget_high_u16(eight), 16));
+  }
+
   LANEWISE_INLINE static i32 widen_to_16_bits(const std::byte* from) {
     const uint8x8_t eight = vld1_u8(reinterpret_cast<const std::uint8_t*>(from));
     return vreinterpretq_s32_s16(vmovl_s8(vreinterpret_s8_u8(eight)));
@@ -121,6 +127,12 @@ struct arm_backend
                  ? vreinterpretq_s32_s8(vcombine_s8(vqmovn_s16(low), vqmovn_s16(high)))
                  : vreinterpretq_s32_u8(vcombine_u8(vqmovun_s16(low), vqmovun_s16(high)));
     }
+  }
+
+  template <std::unsigned_integral To>
+  LANEWISE_INLINE static i32 pack_unsigned(i32 a, i32 b) {
+    return sizeof(To) == 2 ? vreinterpretq_s32_u16(vcombine_u16(vqmovn_u32(vreinterpretq_u32_s32(a)), vqmovn_u32(vreinterpretq_u32_s32(b))))
+                           : vreinterpretq_s32_u8(vcombine_u8(vqmovn_u16(vreinterpretq_u16_s32(a)), vqmovn_u16(vreinterpretq_u16_s32(b))));
   }
 
   template <class Stored>

@@ -249,12 +249,17 @@ concept tests_bits = requires(register_of<std::int32_t, B> n) { B::any_bits(n, 1
 template <class B>
 concept computes_halves = requires { typename B::for_halves; };
 
+// Loads the register at an index from bfloat16.
+template <class B>
+concept widens_bfloat16 = B::registers == 4 && requires { B::widen_bfloat16(nullptr, 0); };
+
 // Rounds two registers to one of bfloat16, unless B::flushes_or_rounds_otherwise().
 template <class B>
 concept converts_bfloat16 =
     B::registers == 4 && requires(register_of<float, B> a) { B::pack_bfloat16(a, a); };
 
-// Saturates two registers of signed integers to one of To, which is half as wide.
+// Saturates two registers of signed integers to one of To, which is half as wide. It may also
+// have pack_unsigned, for unsigned ones.
 template <class B, class To>
 concept packs_to = requires(register_of<std::int32_t, B> n) { B::template pack<To>(n, n); };
 

@@ -61,9 +61,15 @@ struct exact_ints {
     };
     if constexpr (has_narrow_lanes<B>) {
       constexpr integer_limits limits = limits_of<typename B::lane>;
+      // With no condition but minima and maxima, so that GCC takes it out of a kernel's loop.
+      const auto within = [](std::int64_t x, std::int64_t low, std::int64_t high) {
+        x = x < high ? x : high;
+        return x > low ? x : low;
+      };
       const auto value = static_cast<std::int64_t>(n.low);
-      const bool fits = n.high == value >> 63 && value >= limits.low && value <= limits.high;
-      return static_cast<std::int32_t>(fits ? value : n.high < 0 ? limits.low : limits.high);
+      const std::int64_t excess = within(n.high, -2, 1) - (value >> 63);  // 0 if 64 bits hold it
+      return static_cast<std::int32_t>(within(
+          within(value, INT32_MIN, INT32_MAX) + excess * (INT64_C(1) << 33), limits.low, limits.high));
     } else {
       return exact_ints<max_limbs, B>::from_limbs(limb_at).template resized<Limbs>();
     }

@@ -97,7 +97,7 @@ struct narrow_backend {
   // The reverse, saturated.
   template <class To, class From>
   LANEWISE_INLINE static vector<To> pack(vector<From> a, vector<From> b) {
-    const auto limited = [](vector<From> x) {
+    [[maybe_unused]] const auto limited = [](vector<From> x) {
       const auto high = vector<From>{} + From{(std::numeric_limits<To>::max)()};
       if constexpr (!packs_to<B, To> || std::is_unsigned_v<From>) x = x < high ? x : high;
       if constexpr (!packs_to<B, To> && std::is_signed_v<From>) {
@@ -106,7 +106,9 @@ struct narrow_backend {
       }
       return x;
     };
-    if constexpr (packs_to<B, To>) {
+    if constexpr (std::is_unsigned_v<From> && requires { B::template pack_unsigned<To>(whole(a), whole(b)); }) {
+      return as<To>(B::template pack_unsigned<To>(whole(a), whole(b)));
+    } else if constexpr (packs_to<B, To>) {
       return as<To>(B::template pack<To>(whole(limited(a)), whole(limited(b))));
     } else {
       return alternate<0>(as<To>(limited(a)), as<To>(limited(b)));
