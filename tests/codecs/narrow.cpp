@@ -274,6 +274,9 @@ TEST_CASE("bfloat16 keeps its subnormals, flushing or not", "[codecs][narrow]") 
       }
     }
   }
+  run_kernel<lw::plain<float>, lw::plain<lw::bfloat16>>(lw::identity, {y.data(), x.data()});
+  for (std::size_t i = 0; i < count; ++i)
+    wrong += std::bit_cast<std::uint32_t>(x[i]) != std::uint32_t{y[i].bits()} << 16;
   CHECK(wrong == 0);
 }
 

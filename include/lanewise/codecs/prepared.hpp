@@ -92,10 +92,7 @@ struct prepared_encoder<quantized<T>, B> {
     if (!is_usual_) [[unlikely]] {
       return exact_.rounded(quotient(x));
     }
-    return per_register<ints<B>>([&](int i) {
-      const auto rest = B::mul(x.raw.at[i], B::splat(low_));
-      return B::template round_to_integers<false>(B::fma(x.raw.at[i], B::splat(high_), rest));
-    });
+    return per_register<ints<B>>([&](int i) { return B::round_product(x.raw.at[i], high_, low_); });
   }
 
   quantized_lanes<T, B> exact_;

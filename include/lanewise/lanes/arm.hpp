@@ -106,7 +106,8 @@ struct arm_backend
 
   LANEWISE_INLINE static f32 widen_bfloat16(const std::byte* from, int index) {
     const uint16x8_t eight = vreinterpretq_u16_s32(load(from, index / 2));
-    return vreinterpretq_f32_u32(vshll_n_u16(index % 2 == 0 ? vget_low_u16(eight) : vget_high_u16(eight), 16));
+    return vreinterpretq_f32_u32(
+        vshll_n_u16(index % 2 == 0 ? vget_low_u16(eight) : vget_high_u16(eight), 16));
   }
 
   LANEWISE_INLINE static i32 widen_to_16_bits(const std::byte* from) {
@@ -131,8 +132,11 @@ struct arm_backend
 
   template <std::unsigned_integral To>
   LANEWISE_INLINE static i32 pack_unsigned(i32 a, i32 b) {
-    return sizeof(To) == 2 ? vreinterpretq_s32_u16(vcombine_u16(vqmovn_u32(vreinterpretq_u32_s32(a)), vqmovn_u32(vreinterpretq_u32_s32(b))))
-                           : vreinterpretq_s32_u8(vcombine_u8(vqmovn_u16(vreinterpretq_u16_s32(a)), vqmovn_u16(vreinterpretq_u16_s32(b))));
+    return sizeof(To) == 2
+               ? vreinterpretq_s32_u16(vcombine_u16(vqmovn_u32(vreinterpretq_u32_s32(a)),
+                                                    vqmovn_u32(vreinterpretq_u32_s32(b))))
+               : vreinterpretq_s32_u8(vcombine_u8(vqmovn_u16(vreinterpretq_u16_s32(a)),
+                                                  vqmovn_u16(vreinterpretq_u16_s32(b))));
   }
 
   template <class Stored>

@@ -226,8 +226,10 @@ concept saturates_sums = requires { requires B::has_saturating_sums; };
 
 // Rounds to integers in one step, which converts as safely, with ties to even or away from zero.
 template <class B>
-concept rounds_to_integers =
-    requires(register_of<float, B> a) { B::template round_to_integers<true>(a); };
+concept rounds_to_integers = requires(register_of<float, B> a) {
+  B::template round_to_integers<true>(a);
+  B::round_product(a, 1, 0);
+};
 
 // Rounds with ties to even, adds an offset and saturates to bytes. It says false, and the bytes are
 // of no use, if some float is NaN or far out of range.

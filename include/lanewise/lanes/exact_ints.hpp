@@ -68,8 +68,9 @@ struct exact_ints {
       };
       const auto value = static_cast<std::int64_t>(n.low);
       const std::int64_t excess = within(n.high, -2, 1) - (value >> 63);  // 0 if 64 bits hold it
-      return static_cast<std::int32_t>(within(
-          within(value, INT32_MIN, INT32_MAX) + excess * (INT64_C(1) << 33), limits.low, limits.high));
+      return static_cast<std::int32_t>(
+          within(within(value, INT32_MIN, INT32_MAX) + excess * (INT64_C(1) << 33), limits.low,
+                 limits.high));
     } else {
       return exact_ints<max_limbs, B>::from_limbs(limb_at).template resized<Limbs>();
     }

@@ -106,7 +106,8 @@ struct narrow_backend {
       }
       return x;
     };
-    if constexpr (std::is_unsigned_v<From> && requires { B::template pack_unsigned<To>(whole(a), whole(b)); }) {
+    if constexpr (std::is_unsigned_v<From> &&
+                  requires { B::template pack_unsigned<To>(whole(a), whole(b)); }) {
       return as<To>(B::template pack_unsigned<To>(whole(a), whole(b)));
     } else if constexpr (packs_to<B, To>) {
       return as<To>(B::template pack<To>(whole(limited(a)), whole(limited(b))));

@@ -56,6 +56,13 @@ struct neon64 : arm_backend {
     return TiesToEven ? vcvtnq_s32_f32(a) : vcvtaq_s32_f32(a);
   }
 
+  // The same with ties away, of fma(a, high, a * low). Fences would make GCC copy registers.
+  LANEWISE_INLINE static i32 round_product(f32 a, float high, float low) {
+    float32x4_t rest;
+    __asm__("fmul %0.4s, %1.4s, %2.4s" : "=w"(rest) : "w"(a.data), "w"(vdupq_n_f32(low)));
+    return vcvtaq_s32_f32(vfmaq_f32(rest, a, vdupq_n_f32(high)));
+  }
+
   // The register that holds the rounding mode and the switches that flush subnormals.
   LANEWISE_INLINE static std::uint64_t float_control() {
     std::uint64_t bits = 0;
@@ -188,7 +195,8 @@ static_assert(vector_backend<neon64> && pairs_lanes<neon64> && rounds_every_way<
               looks_up_bytes<neon64> && picks_bytes<neon64> && has_bounded<neon64> &&
               has_capped<neon64> && has_extremes<neon64> && has_extremes<neon64, double> &&
               has_upper_product<neon64> && keeps_abreast<neon64> && picks_of_16<neon64> &&
-              converts_safely<neon64> && rounds_to_integers<neon64> && widens_differences<neon64> && widens_bfloat16<neon64> && saturates_sums<neon64>);
+              converts_safely<neon64> && rounds_to_integers<neon64> && widens_differences<neon64> &&
+              widens_bfloat16<neon64> && saturates_sums<neon64>);
 static_assert(converts_bfloat16<neon64> ==
               (LANEWISE_FLAG(__ARM_FEATURE_BF16_VECTOR_ARITHMETIC) == 1));
 
