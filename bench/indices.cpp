@@ -191,6 +191,7 @@ void add_indices(suite& all) {
   add("cumsum-rows", [] { return cumsum_contest(512, 100, false); });
   add("cumsum-down", [] { return cumsum_contest(512, 100, true); });
   add("cumsum-down-wide", [] { return cumsum_contest(256, 4000, true); });
+  add("cumsum-down-1024", [] { return cumsum_contest(512, 1024, true); });
 }
 
 const group indices_group{add_indices};

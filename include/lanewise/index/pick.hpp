@@ -24,24 +24,41 @@ LANEWISE_FOLDS auto visit_index_type(int bits, const Visit& visit) {
   return bits == 8 ? visit(std::int8_t{}) : visit(std::uint8_t{});
 }
 
+// A register of integers, in the compiler's own notation, which unlike `lanes` has them of 64 bits.
+// Compilers do not vectorise the loops that use it reliably by themselves.
+template <class Integer>
+struct words_of {
+  static constexpr std::int64_t bytes = LANEWISE_FLAG(__AVX2__) == 1 ? 32 : 16;
+  static constexpr std::int64_t count = bytes / std::int64_t{sizeof(Integer)};
+  typedef Integer type __attribute__((vector_size(bytes)));  // NOLINT(modernize-use-using)
+
+  // The bits that any lane has.
+  LANEWISE_FOLDS static Integer joined(const type& words) noexcept {
+    std::uint64_t pairs[std::size_t{bytes / 8}];
+    __builtin_memcpy(pairs, &words, bytes);
+    std::uint64_t all = 0;
+#pragma GCC unroll 4
+    for (const std::uint64_t pair : pairs) all |= pair;
+    return static_cast<Integer>(sizeof(Integer) == 8 ? all : all | all >> 32);
+  }
+};
+
 // Whether packed indices all lie from 0 to `last`, where neither i nor last - i has a sign.
 template <class Unsigned>
-[[gnu::noinline]] bool are_within(const std::byte* at, std::int64_t count, Unsigned last) noexcept {
+bool are_within(const std::byte* at, std::int64_t count, Unsigned last) noexcept {
+  using words = words_of<Unsigned>;
   constexpr std::int64_t size = sizeof(Unsigned);
-  constexpr std::int64_t group = 64 / size;  // a loop of a fixed length is vectorised at -O2
-  const auto signs = [=](std::int64_t j) {
-    const auto i = read_element<Unsigned>(at + j * size);
-    return i | (last - i);
+  typename words::type seen{};
+  const auto see = [&]<class Some>(const Some&, std::int64_t j) {
+    Some i;
+    __builtin_memcpy(&i, at + j * size, sizeof(i));
+    seen |= i | (last - i);
   };
-  Unsigned seen[std::size_t{group}] = {};
-  std::int64_t j = 0;
-  for (; j + group <= count; j += group) {
-    for (std::int64_t lane = 0; lane < group; ++lane) seen[lane] |= signs(j + lane);
-  }
-  Unsigned all = 0;
-  for (const Unsigned lane : seen) all |= lane;
-  for (; j < count; ++j) all |= signs(j);
-  return all >> (8 * size - 1) == 0;
+  const std::int64_t body = count & -words::count;
+#pragma GCC unroll 4
+  for (std::int64_t j = 0; j < body; j += words::count) see(seen, j);
+  for (std::int64_t j = body; j < count; ++j) see(last, j);
+  return words::joined(seen) >> (8 * size - 1) == 0;
 }
 
 // Indices of one type into an axis of `extent`, and the moving of elements by them.

@@ -11,6 +11,7 @@
 #include "../codecs/floating.hpp"
 #include "../core/config.hpp"
 #include "../core/whole_number.hpp"
+#include "../lanes/fence.hpp"
 #include "../lanes/memory.hpp"
 #include "../lanes/scalar.hpp"
 #include "checks.hpp"
@@ -60,46 +61,52 @@ LANEWISE_FOLDS void write_whole(std::byte* to, whole_number n, const summation& 
   write_element(to, unit * static_cast<double>(static_cast<std::int64_t>(n.low)));
 }
 
-// Adds packed values to running sums, and writes each new sum; `out` may be `in`. Across, each
-// value has a sum of its own, and otherwise all have the first.
-using add_function = void (*)(const summation&, bool across, std::byte* sums, const std::byte* in,
-                              std::byte* out, std::int64_t count);
+// Adds rows `first` to `end` of a grid to the running sums of its columns, and writes each new sum.
+// `out` may be `in`.
+using add_function = void (*)(const summation&, std::byte* sums, const grid& in, const grid& out,
+                              std::int64_t columns, std::int64_t first, std::int64_t end);
 
-inline void add_exactly(const summation& given, bool across, std::byte* sums, const std::byte* in,
-                        std::byte* out, std::int64_t count) noexcept {
+inline void add_exactly(const summation& given, std::byte* sums, const grid& in, const grid& out,
+                        std::int64_t columns, std::int64_t first, std::int64_t end) noexcept {
   const summation how = given;
-  whole_number sum = read_element<whole_number>(sums);
-  for (std::int64_t j = 0; j < count; ++j) {
-    const auto bits = read_element<std::int64_t>(in + 8 * j);
-    if (across) sum = read_element<whole_number>(sums + 16 * j);
-    sum = sum_of(sum,
-                 {static_cast<std::uint64_t>(bits), how.in == value_kind::int64 ? bits >> 63 : 0});
-    write_element(sums + (across ? 16 * j : 0), sum);
-    write_whole(out + 8 * j, sum, how);
+  for (std::int64_t j = 0; j < columns; ++j) {
+    auto sum = read_element<whole_number>(sums + 16 * j);
+    for (std::int64_t i = first; i < end; ++i) {
+      const auto bits = read_element<std::int64_t>(in.from(j, i).at);
+      sum = sum_of(
+          sum, {static_cast<std::uint64_t>(bits), how.in == value_kind::int64 ? bits >> 63 : 0});
+      write_whole(out.from(j, i).at, sum, how);
+    }
+    write_element(sums + 16 * j, sum);
   }
 }
 
 template <class B, class T>
-[[gnu::flatten]] void add_in_double(const summation& /*how*/, bool across, std::byte* sums,
-                                    const std::byte* in, std::byte* out, std::int64_t count) {
-  constexpr std::int64_t size = sizeof(T);
-  const auto add = [=]<class On>(const lanes<double, On>& sum,
-                                 std::int64_t j) LANEWISE_INLINE_LAMBDA {
-    const lanes<double, On> next = sum + decode_block<double, On>(plain<T>{}, in + j * size);
-    encode_block(plain<T>{}, out + j * size, next, false);
-    return next;
-  };
-  std::int64_t j = 0;
-  if (!across) {
-    doubles<scalar> sum = load<double, scalar>(sums);
-    for (; j < count; ++j) sum = add(sum, j);
-    return store<double, scalar>(sums, sum);
-  }
+[[gnu::flatten]] void add_in_double(const summation& /*how*/, std::byte* sums, const grid& given_in,
+                                    const grid& given_out, std::int64_t columns, std::int64_t first,
+                                    std::int64_t end) {
   using D = typename B::for_doubles;
-  for (; j + D::width <= count; j += D::width)
-    store<double, D>(sums + 8 * j, add(load<double, D>(sums + 8 * j), j));
-  for (; j < count; ++j)
-    store<double, scalar>(sums + 8 * j, add(load<double, scalar>(sums + 8 * j), j));
+  const grid in = given_in;  // which no store can change
+  const grid out = given_out;
+  const bool has_blocks = D::width > 1 && in.is_contiguous() && out.is_contiguous();
+  std::int64_t j = 0;
+  for (; has_blocks && j + D::width <= columns; j += D::width) {
+    doubles<D> sum = load<double, D>(sums + 8 * j);
+    for (std::int64_t i = first; i < end; ++i) {
+      sum += decode_block<double, D>(plain<T>{}, in.from(j, i).at);
+      encode_block(plain<T>{}, out.from(j, i).at, sum, false);
+    }
+    store<double, D>(sums + 8 * j, sum);
+  }
+  // The fences keep the additions in order under any flags.
+  for (; j < columns; ++j) {
+    double sum = fence(read_element<double>(sums + 8 * j));
+    for (std::int64_t i = first; i < end; ++i) {
+      sum = fence(sum + static_cast<double>(read_element<T>(in.from(j, i).at)));
+      write_element(out.from(j, i).at, static_cast<T>(sum));
+    }
+    write_element(sums + 8 * j, fence(sum));
+  }
 }
 
 template <class B, value_kind In>
@@ -111,36 +118,45 @@ inline constexpr add_function adder_of = []() -> add_function {
 // All that a cumsum needs beside its tensors.
 struct summer {
   static constexpr std::int64_t tile_length = 128;
+  // Across a sheet, sums stay in registers for so many rows. Many more would compete for one set of
+  // the L1 cache.
+  static constexpr std::int64_t band = 4;
 
   summation how;
   add_function add;
   line_converter decoder;  // from the input to how.in
   line_converter encoder;  // from how.out to the output
 
-  // One line, with `sums` as for `add`.
-  void add_line(bool across, std::byte* sums, const sheet& in, const sheet& out,
-                std::int64_t count) const {
-    const bool reads = decoder.count == 0 && in.elements.is_contiguous();
-    const bool writes = encoder.count == 0 && out.elements.is_contiguous();
-    if (reads && writes) return add(how, across, sums, in.elements.at, out.elements.at, count);
-    alignas(64) std::byte tile[8 * tile_length];
-    const sheet values = tile_at(tile, how.in == value_kind::float32 ? 4 : 8);
-    for (std::int64_t done = 0; done < count; done += tile_length) {
-      const std::int64_t n = lesser(tile_length, count - done);
-      if (!reads) transfer(decoder, in.from(done, 0), values, {}, n);
-      add(how, across, sums + (across ? done * sum_size() : 0),
-          reads ? in.elements.from(done, 0).at : tile,
-          writes ? out.elements.from(done, 0).at : tile, n);
-      if (!writes) transfer(encoder, values, out.from(done, 0), {}, n);
-    }
-  }
-
   [[nodiscard]] std::int64_t sum_size() const noexcept { return how.is_exact() ? 16 : 8; }
 
-  // Doubles start at -0, which leaves the first value as it is, whatever its sign.
-  void start(std::byte* sums, std::int64_t count) const noexcept {
-    const std::int64_t word = how.is_exact() ? 0 : INT64_MIN;
-    for (std::int64_t at = 0; at < count * sum_size(); at += 8) write_element(sums + at, word);
+  // `sums` has room for each column's.
+  void add_sheet(std::byte* sums, const sheet& in, const sheet& out, std::int64_t columns,
+                 std::int64_t length) const {
+    // Doubles start at -0, which leaves the first value as it is, whatever its sign.
+    const std::int64_t zero = how.is_exact() ? 0 : INT64_MIN;
+    for (std::int64_t at = 0; at < columns * sum_size(); at += 8) write_element(sums + at, zero);
+    const bool across = goes_across(out.elements, columns, length);
+    if (decoder.count == 0 && encoder.count == 0) {
+      const std::int64_t rows = across ? band : length;
+      for (std::int64_t i = 0; i < length; i += rows)
+        add(how, sums, in.elements, out.elements, columns, i, lesser(i + rows, length));
+      return;
+    }
+    alignas(64) std::byte tile[8 * tile_length];
+    const sheet values = tile_at(tile, 8);
+    const grid packed = across ? values.elements : values.elements.turned();
+    const std::int64_t count = across ? columns : length;  // of a line
+    for (std::int64_t line = 0; line < (across ? length : columns); ++line) {
+      const sheet from = across ? in.from(0, line) : in.from(line, 0).turned();
+      const sheet to = across ? out.from(0, line) : out.from(line, 0).turned();
+      for (std::int64_t done = 0; done < count; done += tile_length) {
+        const std::int64_t n = lesser(tile_length, count - done);
+        transfer(decoder, from.from(done, 0), values, {}, n);
+        add(how, sums + (across ? done : line) * sum_size(), packed, packed, across ? n : 1, 0,
+            across ? 1 : n);
+        transfer(encoder, values, to.from(done, 0), {}, n);
+      }
+    }
   }
 };
 
@@ -148,22 +164,12 @@ struct summer {
 template <class B>
 [[gnu::noinline]] void run_cumsum(const index_call& c, const summer& s) {
   // The wider a sheet, the longer the runs of memory that the CPU can prefetch.
-  alignas(64) std::byte sums[B::width == 1 ? 1024 : 8192];
-  const std::int64_t length = c.length(0);
+  alignas(64) std::byte sums[B::width == 1 ? 1024 : 4096];
   sheets all;
   all.lay_out(c);
   const std::int64_t widest = std::int64_t{sizeof(sums)} / s.sum_size();
   all.each(even_share(all.columns, c.which), widest, [&](const sheet* at, std::int64_t columns) {
-    if (goes_across(at[1].elements, columns, length)) {
-      s.start(sums, columns);
-      for (std::int64_t i = 0; i < length; ++i)
-        s.add_line(true, sums, at[0].from(0, i), at[1].from(0, i), columns);
-      return;
-    }
-    for (std::int64_t j = 0; j < columns; ++j) {
-      s.start(sums, 1);
-      s.add_line(false, sums, at[0].from(j, 0).turned(), at[1].from(j, 0).turned(), length);
-    }
+    s.add_sheet(sums, at[0], at[1], columns, c.length(0));
   });
 }
 

@@ -60,25 +60,33 @@ class top_k_on {
   static constexpr std::int64_t size = sizeof(T);
   static constexpr key greatest = limits_of<key>.high;
   static constexpr key lowest = limits_of<key>.low;
-  // Loops over so many keys are vectorised at -O2, and stay in registers.
-  static constexpr std::int64_t groups = 32;
+  using words = words_of<key>;
+  using keys = typename words::type;
+  static constexpr std::int64_t groups = 32;  // as many as a mask has bits
+  static constexpr std::int64_t registers = groups / words::count;
   static constexpr std::int64_t tile_length = 1024 / size;
 
   top_k_on(const line_converter& decoder, const sheet& line, std::int64_t length) noexcept
       : decoder_{decoder}, line_{line}, length_{length} {}
 
-  // From the bits, which no flag or flush to zero can change. Both zeros are 0, and every NaN is
-  // the greatest key.
-  LANEWISE_FOLDS static key key_at(const std::byte* values, std::int64_t j) noexcept {
-    const auto bits = read_element<key>(values + j * size);
-    if constexpr (std::integral<T>) {
-      return std::is_signed_v<T> ? bits : bits ^ lowest;
-    } else {
+  // The key of value j, or a register of keys from there on. They come from the bits, which no flag
+  // or flush to zero can change. Both zeros are 0, and every NaN is the greatest key.
+  template <class Keys>
+  LANEWISE_FOLDS static void read(const std::byte* values, std::int64_t j, Keys& to) noexcept {
+    __builtin_memcpy(&to, values + j * size, sizeof(to));
+    if constexpr (std::unsigned_integral<T>) to ^= lowest;
+    if constexpr (std::floating_point<T>) {
       constexpr auto infinity = static_cast<key>(size == 4 ? 0x7f800000 : 0x7ff0000000000000);
-      const key sign = bits >> (8 * size - 1);
-      const key magnitude_bits = bits & greatest;
-      return magnitude_bits > infinity ? greatest : (magnitude_bits ^ sign) - sign;
+      const Keys sign = to >> (8 * size - 1);
+      to &= greatest;
+      to = to > infinity ? Keys{} + greatest : (to ^ sign) - sign;
     }
+  }
+
+  LANEWISE_FOLDS static key key_at(const std::byte* values, std::int64_t j) noexcept {
+    key found;
+    read(values, j, found);
+    return found;
   }
 
   static void read_keys(const std::byte* values, std::int64_t count, ranked* entries) noexcept {
@@ -93,76 +101,83 @@ class top_k_on {
     return tile_;
   }
 
-  [[gnu::noinline]] static void raise_maxima(const std::byte* __restrict values, std::int64_t count,
-                                             key* __restrict maxima) noexcept {
-    for (std::int64_t first = 0; first < count; first += groups) {
-      for (std::int64_t j = 0; j < groups; ++j) {
-        const key next = key_at(values, first + j);
-        maxima[j] = next > maxima[j] ? next : maxima[j];
+  // The n-th greatest maximum of the groups of one hand. It is dealt `deal` elements of each
+  // `round`, from the end of the row.
+  [[gnu::noinline]] key floor_of_hand(std::int64_t hand, std::int64_t deal, std::int64_t round,
+                                      std::int64_t n) {
+    keys maxima[std::size_t{registers}];
+    for (keys& some : maxima) some = keys{} + lowest;
+    for (std::int64_t end = (length_ & -groups) - hand * deal; end > 0; end -= round) {
+      const std::int64_t count = lesser(deal, end);
+      const std::byte* const values = values_at(end - count, count);
+      for (std::int64_t at = 0; at < count; at += groups) {
+#pragma GCC unroll 16
+        for (std::int64_t i = 0; i < registers; ++i) {
+          keys next;
+          read(values, at + i * words::count, next);
+          const keys before = maxima[i];
+          maxima[i] = next > before ? next : before;
+        }
       }
     }
-  }
-
-  // The n-th greatest.
-  [[gnu::noinline]] static key nth_of(const key* maxima, std::int64_t n) noexcept {
-    key below[groups] = {};
-    for (std::int64_t i = 0; i < groups; ++i) {
-      for (std::int64_t j = 0; j < groups; ++j) below[j] += maxima[j] > maxima[i] ? 1 : 0;
+    key each[groups];
+    keys above[std::size_t{registers}] = {};  // how many maxima each one exceeds
+#pragma GCC unroll 16
+    for (std::int64_t i = 0; i < registers; ++i)
+      write_element(reinterpret_cast<std::byte*>(each + i * words::count), keys{maxima[i]});
+    for (const key other : each) {
+#pragma GCC unroll 16
+      for (std::int64_t i = 0; i < registers; ++i) above[i] -= maxima[i] > other;
     }
-    const auto most_below = static_cast<key>(groups - n);
-    key found = lowest;
-    for (std::int64_t j = 0; j < groups; ++j) {
-      const key candidate = below[j] <= most_below ? maxima[j] : lowest;
-      found = candidate > found ? candidate : found;
-    }
-    return found;
+    keys found = keys{} + lowest;
+#pragma GCC unroll 16
+    for (std::int64_t i = 0; i < registers; ++i)
+      found = (above[i] <= static_cast<key>(groups - n)) & (maxima[i] > found) ? maxima[i] : found;
+    key floor = lowest;
+    for (std::int64_t i = 0; i < words::count; ++i) floor = found[i] > floor ? found[i] : floor;
+    return floor;
   }
 
   key find_floor(std::int64_t k) {
     const std::int64_t hands = (2 * k + groups - 1) / groups;
-    const std::int64_t whole = length_ & -groups;
-    const std::int64_t deal = lesser(hands == 1 ? whole : whole / hands & -groups, tile_length);
-    key floor = deal == 0 ? lowest : greatest;
-    for (std::int64_t hand = 0; hand < hands && deal != 0; ++hand) {
-      key maxima[groups];
-      for (key& maximum : maxima) maximum = lowest;
-      for (std::int64_t first = hand * deal; first < whole; first += hands * deal) {
-        const std::int64_t count = lesser(deal, whole - first);
-        raise_maxima(values_at(first, count), count, maxima);
-      }
-      floor = lesser(floor, nth_of(maxima, hands == 1 ? k : (k + hands - 1) / hands));
-    }
+    const std::int64_t deal = lesser(length_ / hands & -groups, tile_length);
+    if (small_code || deal == 0) return lowest;
+    // Where k is a tiny share of the row, a floor from a quarter of it lets through few more.
+    const std::int64_t round = hands * deal * (length_ / 1024 > k ? 4 : 1);
+    key floor = greatest;
+    for (std::int64_t hand = 0; hand < hands; ++hand)
+      floor = lesser(floor, floor_of_hand(hand, deal, round, (k + hands - 1) / hands));
     return floor;
   }
 
-  // A bit for each of so many values that is not below the floor.
-  LANEWISE_FOLDS static std::uint32_t reaching(const std::byte* values, std::int64_t count,
-                                               key floor) noexcept {
-    static constexpr auto bit = [] {
-      struct {
-        std::uint32_t of[groups];
-      } table{};
-      for (int j = 0; j < groups; ++j) table.of[j] = 1U << j;
-      return table;
-    }();
-    std::uint32_t below = 0;
-    for (std::int64_t j = 0; j < count; ++j)
-      below |= bit.of[j] & (0U - std::uint32_t{key_at(values, j) < floor});
-    return ~below & UINT32_MAX >> (groups - count);
+  // A bit for each of 32 values that is not below the floor.
+  LANEWISE_FOLDS static std::uint32_t reaching(const std::byte* values, key floor) noexcept {
+    using bits = words_of<std::make_unsigned_t<key>>;
+    typename bits::type bit;
+    for (int lane = 0; lane < words::count; ++lane) bit[lane] = 1U << lane;
+    typename bits::type below{};
+#pragma GCC unroll 16
+    for (std::int64_t i = 0; i < registers; ++i) {
+      keys next;
+      read(values, i * words::count, next);
+      below |= reinterpret_cast<typename bits::type>(next < floor) & bit << i * words::count;
+    }
+    return ~static_cast<std::uint32_t>(bits::joined(below));
   }
 
   [[gnu::noinline]] void select(ranking& best, std::int64_t k) {
-    key floor = small_code ? lowest : find_floor(k);
+    key floor = find_floor(k);
     for (std::int64_t first = 0; first < length_; first += tile_length) {
       const std::int64_t count = lesser(tile_length, length_ - first);
       const std::byte* const values = values_at(first, count);
       for (std::int64_t at = 0; at < count; at += groups) {
-        std::uint32_t found = at + groups <= count
-                                  ? reaching(values + at * size, groups, floor)
-                                  : reaching(values + at * size, count - at, floor);
+        std::uint32_t found = at + groups <= count ? reaching(values + at * size, floor)
+                                                   : (std::uint32_t{1} << (count - at)) - 1;
         for (; found != 0; found &= found - 1) {
           const std::int64_t j = at + __builtin_ctzl(found);
-          const std::int64_t least = best.offer({key_at(values, j), first + j}, floor);
+          const key next = key_at(values, j);
+          if (next < floor) continue;
+          const std::int64_t least = best.offer({next, first + j}, floor);
           floor = static_cast<key>(lesser<std::int64_t>(least, greatest));
         }
       }
