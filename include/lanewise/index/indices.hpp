@@ -119,8 +119,8 @@ status top_k(const tensor_view<T, In>& x, const tensor_view<U, Out>& values,
   status s = check_index_call(c, index_op::top_k, -1, holds_bool<tensor_view<I, Index>>);
   if (s.ok()) s = check_scales(c.as_call());
   if (!s.ok() || c.is_empty()) return s;
-  top_k_on<Key>::run(c, typed_converter<Backend, tensor_view<T, In>, tensor_view<Key>>,
-                     converter_between<Backend>(c, x, values));
+  top_k_on<Backend, Key>::run(c, typed_converter<Backend, tensor_view<T, In>, tensor_view<Key>>,
+                              converter_between<Backend>(c, x, values));
   return {};
 }
 

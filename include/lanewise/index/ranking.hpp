@@ -28,6 +28,7 @@ struct ranked {
   }
 };
 
+template <class B>
 class ranking {
  public:
   // Sets the keys of so many entries from packed values.
@@ -68,9 +69,9 @@ class ranking {
 
  private:
   static constexpr std::int64_t list_capacity = 64;  // an insertion then costs about one level more
-  static constexpr std::int64_t batch = 32;
-  static constexpr std::int64_t children = 16;  // of a node of the heap
-  static constexpr std::int64_t samples = 7;    // whose median is a pivot
+  static constexpr std::int64_t batch = B::width == 1 ? 16 : 32;  // no SIMD, often a small stack
+  static constexpr std::int64_t children = 16;                    // of a node of the heap
+  static constexpr std::int64_t samples = 7;                      // whose median is a pivot
 
   // Into a list of `count` entries.
   LANEWISE_FOLDS void insert(std::int64_t count, const ranked e) noexcept {
@@ -95,8 +96,8 @@ class ranking {
 
   // Fills `fetched_` with the entries at these places of the indices.
   [[gnu::noinline]] void fetch(std::int64_t first, std::int64_t count, std::int64_t step = 1) {
-    std::int64_t picked[batch];
-    std::byte values[8 * batch];
+    std::int64_t picked[std::size_t{batch}];
+    std::byte values[std::size_t{8 * batch}];
     picker_.widen({indices_.from(first, 0).at, 0, step * indices_.across, 0}, count, picked);
     transfer(decoder_, row_, tile_at(values, value_size_),
              {reinterpret_cast<const std::byte*>(picked), 8}, count);
@@ -202,8 +203,8 @@ class ranking {
   std::int64_t k_;
   std::int64_t held_ = 0;
   ranked last_{};  // once k are held, the one to drop next
-  ranked list_[list_capacity];
-  ranked fetched_[batch];
+  ranked list_[std::size_t{list_capacity}];
+  ranked fetched_[std::size_t{batch}];
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

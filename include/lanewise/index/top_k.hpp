@@ -32,7 +32,7 @@ constexpr value_kind kind_to_rank(format_facts x, format_facts values) {
 }
 
 // For rows that are decoded to T.
-template <class T>
+template <class B, class T>
 class top_k_on {
  public:
   // `decoder` goes from the input to T, and `way` from the input to the values. The call has passed
@@ -47,7 +47,7 @@ class top_k_on {
       for (std::int64_t j = 0; j < rows; ++j) {
         const sheet row = at[0].from(j, 0);
         const grid indices = at[2].elements.from(j, 0).turned();
-        ranking best{p, decoder, size, &read_keys, row.one_column(), indices, k};
+        ranking<B> best{p, decoder, size, &read_keys, row.one_column(), indices, k};
         top_k_on{decoder, row.turned(), length}.select(best, k);
         best.finish();
         p.move(way, indices, at[1].from(j, 0).turned(), row.one_column(), k);
@@ -64,7 +64,7 @@ class top_k_on {
   using keys = typename words::type;
   static constexpr std::int64_t groups = 32;  // as many as a mask has bits
   static constexpr std::int64_t registers = groups / words::count;
-  static constexpr std::int64_t tile_length = 1024 / size;
+  static constexpr std::int64_t tile_length = (B::width == 1 ? 256 : 1024) / size;
 
   top_k_on(const line_converter& decoder, const sheet& line, std::int64_t length) noexcept
       : decoder_{decoder}, line_{line}, length_{length} {}
@@ -120,7 +120,7 @@ class top_k_on {
         }
       }
     }
-    key each[groups];
+    key each[std::size_t{groups}];
     keys above[std::size_t{registers}] = {};  // how many maxima each one exceeds
 #pragma GCC unroll 16
     for (std::int64_t i = 0; i < registers; ++i)
@@ -165,7 +165,7 @@ class top_k_on {
     return ~static_cast<std::uint32_t>(bits::joined(below));
   }
 
-  [[gnu::noinline]] void select(ranking& best, std::int64_t k) {
+  [[gnu::noinline]] void select(ranking<B>& best, std::int64_t k) {
     key floor = find_floor(k);
     for (std::int64_t first = 0; first < length_; first += tile_length) {
       const std::int64_t count = lesser(tile_length, length_ - first);
@@ -187,7 +187,7 @@ class top_k_on {
   const line_converter& decoder_;
   sheet line_;
   std::int64_t length_;
-  alignas(64) std::byte tile_[tile_length * size];
+  alignas(64) std::byte tile_[std::size_t{tile_length * size}];
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

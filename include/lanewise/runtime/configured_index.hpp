@@ -47,9 +47,9 @@ class configured_index {
     if (!work.copies_bits) to_output_ = converter_for(x, out);
     if (work.picks()) return;
     const value_kind kind = kind_to_rank(x.facts(), out.facts());
-    constexpr decltype(run_top_k_) runners[] = {&top_k_on<float>::run, &top_k_on<double>::run,
-                                                &top_k_on<std::int64_t>::run,
-                                                &top_k_on<std::uint64_t>::run};
+    constexpr decltype(run_top_k_) runners[] = {&top_k_on<B, float>::run, &top_k_on<B, double>::run,
+                                                &top_k_on<B, std::int64_t>::run,
+                                                &top_k_on<B, std::uint64_t>::run};
     run_top_k_ = runners[static_cast<int>(kind)];
     to_keys_ = converter_for(x, tile_of(kind));
   }
