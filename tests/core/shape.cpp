@@ -46,7 +46,7 @@ TEST_CASE("a bad shape says why, and has no elements", "[core]") {
   };
   check({2, -3}, errc::invalid_shape, "axis 1 has the negative extent -3");
   check({0, -1}, errc::invalid_shape, "negative");
-  check({1, 1, 1, 1, 1, 1, 1, 1, 1}, errc::invalid_shape, "rank 9");
+  check({1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}, errc::invalid_shape, "rank 13");
   check(std::vector<int>(1000, 1), errc::invalid_shape, "rank 1000");
   check({std::int64_t{1} << 32, std::int64_t{1} << 32}, errc::overflow, "overflow");
   check({UINT64_MAX}, errc::overflow, "overflow");

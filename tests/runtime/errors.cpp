@@ -106,7 +106,7 @@ TEST_CASE("unknown enum values and unsupported pairs are named", "[errors]") {
   check_refused(unary_op{256}, f, f, errc::invalid_argument, {"op", "256"});
   check_refused(unary_op::abs, {data_type{-7}, f.shape}, f, errc::invalid_argument,
                 {"input", "-7"});
-  check_refused({}, f, {data_type{15}, f.shape}, errc::invalid_argument, {"output", "15"});
+  check_refused({}, f, {data_type{16}, f.shape}, errc::invalid_argument, {"output", "16"});
   check_refused(binary_op{99}, f, f, errc::invalid_argument, {"op", "99"});
   check_refused(unary_op::logical_not, f, f, errc::unsupported, {"logical_not", "float32"});
   check_refused(lw::descriptor{unary_op::exp}.then(unary_op::logical_not), flags, flags,
@@ -133,7 +133,7 @@ TEST_CASE("wrong shapes, slices, strides and offsets are named", "[errors]") {
   check_refused(lw::range_slice_descriptor{{0, 1, 0}}, f, f, errc::invalid_slice, {"step 0"});
   const std::vector<lw::range> nine(9);
   check_refused(lw::range_slice_descriptor{nine}, f, f, errc::invalid_slice, {"9 ranges"});
-  check_refused({}, {f.type, std::vector<int>(9, 1)}, f, errc::invalid_shape, {"rank 9"});
+  check_refused({}, {f.type, std::vector<int>(13, 1)}, f, errc::invalid_shape, {"rank 13"});
   check_refused({}, {f.type, {INT64_MAX, 2}}, f, errc::overflow, {"overflow"});
   check_refused({}, placed({1}, 0), f, errc::invalid_shape, {"1 strides"});
   check_refused({}, placed({}, -1), f, errc::out_of_bounds, {"input", "-1"});

@@ -176,7 +176,7 @@ def test_types_that_numpy_may_not_export():
     ("float32", {"device_type": 2}, "device CUDA"),
     ("float32", {"device_type": 8}, "device Metal"),
     ("float32", {"device_type": 99}, "type 99"),
-    ("float32", {"ndim": 9}, "rank 9"),
+    ("float32", {"ndim": 13}, "rank 13"),
     ("float32", {"shape": None}, "shape is null"),
     ("float32", {"data": None}, "data is null"),
 ])

@@ -58,7 +58,7 @@ TEST_CASE("a view that was described wrongly keeps its error", "[views]") {
   check_bad_view(lw::view_as<float>(nullptr, {3}), errc::null_data, {"null"});
   check_bad_view(lw::view(x, {-2, -3}), errc::invalid_shape, {"axis 0", "-2"});
   check_bad_view(lw::strided_view(x.data(), {-1}, {1}), errc::invalid_shape, {"axis 0", "-1"});
-  check_bad_view(lw::view(x, std::vector<int>(9, 1)), errc::invalid_shape, {"rank 9"});
+  check_bad_view(lw::view(x, std::vector<int>(13, 1)), errc::invalid_shape, {"rank 13"});
   check_bad_view(lw::strided_view(x.data(), {2, 3}, {1}), errc::invalid_shape,
                  {"1 stride", "rank 2"});
   check_bad_view(lw::view(x, {huge, 4}), errc::overflow, {"overflow"});

@@ -8,13 +8,12 @@
 #include "../core/layout.hpp"
 #include "../core/part.hpp"
 #include "../core/quantization.hpp"
+#include "../core/stack.hpp"
 #include "../core/status.hpp"
 #include "call.hpp"
 #include "plan.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
-
-inline constexpr std::int64_t cache_line = 64;
 
 // A run of elements, numbered in the order of a plan.
 struct share {
@@ -86,9 +85,10 @@ LANEWISE_FOLDS share share_of(const plan& p, const std::byte* out, const part& w
 inline status check_channels_in(const call& c, const plan& p, share work) noexcept {
   while (work.count != 0) {
     const box b = take_box(p, work);
-    for (int i = 0, scales = p.tensors; i < p.tensors; ++i) {
+    for (int i = 0; i < p.tensors; ++i) {
       const channel_map* const map = c.tensors[i].channels;
       if (map == nullptr) continue;
+      const int scales = scales_operand(c, i);
       std::int64_t first = map->step == 0 ? 0 : b.offset(p, scales) / (4 * map->step);
       std::int64_t count = 1;
       for (int axis = 0; axis < p.rank; ++axis) {
@@ -99,7 +99,6 @@ inline status check_channels_in(const call& c, const plan& p, share work) noexce
       const status s =
           check_channels(*map, first, count, c.tensors[i].limits, i < c.inputs, c.name(i));
       if (!s.ok()) return s;
-      scales += 2;
     }
   }
   return {};

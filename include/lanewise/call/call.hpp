@@ -17,6 +17,29 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 
 inline constexpr int max_tensors = max_inputs + max_outputs;
 
+// The operands of a call are its tensors, and then two more inputs for each tensor that is
+// quantized per axis: its scales (float) and its zero points (int32), broadcast like any other.
+inline constexpr int max_operands = 3 * max_tensors;
+
+// A set of operands, with one bit for each.
+using operand_set = std::uint32_t;
+
+LANEWISE_FOLDS constexpr bool contains(operand_set set, int operand) noexcept {
+  return (set >> operand & 1U) != 0;
+}
+
+template <std::size_t Count>
+consteval operand_set set_of(const bool (&members)[Count]) {
+  operand_set set = 0;
+  for (std::size_t i = 0; i < Count; ++i) set |= operand_set{members[i]} << i;
+  return set;
+}
+
+// The operand that holds the scales of one of so many tensors. Its zero points are the next.
+LANEWISE_FOLDS constexpr int scales_operand(operand_set per_axis, int tensors, int index) noexcept {
+  return tensors + 2 * __builtin_popcount(per_axis & ((1U << index) - 1));
+}
+
 // An input or an output. It borrows all that it points to.
 struct tensor {
   const layout* where;
@@ -45,10 +68,22 @@ struct call {
   [[nodiscard]] LANEWISE_FOLDS const layout& result() const noexcept {
     return *tensors[inputs].where;
   }
+  [[nodiscard]] LANEWISE_FOLDS operand_set per_axis() const noexcept {
+    operand_set set = 0;
+    for (int i = 0; i < count(); ++i) set |= operand_set{tensors[i].channels != nullptr} << i;
+    return set;
+  }
+  [[nodiscard]] LANEWISE_FOLDS int operands() const noexcept {
+    return scales_operand(per_axis(), count(), count());
+  }
   [[nodiscard]] const char* name(int index) const noexcept {
     return tensor_name(index, inputs, outputs);
   }
 };
+
+inline int scales_operand(const call& c, int index) noexcept {
+  return scales_operand(c.per_axis(), c.count(), index);
+}
 
 // Widens `common` to take in `next`, by NumPy's rules. Axes are counted in the wider of the two.
 inline status broadcast_shapes(shape& common, const shape& next, const char* name) noexcept {

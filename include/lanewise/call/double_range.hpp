@@ -66,8 +66,7 @@ inline status check_inputs_in_double(const call& c, const plan& p, std::byte* co
 inline status check_inputs_in_double(const call& c, std::byte* const* starts) noexcept {
   for (int i = 0; i < c.inputs; ++i) {
     if (c.tensors[i].integer_bits < 64) continue;
-    const tensor twice[] = {c.tensors[i], c.tensors[i]};
-    const plan p{call{twice, 1, 1}};
+    const plan_for<1> p{call{&c.tensors[i], 0, 1}};
     for (std::int64_t first = 0; first < p.elements; first += p.extents[0]) {
       share row{first, 1};
       const status s = check_double_range(c, i, starts[i] + take_box(p, row).offset(p, 0),

@@ -12,22 +12,14 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// The operands of a call are its tensors, and then two more inputs for each tensor that is
-// quantized per axis: its scales (float) and its zero points (int32), broadcast like any other.
-inline constexpr int max_operands = 3 * max_tensors;
-
-// The operand that holds a tensor's scales, if it has any. Its zero points are the next.
-inline int scales_operand(const call& c, int tensor) noexcept {
-  int operand = c.count();
-  for (int i = 0; i < tensor; ++i) operand += c.tensors[i].channels != nullptr ? 2 : 0;
-  return operand;
-}
-
 // A set of axes, with one bit for each.
 using axis_set = std::uint32_t;
 
 // The first output is written in rising order of address, over as few axes as the layouts allow.
-// An operand that is broadcast along an axis has a step of 0 there.
+// An operand that is broadcast along an axis has a step of 0 there. For example, floats of shape
+// [2, 3, 8] plus a bias of [8] give the extents {8, 6}, and the steps {4, 32}, {4, 0} and {4, 32}.
+//
+// A plan borrows the room for its operands, so that a call pays only for those that it has.
 struct plan {
   // All in bytes.
   struct operand {
@@ -42,12 +34,13 @@ struct plan {
   int count;  // of operands
   std::int64_t elements;
   std::int64_t extents[max_rank];  // innermost first: the columns, then the rows
-  operand operands[max_operands];
+  operand* operands;
 
-  plan() = default;  // for a caller that fills it in
+  // For a caller that fills it in.
+  explicit plan(operand* room) noexcept : operands{room} {}
 
   // The call has passed check_layouts.
-  explicit plan(const call& c) noexcept : elements{c.result().elements} {
+  plan(operand* room, const call& c) noexcept : elements{c.result().elements}, operands{room} {
     start(c);
     const layout& out = c.result();
     int order[max_rank];
@@ -59,17 +52,17 @@ struct plan {
         order[at] = order[at - 1];
       order[at] = axis;
     }
-    for (int i = 0; i < kept; ++i)
-      append(c, order[i], out.extents[order[i]], out.steps[order[i]] < 0);
+    for (int i = 0; i < kept; ++i) append(c, out.extents, order[i], out.steps[order[i]] < 0);
     finish();
   }
 
   // Walks some axes of a shape that all tensors broadcast to, in row-major order.
-  plan(const call& c, const shape& whole, axis_set axes) noexcept : elements{1} {
+  plan(operand* room, const call& c, const shape& whole, axis_set axes) noexcept
+      : elements{1}, operands{room} {
     start(c);
     for (int axis = whole.rank() - 1; axis >= 0; --axis) {
       if ((axes >> axis & 1U) == 0 || whole[axis] == 1) continue;
-      append(c, axis, whole[axis], false);
+      append(c, whole, axis, false);
       elements *= whole[axis];
     }
     finish();
@@ -88,42 +81,26 @@ struct plan {
     return index >= inputs && index < tensors;
   }
 
-  // Of one element of each operand.
-  [[nodiscard]] std::int64_t element_bytes() const noexcept {
-    std::int64_t total = 0;
-    for (int i = 0; i < count; ++i) total += operands[i].size;
-    return total;
-  }
-
-  // Whether an operand is walked without a gap from end to end.
-  [[nodiscard]] bool is_dense(int index) const noexcept {
-    std::int64_t next = operands[index].size;
-    for (int axis = 0; axis < rank; next *= extents[axis++]) {
-      if (extents[axis] > 1 && operands[index].steps[axis] != next) return false;
-    }
-    return true;
-  }
+ protected:
+  // A copy would share the room; see plan_for.
+  plan(const plan&) = default;
+  plan& operator=(const plan&) = default;
 
  private:
   LANEWISE_FOLDS void start(const call& c) noexcept {
     rank = 0;
     inputs = c.inputs;
-    count = tensors = c.count();
-    const auto set = [&](int index, std::int64_t size) {
-      operands[index].size = size;
-      operands[index].origin = 0;
-    };
-    for (int i = 0; i < tensors; ++i) {
-      set(i, c.tensors[i].element_size);
-      if (c.tensors[i].channels == nullptr) continue;
-      set(count++, 4);
-      set(count++, 4);
+    tensors = c.count();
+    count = c.operands();
+    for (int i = 0; i < count; ++i) {
+      operands[i].size = i < tensors ? c.tensors[i].element_size : 4;
+      operands[i].origin = 0;
     }
   }
 
-  // Adds an axis of the output, or merges it into the one before if every operand continues there.
-  void append(const call& c, int axis, std::int64_t extent, bool backwards) noexcept {
-    const layout& out = c.result();
+  // Adds an axis of `whole`, or merges it into the one before if every operand continues there.
+  void append(const call& c, const shape& whole, int axis, bool backwards) noexcept {
+    const std::int64_t extent = whole[axis];
     bool continues = rank > 0;
     const auto set = [&](int index, std::int64_t step) {
       operand& o = operands[index];
@@ -131,15 +108,15 @@ struct plan {
       o.steps[rank] = backwards ? -step : step;
       continues = continues && o.steps[rank] == o.steps[rank - 1] * extents[rank - 1];
     };
-    for (int i = 0, next = tensors; i < tensors; ++i) {
+    for (int i = 0; i < tensors; ++i) {
       const tensor& t = c.tensors[i];
-      const int own = axis - out.extents.rank() + t.where->extents.rank();
+      const int own = axis - whole.rank() + t.where->extents.rank();
       const bool varies = own >= 0 && t.where->extents[own] != 1;
       set(i, varies ? t.where->steps[own] * t.element_size : 0);
       if (t.channels == nullptr) continue;
       const std::int64_t step = varies && t.channels->axis == own ? 4 * t.channels->step : 0;
-      set(next++, step);
-      set(next++, t.channels->zero_points == nullptr ? 0 : step);
+      set(scales_operand(c, i), step);
+      set(scales_operand(c, i) + 1, t.channels->zero_points == nullptr ? 0 : step);
     }
     if (continues) {
       extents[rank - 1] *= extent;
@@ -149,6 +126,29 @@ struct plan {
   }
 };
 
+template <int Operands>
+struct plan_room {
+  plan::operand room[std::size_t{Operands}];
+};
+
+// A plan with room of its own.
+template <int Operands = max_operands>
+class plan_for : plan_room<Operands>, public plan {
+ public:
+  plan_for() noexcept : plan{this->room} {}
+  explicit plan_for(const call& c) noexcept : plan{this->room, c} {}
+  plan_for(const call& c, const shape& whole, axis_set axes) noexcept
+      : plan{this->room, c, whole, axes} {}
+
+  explicit plan_for(const plan& other) noexcept : plan{other} {
+    __builtin_memcpy(this->room, operands, sizeof(operand) * static_cast<std::size_t>(count));
+    operands = this->room;
+  }
+  plan_for(const plan_for& other) noexcept : plan_for{static_cast<const plan&>(other)} {}
+  plan_for& operator=(const plan_for&) = delete;
+  ~plan_for() = default;
+};
+
 // Follows the addresses of a call's tensors with those of its other operands. Inputs are never
 // written, though one array holds all.
 inline void add_channel_starts(const call& c, std::byte** starts) noexcept {
@@ -156,11 +156,12 @@ inline void add_channel_starts(const call& c, std::byte** starts) noexcept {
   const auto address = [](const void* array) {
     return static_cast<std::byte*>(const_cast<void*>(array));
   };
-  for (int i = 0, next = c.count(); i < c.count(); ++i) {
+  for (int i = 0; i < c.count(); ++i) {
     const channel_map* const map = c.tensors[i].channels;
     if (map == nullptr) continue;
-    starts[next++] = address(map->scales);
-    starts[next++] = address(map->zero_points == nullptr ? &zero : map->zero_points);
+    std::byte** const own = starts + scales_operand(c, i);
+    own[0] = address(map->scales);
+    own[1] = address(map->zero_points == nullptr ? &zero : map->zero_points);
   }
 }
 

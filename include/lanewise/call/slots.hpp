@@ -22,8 +22,8 @@ template <class Argument>
 concept slot_argument = destination<Argument> || std::same_as<Argument, part>;
 
 template <std::size_t Index, class First, class... Others>
-LANEWISE_FOLDS constexpr const auto& nth([[maybe_unused]] const First& first,
-                                         [[maybe_unused]] const Others&... others) noexcept {
+LANEWISE_FOLDS constexpr auto& nth([[maybe_unused]] First& first,
+                                   [[maybe_unused]] Others&... others) noexcept {
   if constexpr (Index == 0) {
     return first;
   } else {

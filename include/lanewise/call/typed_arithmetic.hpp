@@ -18,6 +18,9 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 template <class...>
 struct type_list {};
 
+template <class... View>
+using formats_of = type_list<typename View::format_type...>;
+
 template <class V, class>
 using lanes_for = V;
 

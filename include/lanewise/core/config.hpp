@@ -14,8 +14,10 @@
 // For the checks of a call, most of which fold away where the caller's shape is known.
 #ifdef __OPTIMIZE__
 #define LANEWISE_FOLDS [[gnu::always_inline]] inline
+#define LANEWISE_FOLDS_LAMBDA __attribute__((always_inline))
 #else
 #define LANEWISE_FOLDS inline
+#define LANEWISE_FOLDS_LAMBDA
 #endif
 
 // For the steps of a kernel, which pay only if their vectors stay in registers. Kernels are

@@ -90,6 +90,11 @@ LANEWISE_INLINE constexpr T lesser(T a, T b) noexcept {
   return b < a ? b : a;
 }
 
+template <class T>
+LANEWISE_INLINE constexpr T larger(T a, T b) noexcept {
+  return a < b ? b : a;
+}
+
 LANEWISE_INLINE constexpr std::int64_t magnitude(std::int64_t n) noexcept { return n < 0 ? -n : n; }
 
 inline layout strided_layout(const shape& extents, const strides& steps,

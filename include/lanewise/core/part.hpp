@@ -20,6 +20,10 @@ struct part {
   LANEWISE_SHARED constexpr part(I which, N of) noexcept
       : index{detail::saturate_index(which)}, count{detail::saturate_index(of)} {}
 
+  [[nodiscard]] LANEWISE_SHARED constexpr bool is_whole() const noexcept {
+    return index == 0 && count == 1;
+  }
+
   LANEWISE_SHARED constexpr lanewise::status status() const noexcept {
     if (index >= 0 && index < count) return {};
     return {errc::invalid_argument, "there is no part {} of {}: the index runs from 0 to count - 1",

@@ -12,7 +12,7 @@
 
 namespace lanewise {
 
-inline constexpr int max_rank = 8;
+inline constexpr int max_rank = 12;
 
 namespace detail {
 

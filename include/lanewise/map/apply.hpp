@@ -7,6 +7,7 @@
 #include "../core/part.hpp"
 #include "../core/status.hpp"
 #include "../lanes/native.hpp"
+#include "../lanes/upper_halves.hpp"
 #include "../views/outputs.hpp"
 #include "../views/tensor_view.hpp"
 #include "misuse.hpp"
@@ -15,29 +16,28 @@
 namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
+// What from_slots calls for apply.
 template <class B>
 struct applying {
   template <class Op, class Out, class... In>
   LANEWISE_FOLDS static status run(const Op& op, const part& which, const Out& out,
                                    const In&... in) {
+    const upper_halves_guard guard;
     if constexpr (!any_view<Out>) {
       using First = decltype(out.first);
       using Second = decltype(out.second);
       if constexpr (report_misuse<B, Op, ending::stored, true, First, Second, In...>()) {
-        return run_typed_call<B>(type_list<In...>{}, type_list<First, Second>{}, op, which, in...,
-                                 out.first, out.second);
+        return run_typed_call<B, formats_of<In...>, formats_of<First, Second>>(
+            op, which, in..., out.first, out.second);
       }
     } else if constexpr (report_misuse<B, Op, ending::stored, false, Out, Out, In...>()) {
-      return on_stored_bits(applying{which}, op, out, in...);
+      const auto use = [&]<class To, class... From>(const Op& own, const To& to,
+                                                    const From&... from) LANEWISE_FOLDS_LAMBDA {
+        return run_typed_call<B, formats_of<From...>, formats_of<To>>(own, which, from..., to);
+      };
+      return on_stored_bits(use, op, out, in...);
     }
     return {};
-  }
-
-  const part& which;
-
-  template <class Op, class Out, class... In>
-  LANEWISE_FOLDS status operator()(const Op& op, const Out& out, const In&... in) const {
-    return run_typed_call<B>(type_list<In...>{}, type_list<Out>{}, op, which, in..., out);
   }
 };
 

@@ -17,9 +17,34 @@
 #include "../ops/identity.hpp"
 #include "../views/tensor_view.hpp"
 #include "apply.hpp"
-#include "walk.hpp"
+#include "copy_walk.hpp"
 
 namespace lanewise {
+namespace detail::inline LANEWISE_ISA {
+
+// Copies a call's input to its output, bit for bit. It is compiled once for each size of element.
+template <class B, size_set Size>
+[[gnu::noinline]] status check_and_copy(const tensor* both, std::byte** starts, const part& which) {
+  const upper_halves_guard guard;
+  const call c{both, 1, 1};
+  if constexpr (!small_code) {
+    small_call<2> small;
+    if (which.is_whole() && small.find(c) && copy_small<B, Size>(small, starts)) return {};
+  }
+  if (const status s = check_call(c, starts, which); !s.ok()) return s;
+  const plan_for<2> p{c};
+  run_copy<B, Size>(p, starts, share_of(p, starts[1], which));
+  return {};
+}
+
+// The scales are no operands of such a copy.
+template <class T, class Format>
+LANEWISE_FOLDS tensor bits_of_view(const tensor_view<T, Format>& v) noexcept {
+  return {&view_access::layout_of(v), sizeof(T), nullptr, nullptr, {}, 0, alignof(T)};
+}
+
+}  // namespace detail::inline LANEWISE_ISA
+
 inline namespace LANEWISE_ISA {
 
 // Bit for bit, for any trivially copyable element, when type, scale and zero point agree; else as
@@ -28,20 +53,12 @@ template <class Backend = native, class T, class In, class U, class Out>
 status copy(const tensor_view<T, In>& in, const tensor_view<U, Out>& out, const part& which = {}) {
   constexpr bool always_agree = std::same_as<In, Out> && std::is_empty_v<In>;
   if constexpr (std::same_as<typename In::storage, typename Out::storage> && !std::is_const_v<U>) {
-    // The scales are no operands of a copy.
-    const detail::tensor tensors[] = {
-        {&detail::view_access::layout_of(in), sizeof(T), {}, {}, {}},
-        {&detail::view_access::layout_of(out), sizeof(T), {}, {}, {}, 0, alignof(T)}};
-    const detail::call call{tensors, 1, 1};
-    std::byte* const starts[] = {detail::start_of(in), detail::start_of(out)};
-    if (const status s = detail::check_call(call, starts, which);
-        !s.ok() || call.result().elements == 0)
-      return s;
-    if (always_agree || detail::same_meaning(in.format(), out.format(), out.shape())) {
-      const detail::plan plan{call};
-      detail::run_copy<Backend, detail::size_set_of(sizeof(T))>(
-          plan, starts, detail::share_of(plan, starts[1], which));
-      return {};
+    // Shapes that differ are an error, and empty ones have no scales to compare.
+    if (always_agree || !(in.shape() == out.shape()) || out.shape().elements() == 0 ||
+        detail::same_meaning(in.format(), out.format(), out.shape())) {
+      const detail::tensor both[] = {detail::bits_of_view(in), detail::bits_of_view(out)};
+      std::byte* starts[] = {detail::start_of(in), detail::start_of(out)};
+      return detail::check_and_copy<Backend, detail::size_set_of(sizeof(T))>(both, starts, which);
     }
   }
   if constexpr (always_agree && !std::is_const_v<U>) {

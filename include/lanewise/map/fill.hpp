@@ -40,16 +40,23 @@ LANEWISE_FOLDS auto encode_number(const Format& format, N value) {
   return read_element<S>(stored);
 }
 
-template <class B, class T>
-LANEWISE_FOLDS void fill_row(std::byte* to, std::int64_t count, const T& value) {
-  constexpr std::int64_t size = sizeof(T);
-  const auto* const from = reinterpret_cast<const std::byte*>(&value);
-  if constexpr (B::width > 1 && size_set_of(size) != 0) {
-    using S = channel_shuffles_for<B, sizeof(T)>;
-    if (count >= S::per_vector) return spread_row<S>(to, count * size, from);
+// Fills a view that is one row of at least a vector, and says whether it was.
+template <class B, class S>
+LANEWISE_FOLDS bool fill_row([[maybe_unused]] const tensor& out, [[maybe_unused]] std::byte* start,
+                             [[maybe_unused]] const S& value) {
+  if constexpr (B::width > 1 && size_set_of(sizeof(S)) != 0 && !small_code) {
+    using Vectors = channel_shuffles_for<B, sizeof(S)>;
+    small_call<1> small;
+    bool in_place = false;
+    if (small.find_row({&out, 0, 1}) && small.columns() >= Vectors::per_vector &&
+        small.suits(&start, 0, 1, in_place)) {
+      const upper_halves_guard guard;
+      spread_row<Vectors>(start, small.columns() * small.sizes[0],
+                          reinterpret_cast<const std::byte*>(&value));
+      return true;
+    }
   }
-  line_shuffle unused;
-  move_rectangle<B, size_set_of(size)>({to, from, {size, 0}, {0, 0}, count, 1, size}, unused);
+  return false;
 }
 
 }  // namespace detail::inline LANEWISE_ISA
@@ -77,16 +84,12 @@ status fill(const tensor_view<T, Format>& out, N value, const part& which = {}) 
         return s;
     }
     const auto stored = detail::encode_number(out.format(), value);
-    const detail::layout& places = *lowered.where;
-    if (places.dense && places.elements != 0 &&
-        reinterpret_cast<std::uintptr_t>(out.data()) % alignof(T) == 0 && which.index == 0 &&
-        which.count == 1) {
-      detail::fill_row<Backend>(detail::start_of(out), places.elements, stored);
+    if (which.is_whole() && detail::fill_row<Backend>(lowered, detail::start_of(out), stored))
       return {};
-    }
     return lanewise::copy<Backend>(
         everywhere(stored),
-        detail::view_access::make(out.data(), plain<typename Format::storage>{}, places), which);
+        detail::view_access::make(out.data(), plain<typename Format::storage>{}, *lowered.where),
+        which);
   } else {
     return {};
   }

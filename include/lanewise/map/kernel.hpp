@@ -1,26 +1,25 @@
-// A call's inner loop with its types erased, so that the loops around it are compiled once.
+// A kernel is a call's inner loop. Its types are erased, so that the loops around it are compiled
+// once, and not for each op and set of formats.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
+#include "../call/call.hpp"
 #include "../core/config.hpp"
-#include "../lanes/memory.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
 inline constexpr std::int64_t max_block = 64;
 inline constexpr std::int64_t max_element_size = 16;
 
-// A set of operands, with one bit for each.
-using operand_set = std::uint32_t;
+// The stack that a walk and its kernel may use for buffers. It leaves room for a long op's own
+// frame within 16 KiB. A chip without SIMD gains little from long tiles, and often has less.
+template <class B>
+inline constexpr std::int64_t usual_room = B::width == 1 ? 3072 : 8192;
 
-LANEWISE_FOLDS constexpr bool contains(operand_set set, int operand) noexcept {
-  return (set >> operand & 1U) != 0;
-}
-
-// The inputs whose rows are not contiguous, but which a kernel can still read where they lie.
-struct sparse_inputs {
+// The operands whose rows are not contiguous, but which a kernel can still take where they lie.
+struct sparse_operands {
   operand_set constant = 0;     // one element stands for a whole row
   operand_set alternating = 0;  // every second element, as one channel of two
 
@@ -32,71 +31,104 @@ struct sparse_inputs {
   }
 };
 
-// One run of a kernel, over rows of contiguous elements. The arrays have an entry for each operand.
-//
-// A row has at least one block. If it ends in less than a block, the kernel moves that last block
-// back to overlap the one before, so such rows cannot be in place.
+// One run of a kernel, over rows that it `covers`. The arrays have an entry for each operand.
 struct pass {
   std::byte* const* at;
   std::int64_t columns;
   std::int64_t rows = 1;
   const std::int64_t* pitches = nullptr;  // bytes from row to row
-  sparse_inputs sparse{};
+  sparse_operands sparse{};
   // If not null, each input is prefetched this many bytes further on.
   const std::int64_t* lookaheads = nullptr;
-  bool stream = false;  // bypass the cache; only for whole blocks of aligned outputs
+  bool stream = false;    // bypass the cache; only for whole blocks of aligned outputs
+  bool in_place = false;  // an output is an input, so no element may be met twice
 };
 
-// Whether a pass may have rows of this length.
-LANEWISE_FOLDS bool covers_row(std::int64_t block, std::int64_t columns, bool in_place) noexcept {
-  return columns >= block && (!in_place || (columns & (block - 1)) == 0);
-}
-
+struct kernel;
 struct dry_run;
 
-struct kernel {
+// What a kernel's loop can take. It follows from types alone.
+struct kernel_traits {
+  std::int64_t block;  // elements that it takes at once: a power of two, up to max_block
+  // The inputs that may be constant or alternating. Two outputs may alternate only as a pair, the
+  // second between the elements of the first.
+  sparse_operands takes{};
+  // These may be constant too, if all of them are and no other operand is sparse.
+  operand_set takes_by_row = 0;
+  operand_set pads_with_ones = 0;  // inputs to pad with float_padding, and not with 0
+  bool takes_partial = false;      // it loads and stores part of a block itself
+
+  // If not null, a loop whose block is one register. It takes any input as a constant, and is the
+  // quicker one for rows below `register_rows` that are no whole number of blocks.
+  void (*run_by_register)(const kernel&, const pass&) = nullptr;
+  const kernel_traits* by_register = nullptr;
+  std::int64_t register_rows = 0;
+
+  // Whether it can take a row of this length without the help of pass_runner.
+  [[nodiscard]] LANEWISE_FOLDS bool covers(std::int64_t columns, bool in_place) const noexcept {
+    return takes_partial || (columns >= block && (!in_place || (columns & (block - 1)) == 0));
+  }
+};
+
+struct kernel : kernel_traits {
   void (*run)(const kernel&, const pass&);
   const void* op;
   const void* const* formats;  // one for each tensor; see format_address
-  std::int64_t block;          // elements that it takes at once: a power of two, up to max_block
-  sparse_inputs takes;         // inputs that may be so in a pass
-  operand_set pads_with_ones;  // inputs whose partial blocks are filled with float_padding, not 0
-  // If not null, the same with a block of one register, for short rows that `block` does not
-  // divide.
-  void (*run_by_register)(const kernel&, const pass&) = nullptr;
-  std::int64_t register_block = 0;
-  dry_run* dry = nullptr;  // if not null, it checks the results, and none is stored
+  std::int64_t room;           // see usual_room
+  dry_run* dry = nullptr;      // if not null, it checks the results, and none is stored
 
-  // Whether that one is quicker for rows of this length.
-  [[nodiscard]] LANEWISE_FOLDS bool prefers_registers(std::int64_t columns) const noexcept {
-    return run_by_register != nullptr && columns >= register_block && columns < 8 * block &&
-           (columns & (block - 1)) != 0;
-  }
-  [[nodiscard]] LANEWISE_FOLDS kernel by_register() const noexcept {
-    return {run_by_register, op, formats, register_block, {takes.constant}, pads_with_ones};
+  LANEWISE_FOLDS void use_registers() noexcept {
+    run = run_by_register;
+    static_cast<kernel_traits&>(*this) = *by_register;
   }
 };
 
 // As a float of any size, these bytes are near 1, where no op takes its rare path.
 inline constexpr std::uint8_t float_padding = 0x3f;
 
-// Calls step(column) for each block of a pass, and next_row() between the rows.
-template <std::int64_t Block, class Step, class NextRow>
-LANEWISE_INLINE void each_block(const pass& p, const Step& step, const NextRow& next_row) {
-  const std::int64_t last = p.columns - Block;
-  for (std::int64_t rows = p.rows, column = 0;;) {
-    do {
-      step(column);
-      column += Block;
-    } while (column <= last);
-    if (Block > 1 && column != last + Block) {
-      column = last;
-    } else if (--rows != 0) {
-      next_row();
-      column = 0;
-    } else {
-      return;
+// The loop of every kernel. step() does the block that the operands are at, advance(n) moves them
+// by n columns, and next_row() by a row.
+//
+// What is left of a row after its whole blocks is its tail, of which there are two kinds. Both go
+// through the same arithmetic as the rest, so a result never depends on its position.
+//   Overlapping: one more whole block ends with the row. With blocks of 32, a row of 70 is done as
+//     0 to 31, 32 to 63, and 38 to 69. That takes a row of at least a block, which is not in place.
+//   Partial: only the tail's own elements are loaded and stored, and the other lanes hold padding.
+//     partial(n) does that, if the kernel has it, and else pass_runner::run_padded.
+template <std::int64_t Block, class Step, class Advance, class NextRow,
+          class Partial = std::nullptr_t>
+LANEWISE_INLINE void each_block(const pass& p, const Step& step, const Advance& advance,
+                                const NextRow& next_row, const Partial& partial = {}) {
+  constexpr bool has_partial = requires { partial(1); };
+  const auto blocks = static_cast<std::size_t>(p.columns) / Block;
+  const std::int64_t tail = p.columns & (Block - 1);
+  const bool overlaps = !has_partial || (blocks != 0 && !p.in_place);
+  const std::int64_t walked = overlaps ? p.columns : p.columns - tail;
+  std::size_t count = blocks;
+  for (std::int64_t rows = p.rows, left = tail;;) {
+    if (!has_partial || count != 0) {
+#ifdef __clang__
+#pragma nounroll
+#endif
+      do {
+        step();
+        advance(Block);
+      } while (--count != 0);
     }
+    if (left != 0 && overlaps) {
+      advance(left - Block);
+      count = 1;
+      left = 0;
+      continue;
+    }
+    if constexpr (has_partial) {
+      if (left != 0) partial(left);
+    }
+    if (--rows == 0) return;
+    advance(-walked);
+    next_row();
+    count = blocks;
+    left = tail;
   }
 }
 

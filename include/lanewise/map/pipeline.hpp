@@ -10,13 +10,22 @@
 #include "../call/typed_arithmetic.hpp"
 #include "../codecs/per_axis.hpp"
 #include "../core/config.hpp"
-#include "../lanes/exact_ints.hpp"
-#include "../lanes/scalar.hpp"
+#include "../lanes/one_register.hpp"
+#include "../ops/chain.hpp"
 #include "../ops/op.hpp"
 #include "kernel.hpp"
 #include "ports.hpp"
+#include "register_loop.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
+
+// One loop would do for every pass, but it asks in each block how each operand lies, which slows a
+// short op. So a kernel may also have loops for the commonest cases.
+enum class loop_kind : std::uint8_t {
+  general,
+  by_row,      // a tensor, and one number for each of its rows from every other input
+  contiguous,  // no operand is sparse
+};
 
 // V is the type of the values that the op sees.
 template <class V, class Op, class Inputs, class Outputs>
@@ -27,107 +36,177 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
   using B = typename V::backend;
   static constexpr int inputs = sizeof...(In);
   static constexpr int tensors = inputs + sizeof...(Out);
-  static constexpr int operands =
-      tensors + 2 * ((per_axis_format<In> + ...) + (per_axis_format<Out> + ...));
+  static constexpr operand_set per_axis = set_of({per_axis_format<In>..., per_axis_format<Out>...});
+  static constexpr int operands = scales_operand(per_axis, tensors, tensors);
 
-  // What scales_operand says at run time.
+  // The operand that holds a tensor's scales.
   static consteval int scales_of(std::size_t tensor) {
-    constexpr bool has_scales[] = {per_axis_format<In>..., per_axis_format<Out>...};
-    int index = tensors;
-    for (std::size_t i = 0; i < tensor; ++i) index += has_scales[i] ? 2 : 0;
-    return index;
+    return scales_operand(per_axis, tensors, static_cast<int>(tensor));
   }
 
-  // The kernel borrows the op and the formats. With Specialises, it has a second loop.
+  // The kernel borrows the op and the formats. With Specialises, it has all the loops that may pay.
   template <bool Specialises = false>
   LANEWISE_FOLDS static constexpr kernel erased(const Op* op, const void* const* formats) {
-    constexpr sparse_inputs sparse{constants, set_of({alternates_in_registers<In, B>...})};
-    constexpr operand_set ones = set_of({plain_format<In>...}) | after_tensors(0x55555555U);
-    constexpr bool has_two = Specialises && B::width > 1 && (constants & ~1U) != 0;
-    return {&run<has_two>, op, formats, B::width, sparse, ones};
+    return {traits<Specialises>, &run<Specialises>, op, formats, usual_room<B>};
   }
 
  private:
-  static constexpr operand_set set_of(const bool (&members)[sizeof...(In)]) {
-    operand_set set = 0;
-    for (int i = 0; i < inputs; ++i) set |= operand_set{members[i]} << i;
-    return set;
-  }
+  template <class, class, class, class>
+  friend struct pipeline;
 
-  static constexpr operand_set after_tensors(operand_set pattern) {
-    return (pattern << tensors) & ((1U << operands) - 1);
-  }
+  template <std::size_t Index, class... Format>
+  using format_at_place = std::remove_cvref_t<decltype(nth<Index>(std::declval<Format&>()...))>;
+
+  static constexpr bool is_long = requires { requires Op::is_long; };
+  // Those with an integer meaning, bar pow, are a few instructions.
+  static constexpr bool is_short = integer_op<Op> && !is_long;
+  static constexpr bool is_by_register = B::width > 1 && B::registers == 1 && !has_narrow_lanes<B>;
+  static constexpr operand_set scales = (1U << operands) - (1U << tensors);
 
   // A lone input that is constant is rare, and not worth any code.
   template <class Format>
-  static constexpr bool may_be_constant = inputs > 1 && spreads_in_registers<Format, B>;
-  static constexpr operand_set constants = set_of({may_be_constant<In>...}) | after_tensors(~0U);
+  static constexpr bool may_be_constant = inputs > 1 && (is_by_register && any_lanes<V>
+                                                             ? spreads<Format, B>
+                                                             : spreads_in_registers<Format, B>);
+  static constexpr operand_set constants = set_of({may_be_constant<In>...}) | scales;
+  static constexpr operand_set row_constants = (set_of({spreads<In, B>...}) | scales) & ~1U;
 
-  // The general loop asks in every block how each operand lies. That would slow a short op in the
-  // commonest broadcast, a tensor and some numbers for each of its rows, which has the second loop.
-  template <bool ByRow, std::size_t Index, class Format>
-  static constexpr row_kinds kinds_of{!may_be_constant<Format> || (ByRow && Index == 0)
-                                          ? constancy::never
-                                      : ByRow ? constancy::always
-                                              : constancy::seldom,
-                                      !ByRow && alternates_in_registers<Format, B>};
+  static constexpr bool pairs_inputs = [] {
+    if constexpr (inputs > 1) {
+      using First = format_at_place<0, In...>;
+      return std::same_as<First, format_at_place<1, In...>> && alternates_in_registers<First, B> &&
+             moves_pairs<sizeof(typename First::storage), B>;
+    }
+    return false;
+  }();
+  // No power of two, if the sizes differ.
+  static constexpr std::size_t out_size = (sizeof(typename Out::storage) | ...);
+  static constexpr bool pairs_outputs = sizeof...(Out) == 2 && moves_pairs<out_size, B>;
 
-  template <bool HasTwoLoops>
+  static constexpr sparse_operands takes{
+      constants, set_of({alternates_in_registers<In, B>...}) | (pairs_outputs ? 3U << inputs : 0)};
+  static constexpr bool takes_partial = is_by_register && std::same_as<V, floats<B>> &&
+                                        (std::same_as<In, plain<float>> && ...) &&
+                                        (std::same_as<Out, plain<float>> && ...);
+
+  template <bool Specialises>
+  static constexpr bool has_row_loop =
+      Specialises && !is_long && B::width > 1 && row_constants != 0;
+  // x86 hides a few predicted branches, and Arm's small cores do not.
+  template <bool Specialises>
+  static constexpr bool has_contiguous_loop =
+      Specialises && !is_long && B::width > 1 && !can_stream<B> && takes.both() != 0;
+
+  template <bool Specialises>
+  static consteval kernel_traits find_traits() {
+    // A scale is a float, and the zero point after it is not.
+    kernel_traits k{B::width, takes, has_row_loop<Specialises> ? row_constants : 0,
+                    set_of({plain_format<In>...}) | (scales & 0x55555555U << tensors),
+                    takes_partial};
+    if constexpr (Specialises && B::registers > 1 && std::same_as<V, floats<B>> &&
+                  !has_narrow_lanes<B>) {
+      constexpr bool is_all_floats =
+          (std::same_as<In, plain<float>> && ...) && (std::same_as<Out, plain<float>> && ...);
+      constexpr bool moves_registers = widens_by_register<B> && (loads_by_register<In, B> && ...) &&
+                                       (stores_by_register<Out, B> && ...);
+      if constexpr (!has_library_ops_only<Op>) {
+        if constexpr (moves_registers && inputs > 1 && per_axis == 0) {
+          using loop = register_loop<V, Op, type_list<In...>, type_list<Out...>>;
+          k.run_by_register = &loop::run;
+          k.by_register = &loop::traits;
+          k.register_rows = B::width;
+        }
+      } else if constexpr (is_all_floats || (moves_registers && is_short)) {
+        using narrow = pipeline<floats<one_register<B>>, Op, type_list<In...>, type_list<Out...>>;
+        k.run_by_register = &narrow::template run<is_short>;
+        k.by_register = &narrow::template traits<is_short>;
+        // An overlapping tail of AVX-512 costs a short op as much as some rows of registers do.
+        k.register_rows = B::width * (is_short && B::register_bytes == 64 ? 4 : 1);
+      }
+    }
+    return k;
+  }
+
+  template <bool Specialises>
+  static constexpr kernel_traits traits = find_traits<Specialises>();
+
+  template <bool Specialises>
   [[gnu::noinline, gnu::flatten]] static void run(const kernel& k, const pass& p) {
     [[maybe_unused]] const scope_of<B> scope;
     constexpr std::index_sequence_for<In...> from;
     constexpr std::index_sequence_for<Out...> to;
-    if constexpr (HasTwoLoops) {
-      if (p.sparse.constant == (constants & ~1U) && p.sparse.alternating == 0)
-        return open<true>(k, p, from, to);
+    if constexpr (has_row_loop<Specialises>) {
+      if (p.sparse.constant == row_constants && p.sparse.alternating == 0)
+        return open<loop_kind::by_row>(k, p, from, to);
     }
-    open<false>(k, p, from, to);
+    if constexpr (has_contiguous_loop<Specialises>) {
+      if (p.sparse.both() == 0) return open<loop_kind::contiguous>(k, p, from, to);
+    }
+    open<loop_kind::general>(k, p, from, to);
   }
 
-  template <bool ByRow, std::size_t... From, std::size_t... To>
+  template <loop_kind Loop, std::size_t Index, class Format>
+  static constexpr row_kinds kinds_of =
+      Loop == loop_kind::general
+          ? row_kinds{may_be_constant<Format> ? constancy::seldom : constancy::never,
+                      alternates_in_registers<Format, B>}
+          : row_kinds{Loop == loop_kind::by_row && contains(row_constants, Index)
+                          ? constancy::always
+                          : constancy::never};
+
+  template <loop_kind Loop, std::size_t... From, std::size_t... To>
   LANEWISE_INLINE static void open(const kernel& k, const pass& p, std::index_sequence<From...>,
                                    std::index_sequence<To...>) {
+    constexpr bool by_row = Loop == loop_kind::by_row;
+    constexpr row_kinds out_kinds{constancy::never, Loop == loop_kind::general && pairs_outputs};
     local<Op> op = *static_cast<const Op*>(k.op);
-    loop<port<B, In, false, kinds_of<ByRow, From, In>, ByRow>...>(
+    loop<Loop, port<B, In, false, kinds_of<Loop, From, In>, by_row>...>(
         p, op, {k, p, From, scales_of(From)}...,
-        port<B, Out, true, row_kinds{}, ByRow>{k, p, inputs + To, scales_of(inputs + To)}...);
+        port<B, Out, true, out_kinds, by_row>{k, p, inputs + To, scales_of(inputs + To)}...);
   }
 
-  template <class... InPort, class... OutPort>
+  template <loop_kind Loop, class... InPort, class... OutPort>
   LANEWISE_INLINE static void loop(const pass& p, const Op& op, std::type_identity_t<InPort>... in,
                                    OutPort... out) {
     // A loop over single registers cannot afford to ask.
-    const bool prefetches = can_stream<B> && B::registers > 1 && p.lookaheads != nullptr;
-    const bool stream = B::registers > 1 && p.stream;
-    each_block<B::width>(
-        p,
-        [&](std::int64_t column) LANEWISE_INLINE_LAMBDA {
-          if (prefetches) [[unlikely]] {
-            (in.row.template prefetch<B::width>(p, column), ...);
-          }
-          if constexpr (any_lanes<V>) {
-            write(column, op(in.template read<V>(column)...), stream, out...);
-          } else {
-            write(column, op.evaluate(in.template read<V>(column)...), stream, out...);
-          }
-        },
-        [&]() LANEWISE_INLINE_LAMBDA {
-          (in.next_row(p), ...);
-          (out.next_row(p), ...);
-        });
-  }
+    const bool prefetches = can_stream<B> && !is_by_register && p.lookaheads != nullptr;
+    const bool stream = !is_by_register && p.stream;
+    constexpr bool may_pair = Loop == loop_kind::general && pairs_inputs;
+    bool is_pair = false;
+    if constexpr (may_pair) is_pair = nth<0>(in...).row.pairs_with(nth<1>(in...).row, p);
 
-  template <class Result, class Port>
-  LANEWISE_INLINE static void write(std::int64_t column, const Result& result, bool stream,
-                                    const Port& out) {
-    out.template write<V>(column, result, stream);
-  }
-
-  template <class Pair, class First, class Second>
-  LANEWISE_INLINE static void write(std::int64_t column, const Pair& results, bool stream,
-                                    const First& first, const Second& second) {
-    first.template write<V>(column, results.first, stream);
-    second.template write<V>(column, results.second, stream);
+    const auto compute = [&](const auto&... x) LANEWISE_INLINE_LAMBDA {
+      if constexpr (any_lanes<V>) {
+        return op(x...);
+      } else {
+        return op.evaluate(x...);
+      }
+    };
+    const auto step = [&]() LANEWISE_INLINE_LAMBDA {
+      if (prefetches) [[unlikely]] {
+        (in.row.template prefetch<B::width>(p, 0), ...);
+      }
+      if constexpr (may_pair) {
+        write_results<V>(read_with_pair<V>(compute, is_pair, in...), stream, out...);
+      } else {
+        write_results<V>(compute(in.template read<V>(0)...), stream, out...);
+      }
+    };
+    const auto advance = [&](std::int64_t columns) LANEWISE_INLINE_LAMBDA {
+      (in.advance(columns), ...);
+      (out.advance(columns), ...);
+    };
+    const auto next_row = [&]() LANEWISE_INLINE_LAMBDA {
+      (in.next_row(p), ...);
+      (out.next_row(p), ...);
+    };
+    if constexpr (takes_partial) {
+      each_block<B::width>(p, step, advance, next_row, [&](std::int64_t n) LANEWISE_INLINE_LAMBDA {
+        (store_up_to<B>(out.row.address(0), n, as_values<V>(op(in.read_first(n)...))), ...);
+      });
+    } else {
+      each_block<B::width>(p, step, advance, next_row);
+    }
   }
 };
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "../call/slots.hpp"
 #include "../codecs/block.hpp"
 #include "../codecs/exact_integer.hpp"
 #include "../codecs/per_axis.hpp"
@@ -15,6 +16,7 @@
 #include "../lanes/memory.hpp"
 #include "../ops/op.hpp"
 #include "kernel.hpp"
+#include "operand_row.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
@@ -47,17 +49,13 @@ LANEWISE_INLINE auto format_at([[maybe_unused]] const void* address) -> local<Fo
   }
 }
 
-// Whether a loop expects an operand's rows to be constant. If they may be, it asks in every block.
-enum class constancy : std::uint8_t { never, seldom, mostly, always };
+// Whether a loop can take one element of a format for a whole row.
+template <class Format, class B, class S = typename Format::storage>
+concept spreads = B::width > 1 && (plain_format<Format> || quantized_format<Format>) &&
+                  sizeof(S) == sizeof(unsigned_of_size<sizeof(S)>);
 
-// What a loop expects of an operand's rows, which are otherwise contiguous.
-struct row_kinds {
-  constancy constant = constancy::never;
-  bool alternating = false;
-};
-
-// Whether one element can be spread over lanes with a single instruction. Narrower constants are
-// spread over a tile instead, which costs little as they are narrow.
+// Whether that is a single instruction, which is worth a question in every block. Narrower
+// constants may be staged instead, which costs little as they are narrow.
 template <class Format, class B, class S = typename Format::storage>
 concept spreads_in_registers =
     (std::floating_point<S> || std::same_as<S, std::int32_t>) && decodes_lanes<Format, B>;
@@ -70,60 +68,6 @@ template <class Format, class B>
 concept alternates_in_registers =
     loads_alternating<typename Format::storage, B> && decodes_lanes<Format, B>;
 
-// The current row of an operand whose elements are S.
-template <class S, class B, row_kinds Kinds = row_kinds{}>
-class operand_row {
- public:
-  static constexpr bool is_contiguous = Kinds.constant == constancy::never && !Kinds.alternating;
-
-  LANEWISE_INLINE operand_row(const pass& p, int index)
-      : at_{p.at[index]},
-        index_{index},
-        sparse_{!is_contiguous && contains(p.sparse.both(), index)},
-        constant_{contains(p.sparse.constant, index)} {}
-
-  [[nodiscard]] LANEWISE_INLINE std::byte* address(std::int64_t column) const {
-    std::byte* sum = at_ + column * std::int64_t{sizeof(S)};
-    // With one base for the whole block, Arm moves its registers in pairs.
-    if constexpr (B::width > 1) __asm__("" : "+r"(sum));
-    return sum;
-  }
-
-  [[nodiscard]] LANEWISE_INLINE auto stored([[maybe_unused]] std::int64_t column) const {
-    using result = stored_lanes<S, B>;
-    if constexpr (Kinds.constant == constancy::always) {
-      return result{read_element<S>(at_)};
-    } else {
-      // The odds only order the code, so that the commoner kind of row needs no jump.
-      if (Kinds.constant == constancy::mostly
-              ? __builtin_expect_with_probability(sparse_, true, 0.7)
-              : __builtin_expect_with_probability(sparse_, true, 0.3)) {
-        if constexpr (Kinds.constant != constancy::never) {
-          if (!Kinds.alternating || constant_) return result{read_element<S>(at_)};
-        }
-        if constexpr (Kinds.alternating) return load_alternating<S, B>(address(2 * column));
-      }
-      return load<S, B>(address(column));
-    }
-  }
-
-  template <std::int64_t Block>
-  LANEWISE_INLINE void prefetch([[maybe_unused]] const pass& p,
-                                [[maybe_unused]] std::int64_t column) const {
-    if constexpr (can_stream<B> && Kinds.constant != constancy::always) {
-      if (!sparse_) B::template prefetch<Block * sizeof(S)>(address(column), p.lookaheads[index_]);
-    }
-  }
-
-  LANEWISE_INLINE void next_row(const pass& p) { at_ += p.pitches[index_]; }
-
- private:
-  std::byte* at_;
-  int index_;
-  bool sparse_;
-  bool constant_;
-};
-
 // The format of each block of a tensor. An output may get a form that is quicker over many blocks.
 template <class B, class Format, bool IsOutput, bool ConstantScales>
 struct block_format {
@@ -135,6 +79,7 @@ struct block_format {
       : format(format_at<Format>(address)) {}
 
   [[nodiscard]] LANEWISE_INLINE const auto& at(std::int64_t) const { return format; }
+  LANEWISE_INLINE void advance(std::int64_t) {}
   LANEWISE_INLINE void next_row(const pass&) {}
 };
 
@@ -154,6 +99,10 @@ struct block_format<B, Format, IsOutput, ConstantScales> {
   [[nodiscard]] LANEWISE_INLINE auto at(std::int64_t column) const {
     return quantized_lanes<typename Format::storage, B>{scales.stored(column),
                                                         zero_points.stored(column), rounding};
+  }
+  LANEWISE_INLINE void advance(std::int64_t columns) {
+    scales.advance(columns);
+    zero_points.advance(columns);
   }
   LANEWISE_INLINE void next_row(const pass& p) {
     scales.next_row(p);
@@ -176,21 +125,41 @@ struct port {
   // V is lanes of floats or doubles, or exact_ints.
   template <class V>
   [[nodiscard]] LANEWISE_INLINE V read(std::int64_t column) const {
-    if constexpr (std::same_as<Format, limb_format<V>>) {
-      return Format::read(row.address(column));
-    } else if constexpr (!any_lanes<V>) {
-      return decode_exactly<V, storage>(row.stored(column));
-    } else if constexpr (!decltype(row)::is_contiguous) {
+    if constexpr (decltype(row)::is_contiguous) {
+      return decode<V>(row.address(column), column);
+    } else if constexpr (Kinds.constant != constancy::never && !spreads_in_registers<Format, B>) {
+      if (!row.is_sparse()) return decode<V>(row.address(column), column);
+      block_bytes<sizeof(storage), B> same;
+      same.spread(row.address(0));
+      return decode<V>(same.at, column);
+    } else if constexpr (any_lanes<V>) {
       return decode_lanes<typename V::value_type>(format.at(column), row.stored(column));
     } else {
-      return decode_block<typename V::value_type, B>(format.at(column), row.address(column));
+      return decode_exactly<V, storage>(row.stored(column));
+    }
+  }
+
+  // For floats on lanes of one register.
+  [[nodiscard]] LANEWISE_INLINE floats<B> read_first(std::int64_t count) const {
+    return row.is_sparse() ? read<floats<B>>(0)
+                           : load_up_to<B>(row.address(0), count, float_padding);
+  }
+
+  // A contiguous block, wherever it is, with the scales of that column.
+  template <class V>
+  [[nodiscard]] LANEWISE_INLINE V decode(const std::byte* from, std::int64_t column) const {
+    if constexpr (std::same_as<Format, limb_format<V>>) {
+      return Format::read(from);
+    } else if constexpr (any_lanes<V>) {
+      return decode_block<typename V::value_type, B>(format.at(column), from);
+    } else {
+      return decode_exactly<V, storage>(load<storage, B>(from));
     }
   }
 
   // `result` is what a functor on V gave.
   template <class V, class Result>
-  LANEWISE_INLINE void write(std::int64_t column, const Result& result, bool stream) const {
-    std::byte* const to = row.address(column);
+  LANEWISE_INLINE void encode(std::byte* to, const Result& result, bool stream) const {
     if constexpr (any_mask<Result> && std::same_as<Format, plain<bool>>) {
       store<bool, B>(to, as_values<ints<B>>(result), stream);
     } else if constexpr (writes_limbs<Format, V>) {
@@ -198,8 +167,13 @@ struct port {
     } else if constexpr (!any_lanes<V>) {
       store<storage, B>(to, encode_exactly<storage>(as_values<V>(result)), stream);
     } else {
-      encode_block(format.at(column), to, as_values<V>(result), stream);
+      encode_block(format.at(0), to, as_values<V>(result), stream);
     }
+  }
+
+  LANEWISE_INLINE void advance(std::int64_t columns) {
+    row.advance(columns);
+    format.advance(columns);
   }
 
   LANEWISE_INLINE void next_row(const pass& p) {
@@ -207,5 +181,54 @@ struct port {
     format.next_row(p);
   }
 };
+
+// Returns compute(values...) for the inputs' current block. With `is_pair`, the first two
+// interleave in memory, and are loaded together.
+template <class V, class Port, class... Others>
+LANEWISE_INLINE auto read_with_pair(const auto& compute, bool is_pair, const Port& first,
+                                    const Port& second, const Others&... others) {
+  V a;
+  V b;
+  if (is_pair) {
+    block_pair<sizeof(typename Port::storage), typename V::backend> both;
+    both.split(first.row.address(0));
+    a = first.template decode<V>(both.first.at, 0);
+    b = second.template decode<V>(both.second.at, 0);
+  } else {
+    a = first.template read<V>(0);
+    b = second.template read<V>(0);
+  }
+  return compute(a, b, others.template read<V>(0)...);
+}
+
+// Result `Index` of a functor that has so many.
+template <std::size_t Index, std::size_t Count>
+LANEWISE_INLINE const auto& result_at(const auto& results) {
+  if constexpr (Count == 1) {
+    return results;
+  } else {
+    return nth<Index>(results.first, results.second);
+  }
+}
+
+// Stores the outputs' current block. Two that alternate are a pair, and are stored together.
+template <class V, class Port, class... Second>
+LANEWISE_INLINE void write_results(const auto& results, bool stream, const Port& first,
+                                   const Second&... second) {
+  constexpr std::size_t count = 1 + sizeof...(Second);
+  const auto encode = [&](std::byte* to, auto... second_to) LANEWISE_INLINE_LAMBDA {
+    first.template encode<V>(to, result_at<0, count>(results), stream);
+    (second.template encode<V>(second_to, result_at<1, count>(results), stream), ...);
+  };
+  if constexpr (!decltype(first.row)::is_contiguous) {
+    if (first.row.is_sparse()) {
+      block_pair<sizeof(typename Port::storage), typename V::backend> both;
+      stream = false;
+      encode(both.first.at, both.second.at);
+      return both.merge(first.row.address(0));
+    }
+  }
+  encode(first.row.address(0), second.row.address(0)...);
+}
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

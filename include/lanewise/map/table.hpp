@@ -8,7 +8,7 @@
 #include "../core/config.hpp"
 #include "../lanes/memory.hpp"
 #include "kernel.hpp"
-#include "ports.hpp"
+#include "operand_row.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
@@ -32,13 +32,17 @@ LANEWISE_INLINE void map_bytes(const pass& p, const Map& map) {
   const bool stream = p.stream;
   each_block<max_block>(
       p,
-      [&](std::int64_t column) LANEWISE_INLINE_LAMBDA {
+      [&]() LANEWISE_INLINE_LAMBDA {
         if (prefetches) [[unlikely]] {
-          in.template prefetch<max_block>(p, column);
+          in.template prefetch<max_block>(p, 0);
         }
-        const auto load = [&](int i) { return B::load(in.address(column), i); };
-        store_registers<B>(out.address(column),
-                           map(each_register<max_block / B::register_bytes>(load)), stream);
+        const auto load = [&](int i) { return B::load(in.address(0), i); };
+        store_registers<B>(out.address(0), map(each_register<max_block / B::register_bytes>(load)),
+                           stream);
+      },
+      [&](std::int64_t columns) LANEWISE_INLINE_LAMBDA {
+        in.advance(columns);
+        out.advance(columns);
       },
       [&]() LANEWISE_INLINE_LAMBDA {
         in.next_row(p);
@@ -152,7 +156,7 @@ class result_table {
 
   // The kernel borrows the table.
   [[nodiscard]] LANEWISE_FOLDS kernel erased() const {
-    return {run_, entries_, nullptr, block_, {}, 0};
+    return {{block_}, run_, entries_, nullptr, usual_room<B>};
   }
 
  private:

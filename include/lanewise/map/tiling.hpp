@@ -28,7 +28,9 @@ class tiling {
  public:
   std::int64_t columns;
   std::int64_t rows;
-  stepping steps[max_operands];
+  // In bytes, for each operand.
+  std::int64_t column_steps[max_operands];
+  std::int64_t row_steps[max_operands];
   bool crosswise = false;  // an operand is contiguous down the columns, and not along the rows
 
   tiling(const plan& p, const box& b) noexcept : plan_{p}, box_{b} {
@@ -39,8 +41,13 @@ class tiling {
     rows = row_axis_ < 0 ? 1 : b.extents[row_axis_];
     for (int i = 0; i < p.count; ++i) {
       const std::int64_t* const own = p.operands[i].steps;
-      steps[i] = {own[column_axis_], row_axis_ < 0 ? 0 : own[row_axis_]};
+      column_steps[i] = own[column_axis_];
+      row_steps[i] = row_axis_ < 0 ? 0 : own[row_axis_];
     }
+  }
+
+  [[nodiscard]] LANEWISE_FOLDS stepping steps_of(int operand) const noexcept {
+    return {column_steps[operand], row_steps[operand]};
   }
 
   // Whether a band has more to it than its rows and columns.
@@ -68,7 +75,8 @@ class tiling {
     std::byte* band[max_operands];
     std::byte* at[max_operands];
     for (int i = 0; i < count; ++i) band[i] = starts[i] + box_.offset(plan_, i);
-    std::int64_t index[max_rank] = {};
+    std::int64_t index[max_rank];
+    for (int axis = 0; axis < plan_.rank; ++axis) index[axis] = 0;
     do {
       for (std::int64_t row = 0, band_rows = 0; row < rows; row += band_rows) {
         band_rows = lesser(height, rows - row);
@@ -80,7 +88,7 @@ class tiling {
                     : left - width < least_width && width > least_width ? width - least_width
                                                                         : width;
             for (int i = 0; i < count; ++i)
-              at[i] = band[i] + row * steps[i].row + column * steps[i].column;
+              at[i] = band[i] + row * row_steps[i] + column * column_steps[i];
             visit(visitor, at, taken, band_rows);
           }
         } while (has_axes_between() && advance(column_axis_ + 1, row_axis_, index, band));
@@ -92,14 +100,18 @@ class tiling {
   // The rows run along the axis where an otherwise scattered operand is contiguous, if there is
   // one, and else along the first axis that makes a tile worth its overhead.
   void choose_rows() noexcept {
+    // A tile costs about as much to start as this many elements of a short op.
+    constexpr std::int64_t worthwhile_area = 256;
     std::int64_t area = columns;
     for (int axis = column_axis_ + 1; axis < plan_.rank; ++axis) {
       const std::int64_t extent = box_.extents[axis];
       if (extent == 1) continue;
-      if (row_axis_ < 0 || (area < 256 && extent > box_.extents[row_axis_])) row_axis_ = axis;
+      if (row_axis_ < 0 || (area < worthwhile_area && extent > box_.extents[row_axis_]))
+        row_axis_ = axis;
       area *= extent;
     }
-    const std::int64_t least_area = area < 1024 ? 32 : 128;
+    // Reading crosswise pays on a smaller tile, and all the more if the whole box is small.
+    const std::int64_t least_area = worthwhile_area / (area < 4 * worthwhile_area ? 8 : 2);
     for (int i = 0; i < plan_.tensors && !crosswise; ++i) {
       const plan::operand& o = plan_.operands[i];
       if (magnitude(o.steps[column_axis_]) <= o.size) continue;

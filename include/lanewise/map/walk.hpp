@@ -1,8 +1,5 @@
-// Carries out a plan on the CPU. The typed interface and workloads both end here.
-//
-// Each box is walked in tiles of rows and columns. A kernel reads and writes an operand where it
-// lies if its rows are contiguous, constant or alternating. Any other operand is staged: moved
-// into, or out of, a packed copy of the tile on the stack.
+// Carries out an elementwise plan on the CPU. The typed interface and workloads both end here.
+// Each box of the plan is walked in tiles of rows and columns, which are the passes of a kernel.
 #pragma once
 
 #include <cstddef>
@@ -14,266 +11,144 @@
 #include "../codecs/per_axis.hpp"
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
-#include "../core/part.hpp"
 #include "../move/move.hpp"
 #include "kernel.hpp"
-#include "row_runner.hpp"
+#include "pass_runner.hpp"
+#include "row_classes.hpp"
+#include "staging.hpp"
 #include "tiling.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// A walk that stages its outputs, and checks them with check_double_range instead of storing them.
-struct dry_run {
-  const call& tensors;
-  status found;
-};
-
-// What a walk remembers of a staged operand.
-struct staging {
-  std::byte* tile;
-  // What the tile holds. An operand that repeats from tile to tile is moved only once.
-  const std::byte* source;
-  std::int64_t columns;
-  std::int64_t rows;
-  line_shuffle shuffle;
-};
-
-// A walk's memory. Its caller knows the operands' number and sizes, and keeps it on the stack.
-struct workspace {
-  staging* stagings;   // one for each operand
-  std::byte* scratch;  // see row_runner
-  // For the tiles: max_block elements of each operand, and with SIMD, three times that.
-  std::byte* arena;
-  std::int64_t arena_bytes;
-  move_function move;
-};
+// The hardware follows a longer row than this by itself, but cannot guess where the next short one
+// starts. So calls beyond prefetch_threshold prefetch it.
+inline constexpr std::int64_t short_row_bytes = std::int64_t{32} << 10;
+// A call that touches this many bytes would only flush the last cache, and stores past it.
+inline constexpr std::int64_t stream_threshold = std::int64_t{48} << 20;
+// Such a call also prefetches within a long row, this many bytes ahead. A smaller one loses by it.
+inline constexpr std::int64_t prefetch_distance = 1024;
+// Shorter rows do not stream: their ends, which go through the cache, would be much of them.
+inline constexpr std::int64_t streamed_row_blocks = 16;
 
 // Runs a kernel over one box, all of whose operands it can take where they lie.
 template <class B>
-void run_directly(const row_runner<B>& run, const plan& p, const tiling& tiles,
-                  std::byte* const* starts, sparse_inputs sparse) {
-  const operand_set constants = sparse.constant;
-  std::int64_t pitches[max_operands];
+[[gnu::noinline]] void run_directly(const kernel& k, const operand_list& operands,
+                                    const tiling& tiles, std::byte* const* starts,
+                                    sparse_operands sparse, bool in_place, std::int64_t elements) {
   std::int64_t lookaheads[max_operands];
-  std::int64_t element_bytes = 0;
-  for (int i = 0; i < p.count; ++i) {
-    pitches[i] = tiles.steps[i].row;
-    if (!contains(constants, i) && (pitches[i] != 0 || tiles.rows == 1))
-      element_bytes += run.sizes[i];
-  }
-  const std::int64_t touched = lesser(p.elements, stream_threshold) * element_bytes;
   bool prefetches = false;
-  for (int i = 0; i < p.inputs && can_stream<B> && touched >= prefetch_threshold; ++i) {
-    // The hardware follows a long row, but cannot guess where the next short one starts.
-    const std::int64_t row_bytes = tiles.columns * run.sizes[i];
-    const bool jumps = pitches[i] != 0 && pitches[i] != row_bytes && row_bytes <= short_row_bytes;
-    lookaheads[i] = jumps ? pitches[i] : prefetch_distance;
-    prefetches |= touched >= stream_threshold || (jumps && !contains(constants, i));
+  bool stream = false;
+  if constexpr (can_stream<B>) {
+    std::int64_t element_bytes = 0;
+    for (int i = 0; i < operands.count; ++i) {
+      if (!contains(sparse.constant, i) && (tiles.row_steps[i] != 0 || tiles.rows == 1))
+        element_bytes += operands.sizes[i];
+    }
+    const std::int64_t touched = lesser(elements, stream_threshold) * element_bytes;
+    for (int i = 0; i < operands.inputs && touched >= prefetch_threshold; ++i) {
+      const std::int64_t pitch = tiles.row_steps[i];
+      const std::int64_t row_bytes = tiles.columns * operands.sizes[i];
+      const bool jumps = pitch != 0 && pitch != row_bytes && row_bytes <= short_row_bytes;
+      lookaheads[i] = jumps ? pitch : prefetch_distance;
+      prefetches |= touched >= stream_threshold || (jumps && !contains(sparse.constant, i));
+    }
+    stream = touched >= stream_threshold && !in_place &&
+             (sparse.alternating & operands.outputs()) == 0 &&
+             tiles.columns >= streamed_row_blocks * k.block;
   }
-  const bool stream = can_stream<B> && touched >= stream_threshold && !run.in_place &&
-                      tiles.columns >= long_row_blocks * run.k.block;
-  // Tiles matter only where the same cache lines are met again.
-  const std::int64_t height = tiles.has_axes_between() ? 1 + 2048 / tiles.columns : tiles.rows;
-  tiles.each_tile(
-      starts, {tiles.crosswise ? 4096 : tiles.columns, height, run.k.block},
-      [&](std::byte* const* at, std::int64_t columns, std::int64_t rows) {
-        run({at, columns, rows, pitches, sparse, prefetches ? lookaheads : nullptr, stream});
-      });
+  // Tiles matter only where the same cache lines are met again, and then should fit the L1 cache.
+  constexpr std::int64_t band_elements = 2048;
+  const tile_shape shape{tiles.crosswise ? 2 * band_elements : tiles.columns,
+                         tiles.has_axes_between() ? 1 + band_elements / tiles.columns : tiles.rows,
+                         k.block};
+  const pass_runner<B> run{k, operands};
+  tiles.each_tile(starts, shape,
+                  [&](std::byte* const* at, std::int64_t columns, std::int64_t rows) {
+                    run({at, columns, rows, tiles.row_steps, sparse,
+                         prefetches ? lookaheads : nullptr, stream, in_place});
+                  });
   if constexpr (can_stream<B>) {
     if (stream) B::finish_streaming();
   }
 }
 
-// The same with the kernel's loop for short rows. Its own frame keeps that of staged calls small.
-template <class B>
-[[gnu::noinline]] void run_by_register(const row_runner<B>& run, const plan& p, const tiling& tiles,
-                                       std::byte* const* starts, sparse_inputs sparse) {
-  const kernel narrow = run.k.by_register();
-  run_directly<B>({narrow, run.sizes, p.count, p.inputs, p.tensors, run.in_place, run.scratch}, p,
-                  tiles, starts, sparse);
+// Whether to take a tile's rows as one long row, which then has one tail and not one for each. That
+// needs operands without gaps, and so may stage more of them.
+//   is_free: only operands that repeat would be staged for it, and those once.
+//   pads: each row's tail would be a partial one.
+constexpr bool joins_rows(std::int64_t columns, std::int64_t block, bool is_free, bool pads) {
+  // Beyond this, a tail adds under a quarter to its row, or the tiles would hold too few rows.
+  const bool is_short = columns < lesser(4 * block, 3 * max_block);
+  // Up to a third more than a block, an overlapping tail does mostly what is done already, which
+  // costs more than staging.
+  const bool is_mostly_tail = 3 * columns < 4 * block;
+  return is_short && (columns & (block - 1)) != 0 && (is_free || pads || is_mostly_tail);
 }
 
-// Shares a workspace's arena among the staged operands, and says what tiles it has room for.
-//
-// In a `flat` tile, the kernel takes `row_multiple` rows as one. An operand whose rows are all
-// alike is staged for only so many, which leaves room for several times more of the others. For
-// example, a mean and a scale for 128 pixels of 3 channels take as much room as the bytes of 1024
-// pixels.
-inline tile_shape lay_out_tiles(const plan& p, const tiling& tiles, operand_set staged, bool flat,
-                                std::int64_t block, const workspace& memory) {
-  const auto is_alike = [&](int i) { return flat && tiles.steps[i].row == 0; };
-  std::int64_t alike_bytes = 0;
-  std::int64_t other_bytes = 0;
-  for (int i = 0; i < p.count; ++i)
-    (is_alike(i) ? alike_bytes : other_bytes) += contains(staged, i) ? p.operands[i].size : 0;
-  const std::int64_t bytes = alike_bytes + other_bytes;
-  std::int64_t times = 1;
-  if (alike_bytes > other_bytes && !tiles.has_axes_between() &&
-      memory.arena_bytes >= (alike_bytes + (other_bytes == 0 ? 0 : alike_bytes)) * 3 * max_block) {
-    times = other_bytes == 0 ? 1024 : alike_bytes / other_bytes;
-  }
-  const std::int64_t capacity =
-      bytes == 0 ? INT32_MAX
-                 : memory.arena_bytes / (alike_bytes + times * other_bytes) & -max_block;
-  std::byte* next = memory.arena;
-  for (int i = 0; i < p.count; ++i) {
-    if (!contains(staged, i)) continue;
-    memory.stagings[i].tile = next;
-    memory.stagings[i].source = nullptr;
-    next += (is_alike(i) ? 1 : times) * capacity * p.operands[i].size;
-  }
-
-  // A crosswise operand is read a cache line at a time only if the tile has that many rows.
-  const std::int64_t least_height =
-      tiles.crosswise && !flat ? lesser(tiles.rows, cache_line / lesser<std::int64_t>(bytes, 4))
-                               : 1;
-  const std::int64_t widest =
-      capacity / least_height < 2 * block ? 2 * block : capacity / least_height & -block;
-  const std::int64_t width = flat ? tiles.columns : lesser(tiles.columns, widest);
-  std::int64_t height = capacity / width;
-  if (height > 16 && height < tiles.rows) height &= height < max_block ? -16 : -max_block;
-  // Joined rows should end where a block does.
-  const std::int64_t unit = max_block / lesser(max_block, width & -width);
-  if (flat && height > unit && height < tiles.rows) height &= -unit;
-  return {width, times * height, block, flat ? height : 1};
+// Whether the second of two outputs lies between the elements of the first.
+inline bool has_output_pair(const plan& p, std::byte* const* starts) noexcept {
+  if (p.tensors != p.inputs + 2) return false;
+  const plan::operand& first = p.operands[p.inputs];
+  const plan::operand& second = p.operands[p.inputs + 1];
+  bool found = starts[p.inputs + 1] + second.origin == starts[p.inputs] + first.origin + first.size;
+  for (int axis = 0; axis < p.rank; ++axis) found &= first.steps[axis] == second.steps[axis];
+  return found;
 }
 
-// Runs a kernel over one box, with some operands staged.
 template <class B>
-[[gnu::noinline]] void run_staged(const row_runner<B>& run, const plan& p, const tiling& tiles,
-                                  std::byte* const* starts, sparse_inputs sparse,
-                                  operand_set staged, bool flat, const workspace& memory) {
-  const tile_shape shape = lay_out_tiles(p, tiles, staged, flat, run.k.block, memory);
-  std::byte* places[max_operands];
-  std::int64_t pitches[max_operands];
-  tiles.each_tile(
-      starts, shape, [&](std::byte* const* at, std::int64_t columns, std::int64_t rows) {
-        const std::int64_t joined = lesser(rows, shape.row_multiple);
-        for (int i = 0; i < p.count; ++i) {
-          places[i] = at[i];
-          pitches[i] = joined * tiles.steps[i].row;
-          if (!contains(staged, i)) continue;
-          staging& s = memory.stagings[i];
-          const std::int64_t size = run.sizes[i];
-          const std::int64_t held = pitches[i] == 0 ? joined : rows;
-          places[i] = s.tile;
-          if (pitches[i] != 0) pitches[i] = joined * columns * size;
-          if (p.is_output(i) || (s.source == at[i] && s.columns == columns && s.rows >= held))
-            continue;
-          s.source = at[i];
-          s.columns = columns;
-          s.rows = held;
-          memory.move({s.tile, at[i], {size, columns * size}, tiles.steps[i], columns, held, size},
-                      s.shuffle);
-        }
-        run({places, joined * columns, joined == rows ? 1 : rows / joined, pitches, sparse});
-        for (int i = p.inputs; i < p.tensors; ++i) {
-          if (!contains(staged, i)) continue;
-          const std::int64_t size = run.sizes[i];
-          if (dry_run* const dry = run.k.dry) {
-            dry->found.update(check_double_range(dry->tensors, i, places[i], size, columns * rows));
-            continue;
-          }
-          memory.move(
-              {at[i], places[i], tiles.steps[i], {size, columns * size}, columns, rows, size},
-              memory.stagings[i].shuffle);
-        }
-      });
-}
-
-// Classes each operand's rows, and so decides which are staged.
-template <class B>
-void run_box(const row_runner<B>& run, const plan& p, const box& b, std::byte* const* starts,
-             const workspace& memory) {
+void run_box(kernel k, const operand_list& operands, const plan& p, const box& b,
+             std::byte* const* starts, bool in_place, move_function move) {
   const tiling tiles{p, b};
-  const std::int64_t block = run.k.block;
-  // What the kernel can take in place: row by row, and with all the rows of a tile as one.
-  operand_set contiguous = 0;
-  operand_set constant = 0;
-  operand_set alternating = 0;
-  operand_set packed = 0;
-  operand_set same_rows = 0;
-  for (int i = 0; i < p.count; ++i) {
-    const stepping& step = tiles.steps[i];
-    contiguous |= operand_set{step.column == run.sizes[i]} << i;
-    constant |= operand_set{step.column == 0} << i;
-    alternating |= operand_set{step.column == 2 * run.sizes[i]} << i;
-    packed |= operand_set{step.row == tiles.columns * run.sizes[i]} << i;
-    same_rows |= operand_set{step.row == 0} << i;
-  }
-  if (run.k.dry != nullptr) contiguous &= ~((1U << p.tensors) - (1U << p.inputs));
-  constant &= run.k.takes.constant;
-  alternating &= tiles.columns < block ? 0 : run.k.takes.alternating;
-  const operand_set all = (1U << p.count) - 1;
-  const operand_set by_rows = contiguous | constant | alternating;
-  const operand_set as_one = (contiguous & packed) | (constant & same_rows);
+  // Many rows of less than a register are better joined than each a partial tail.
+  if (k.dry != nullptr ||
+      (k.register_rows != 0 && tiles.rows > 1 && tiles.columns < k.by_register->block))
+    k.register_rows = 0;
+  row_classes classes = classify_rows(k, operands, tiles.column_steps, tiles.columns, in_place,
+                                      k.dry == nullptr && has_output_pair(p, starts));
+  const operand_set unstored = k.dry == nullptr ? 0 : operands.outputs();
 
-  // Short rows that are no whole number of blocks waste part of each, or cannot run at all. Taking
-  // them as one mends that, and costs nothing if it stages only operands that repeat.
-  const bool is_ragged =
-      tiles.columns < lesser(4 * block, 3 * max_block) && (tiles.columns & (block - 1)) != 0;
-  const bool flat =
-      is_ragged && tiles.rows > 1 &&
-      (3 * tiles.columns < 4 * block || run.in_place || (by_rows & ~as_one & ~same_rows) == 0);
-  const sparse_inputs sparse{constant, alternating};
-  if (widens_by_register<B> && (contiguous | constant) == all &&
-      run.k.prefers_registers(tiles.columns) &&
-      covers_row(run.k.register_block, tiles.columns, run.in_place)) {
-    return run_by_register(run, p, tiles, starts, sparse);
+  if (B::width > 1 && tiles.rows > 1) {
+    const operand_set repeating = operands.stepping_by(tiles.row_steps, 0);
+    const operand_set uniform = classes.sparse.constant & repeating & k.takes.constant;
+    const operand_set packed = operands.stepping_by(tiles.column_steps, 1) &
+                               operands.stepping_by(tiles.row_steps, tiles.columns);
+    const operand_set staged = (operands.all() & ~packed & ~uniform) | unstored;
+    const bool is_free = (staged & ~classes.staged & ~repeating) == 0;
+    if ((is_free || !classes.by_register) &&
+        joins_rows(tiles.columns, k.block, is_free, in_place)) {
+      return run_staged<B>(k, operands, tiles, starts, {{uniform}, staged, false}, true, in_place,
+                           move);
+    }
   }
-  if (flat || by_rows != all) {
-    run_staged(run, p, tiles, starts, flat ? sparse_inputs{constant & same_rows} : sparse,
-               all & ~(flat ? as_one : by_rows), flat, memory);
-  } else {
-    run_directly(run, p, tiles, starts, sparse);
-  }
+  if (classes.by_register) k.use_registers();
+  classes.staged |= unstored;
+  if (classes.staged != 0)
+    return run_staged<B>(k, operands, tiles, starts, classes, false, in_place, move);
+  run_directly<B>(k, operands, tiles, starts, classes.sparse, in_place, p.elements);
 }
 
 template <class B>
 [[gnu::noinline]] void run_share(const plan& p, const kernel& k, std::byte* const* starts,
-                                 share work, const workspace& memory) {
+                                 share work, move_function move) {
   std::int64_t sizes[max_operands];
   for (int i = 0; i < p.count; ++i) sizes[i] = p.operands[i].size;
-  const bool in_place = is_in_place(starts, p.inputs, p.tensors);
-  const row_runner<B> run{k, sizes, p.count, p.inputs, p.tensors, in_place, memory.scratch};
-  while (work.count != 0) run_box(run, p, take_box(p, work), starts, memory);
+  // The overlap check has passed, so tensors that start together are in place.
+  bool in_place = false;
+  for (int i = 0; i < p.inputs; ++i)
+    in_place |= starts[i] == starts[p.inputs] || starts[i] == starts[p.tensors - 1];
+  const operand_list operands{sizes, p.inputs, p.tensors, p.count};
+  while (work.count != 0) run_box<B>(k, operands, p, take_box(p, work), starts, in_place, move);
 }
 
-// What a walk is compiled for, which sets its stack and the ways of moving that it can reach.
-struct walk_limits {
-  int operands;
-  std::int64_t element_bytes;  // of all operands together
-  size_set sizes;
-  bool has_large_table = false;  // the caller has 2 KiB of results on the stack already
-
-  [[nodiscard]] bool admit(const plan& p) const noexcept {
-    return p.count <= operands && p.element_bytes() <= element_bytes;
-  }
-};
-
-// For tensors of these formats. Each that is quantized per axis brings two operands of 4 bytes.
+// The sizes of the operands of tensors with these formats.
 template <class... Format>
-consteval walk_limits limits_for(bool has_large_table = false) {
-  constexpr int others = 2 * (per_axis_format<Format> + ...);
-  return {int{sizeof...(Format)} + others,
-          (std::int64_t{sizeof(typename Format::storage)} + ...) + 4 * std::int64_t{others},
-          (size_set_of(sizeof(typename Format::storage)) | ...) | (others == 0 ? 0U : 4U),
-          has_large_table};
-}
+inline constexpr size_set sizes_of =
+    (... | (size_set_of(sizeof(typename Format::storage)) | (per_axis_format<Format> ? 4U : 0U)));
 
 // `starts` has the address of each operand's element whose indices are all 0.
-template <class B, walk_limits Limits>
-[[gnu::noinline]] void run_kernel(const plan& p, const kernel& k, std::byte* const* starts,
-                                  share work) {
-  constexpr std::int64_t scratch = scratch_bytes<B>(Limits.element_bytes);
-  constexpr std::int64_t least =
-      scratch + (B::width == 1 ? 1 : 3) * max_block * Limits.element_bytes;
-  constexpr std::int64_t usual = B::width == 1 || Limits.has_large_table ? 2048 : 4096;
-  staging stagings[std::size_t{Limits.operands}];
-  alignas(64) std::byte bytes[std::size_t{least < usual ? usual : least}];
-  run_share<B>(p, k, starts, work,
-               {stagings, bytes, bytes + scratch, std::int64_t{sizeof(bytes)} - scratch,
-                &move_rectangle<B, Limits.sizes>});
+template <class B, size_set Sizes = all_sizes>
+void run_kernel(const plan& p, const kernel& k, std::byte* const* starts, share work) {
+  run_share<B>(p, k, starts, work, &move_rectangle<B, Sizes>);
 }
 
 using walk_function = void (*)(const plan&, const kernel&, std::byte* const* starts, share);
@@ -286,57 +161,6 @@ using walk_function = void (*)(const plan&, const kernel&, std::byte* const* sta
   k.dry = &dry;
   if (dry.found.ok() && has_64_bit_output(c)) walk(p, k, starts, work);
   return dry.found;
-}
-
-// For types that are known only at run time. Most calls are within the first limits, which take
-// less stack.
-inline constexpr walk_limits usual_limits{6, 24, all_sizes};
-inline constexpr walk_limits widest_limits{max_operands, 12 * std::int64_t{max_tensors}, all_sizes};
-
-template <class B>
-walk_function walk_for(const plan& p) noexcept {
-  return usual_limits.admit(p) ? &run_kernel<B, usual_limits> : &run_kernel<B, widest_limits>;
-}
-
-// Copies operand 0 to operand 1, bit for bit.
-[[gnu::noinline]] inline void copy_share(const plan& p, std::byte* const* starts, share work,
-                                         move_function move) {
-  if (starts[0] == starts[1]) return;  // the overlap check lets this through only in place
-  line_shuffle shuffle;
-  while (work.count != 0) {
-    box b = take_box(p, work);
-    // A short contiguous row counts as one element, which leaves two more axes to a rectangle.
-    std::int64_t size = p.operands[0].size;
-    if (p.rank > 2 && b.extents[1] < few_columns && size * b.extents[0] <= 256 &&
-        p.operands[0].steps[0] == size && p.operands[1].steps[0] == size) {
-      size *= b.extents[0];
-      b.extents[0] = 1;
-    }
-    const tiling tiles{p, b};
-    std::int64_t width = tiles.columns;
-    std::int64_t height = tiles.rows;
-    // Tiles matter only where the same cache lines are met again.
-    const std::int64_t area =
-        1 + (tiles.crosswise && lesser(width, height) <= 4 ? 131071 : 16383) / size;
-    if (tiles.crosswise) {
-      const std::int64_t side = size == 1 ? 128 : 64;
-      if (height > side)
-        height = area / lesser(width, side) < side ? side : area / lesser(width, side) & -side;
-      if (width > side) width = area / height < side ? side : area / height & -side;
-    } else if (tiles.has_axes_between()) {
-      height = 1 + area / 4 / width;
-    }
-    tiles.each_tile(starts, {width, height, 32},
-                    [&](std::byte* const* at, std::int64_t columns, std::int64_t rows) {
-                      move({at[1], at[0], tiles.steps[1], tiles.steps[0], columns, rows, size},
-                           shuffle);
-                    });
-  }
-}
-
-template <class B, size_set Sizes = all_sizes>
-LANEWISE_FOLDS void run_copy(const plan& p, std::byte* const* starts, share work) {
-  copy_share(p, starts, work, &move_rectangle<B, Sizes>);
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -34,6 +34,9 @@ constexpr size_set size_set_of(std::size_t size) {
   return size <= 8 && (size & (size - 1)) == 0 ? static_cast<size_set>(size) : 0;
 }
 
+// With fewer rows, working out a line_shuffle costs more than it saves.
+inline constexpr std::int64_t least_shuffled_rows = 16;
+
 // For a source that is contiguous down its columns. It leaves in `r` what it did not copy, and says
 // whether there is any.
 template <class B, std::size_t Size>
@@ -131,12 +134,12 @@ template <class B, size_set Sizes>
   }
   if constexpr (picks_bytes<B>) {
     if (r.columns < few_columns) {
-      if (r.is_packed() && r.rows >= 16 &&
+      if (r.is_packed() && r.rows >= least_shuffled_rows &&
           shuffle.prepare({r.size, r.columns, r.from_step.column, r.from_step.row}) &&
           !r.skip_rows(shuffle.pack<B>(only(r.down())))) {
         return;
       }
-    } else if (r.from_step.column != r.size && r.rows * r.columns >= 64 &&
+    } else if (r.from_step.column != r.size && r.rows * r.columns >= 4 * least_shuffled_rows &&
                shuffle.prepare({r.size, 1, 0, r.from_step.column})) {
       if (!r.skip_columns(shuffle.pack<B>({r.down(), r.across()}))) return;
     }

@@ -34,11 +34,11 @@ using tile_format_of = typename tile_format<V>::type;
 template <class B, class V, bool IsPlain, class Out, class... In, class Op>
 LANEWISE_FOLDS passage make_passage([[maybe_unused]] const Op* op,
                                     [[maybe_unused]] const void* const* formats) {
-  constexpr walk_limits limits = limits_for<In..., Out>();
+  constexpr size_set sizes = sizes_of<In..., Out>;
   if constexpr (IsPlain && sizeof...(In) == 1) {
-    return {&walk_with_copy<B, limits.sizes>, {}, true};
+    return {&walk_with_copy<B, sizes>, {}, true};
   } else {
-    return {&run_kernel<B, limits>,
+    return {&run_kernel<B, sizes>,
             pipeline<V, Op, type_list<In...>, type_list<Out>>::erased(op, formats), IsPlain};
   }
 }

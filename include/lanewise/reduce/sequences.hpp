@@ -9,6 +9,7 @@
 #include "../call/plan.hpp"
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
+#include "../map/copy_walk.hpp"
 #include "../map/kernel.hpp"
 #include "../map/walk.hpp"
 #include "checks.hpp"
@@ -46,8 +47,8 @@ struct piece {
 // Sequences are worked on in batches of neighbours along the first axis of `between`.
 class sequences {
  public:
-  plan within;             // the values of one sequence, in their order
-  plan between;            // from one sequence to another
+  plan_for<> within;       // the values of one sequence, in their order
+  plan_for<> between;      // from one sequence to another
   bool along;              // how the kernels work; see tile
   bool crosswise = false;  // the largest input is laid out for the other way
 
@@ -156,7 +157,7 @@ struct batch_piece {
                                           const batch_piece& b) {
   const std::int64_t to_value = b.along ? b.value_size : b.values.pitch;
   const std::int64_t to_sequence = b.along ? b.values.pitch : b.value_size;
-  plan p;
+  plan_for<> p;
   p.inputs = r.inputs;
   p.tensors = r.tensors;
   p.count = r.count;

@@ -8,9 +8,9 @@
 
 #include "../core/config.hpp"
 #include "../map/kernel.hpp"
+#include "../map/pass_runner.hpp"
 #include "../map/pipeline.hpp"
 #include "../map/ports.hpp"
-#include "../map/row_runner.hpp"
 #include "../ops/op.hpp"
 #include "along.hpp"
 #include "order.hpp"

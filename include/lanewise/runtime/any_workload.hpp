@@ -70,8 +70,8 @@ class any_workload {
   std::string_view name_;
   std::size_t input_bytes_[max_inputs] = {};
   std::size_t output_bytes_[max_outputs] = {};
-  detail::shared_block owned_;              // the functor, the per-axis arrays and the name
-  alignas(8) std::byte configured_[12288];  // of a type that only the back end knows
+  detail::shared_block owned_;             // the functor, the per-axis arrays and the name
+  alignas(8) std::byte configured_[7936];  // of a type that only the back end knows
 };
 
 }  // namespace lanewise

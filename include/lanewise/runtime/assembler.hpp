@@ -1,4 +1,4 @@
-// Chooses the stages of a job's composite.
+// Chooses the stages of a composite.
 #pragma once
 
 #include <concepts>
@@ -28,48 +28,77 @@ LANEWISE_INLINE auto visit_values(const arithmetic& how, const Visit& visit) {
       });
 }
 
+// What a composite is to do: all of an elementwise job, or one side of a fold. It borrows both.
+struct elementwise_step {
+  const job_tensor* tensors[max_tensors];  // the inputs, then the outputs
+  int inputs;
+  int outputs;
+  const chain_link* links;
+  int link_count;
+  arithmetic how;
+
+  [[nodiscard]] LANEWISE_FOLDS int count() const noexcept { return inputs + outputs; }
+
+  static elementwise_step of(const job& work) noexcept {
+    elementwise_step all{{}, work.inputs, work.outputs, work.links, work.link_count, work.how};
+    for (int i = 0; i < work.count(); ++i) all.tensors[i] = &work.tensors[i];
+    return all;
+  }
+};
+
 template <class B, class V>
 class assembler {
  public:
   using slot = typename slot_format<V>::type;
 
-  assembler(const job& work, composite<B>& result) noexcept : work_{work}, result_{result} {}
+  assembler(const elementwise_step& step, composite& result) noexcept
+      : step_{step}, result_{result} {
+    result.value_size = sizeof(stored);
+    for (std::int8_t& size : result.sizes) size = 4;  // as scales and zero points have
+    for (int i = 0; i < step.count(); ++i) {
+      result.sizes[i] = static_cast<std::int8_t>(step.tensors[i]->element_size);
+      per_axis_ |= operand_set{step.tensors[i]->scaled == scheme::per_axis} << i;
+    }
+  }
 
-  // If a format is given, the output has that one, whatever the job says.
+  // If a format is given, the output has that one, whatever its tensor says.
   template <class Output = void>
   void add_chain() noexcept {
-    if (work_.link_count == 1 && work_.inputs <= 2 && add_fused(work_.links[0])) return;
-    place value = decode(0, 0, work_.link_count == 0);
-    for (int i = 0; i < work_.link_count; ++i) {
-      const chain_link& link = work_.links[i];
-      const place right = link.right == 0 ? value : decode(link.right, 1);
-      const place to =
-          i == work_.link_count - 1 ? result_place(work_.inputs, 0) : place::of_slot(0);
-      const place third = link.inputs == 3 ? decode(link.right + 1, 2) : to;
-      add_op(*op_kernel<B, V>(link), link, value, right, third, to);
-      value = to;
+    if (step_.link_count == 1 && step_.inputs <= 2 && add_fused()) return;
+    stage_operand value = decode(0, 0, step_.link_count == 0);
+    for (int i = 0; i < step_.link_count; ++i) {
+      const chain_link& link = step_.links[i];
+      stage_operand operands[4] = {value};
+      for (int next = 1; next < link.inputs; ++next)
+        operands[next] = decode(link.right + next - 1, next);
+      value = i == step_.link_count - 1 ? result_place(step_.inputs, 0) : in_slot(0);
+      operands[link.inputs] = value;
+      add_stage(*op_kernel<B, V>(link), operands, link.inputs, 1, i);
     }
-    if (work_.link_count == 0 && is_direct(0) && is_direct(1))
-      add_conversion(kernel_of<V, identity_op, slot>, value, place::of_operand(1, 1));
+    if (step_.link_count == 0 && is_direct(0) && is_direct(1))
+      add_conversion(kernel_of<V, identity_op, slot>, value, in_operand(1), 1);
     if constexpr (std::is_void_v<Output>) {
-      encode(work_.inputs, value);
+      encode(step_.inputs, value);
     } else {
       using last = pipeline<V, identity_op, type_list<slot>, type_list<Output>>;
-      add_conversion(last::erased(&identity, nullptr), value, place::of_operand(work_.inputs, 0));
+      add_conversion(last::erased(nullptr, nullptr), value, in_operand(step_.inputs), 0);
     }
+    if (result_.count == 1 && step_.link_count == 1)
+      add_register_loop<B, V>(step_.links[0], result_.traits);
   }
 
   // The composite borrows the functor.
   template <class Op>
   void add_functor(const Op& op) noexcept {
     if constexpr (any_lanes<V> ? !integers_only<Op> : integer_op<Op>) {
-      place places[max_tensors];
-      for (int i = 0; i < work_.count(); ++i)
-        places[i] = i < work_.inputs ? decode(i, i) : result_place(i, i - work_.inputs);
+      result_.functor = __builtin_addressof(op);
+      stage_operand operands[max_tensors];
+      for (int i = 0; i < step_.count(); ++i)
+        operands[i] = i < step_.inputs ? decode(i, i) : result_place(i, i - step_.inputs);
       [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-        (add_functor_if_it_takes(op, places, std::make_index_sequence<Index + 1>{}), ...);
+        (add_functor_if_it_takes<Op>(operands, std::make_index_sequence<Index + 1>{}), ...);
       }(std::make_index_sequence<max_inputs>{});
-      for (int i = work_.inputs; i < work_.count(); ++i) encode(i, places[i]);
+      for (int i = step_.inputs; i < step_.count(); ++i) encode(i, operands[i]);
     }
   }
 
@@ -77,94 +106,96 @@ class assembler {
   using stored = typename slot::storage;
 
   template <class Op, std::size_t... Index>
-  void add_functor_if_it_takes(const Op& op, const place* places,
+  void add_functor_if_it_takes(const stage_operand* operands,
                                std::index_sequence<Index...> each) noexcept {
     using Reals = std::conditional_t<any_lanes<V>, V, floats<B>>;
     constexpr int inputs = sizeof...(Index);
     constexpr int outputs = outputs_for<Op, Reals>(decltype(each){});
     if constexpr (outputs != 0) {
       using Out = std::conditional_t<outputs == 1, type_list<slot>, type_list<slot, slot>>;
-      if (work_.inputs != inputs) return;
-      result_.add(pipeline<V, Op, type_list<repeated<slot, Index>...>, Out>::erased(&op, nullptr),
-                  {}, inputs, outputs, places, inputs + outputs);
+      if (step_.inputs != inputs) return;
+      kernel k =
+          pipeline<V, Op, type_list<repeated<slot, Index>...>, Out>::erased(nullptr, nullptr);
+      // A pair of outputs is the stage's to store only if it has both.
+      if (is_slot(operands[inputs]) || is_slot(operands[inputs + outputs - 1]))
+        k.takes.alternating &= (1U << inputs) - 1;
+      add_stage(k, operands, inputs, outputs, stage::no_link);
     }
   }
 
-  void add_op(const kernel& k, const chain_link& link, place left, place right, place third,
-              place to) noexcept {
-    place places[] = {left, right, third, to};
-    places[link.inputs] = to;
-    result_.add(k, link.erased(), link.inputs, 1, places, link.inputs + 1);
-  }
-
-  // It says whether one kernel does the whole job.
-  bool add_fused(const chain_link& link) noexcept {
-    const job_tensor& in = work_.tensors[0];
-    for (int i = 1; i < work_.count(); ++i) {
-      if (work_.tensors[i].type != in.type || work_.tensors[i].scaled != in.scaled) return false;
+  // It says whether one kernel does the whole step.
+  bool add_fused() noexcept {
+    const job_tensor& in = *step_.tensors[0];
+    for (int i = 1; i < step_.count(); ++i) {
+      if (step_.tensors[i]->type != in.type || step_.tensors[i]->scaled != in.scaled) return false;
     }
-    const kernel* const k = fused_kernel<B, V>(link, in);
-    if (k == nullptr) return false;
-    add_op(*k, link, place::of_operand(0, 0), place::of_operand(1, 1), {},
-           place::of_operand(work_.inputs, work_.inputs));
-    return true;
+    const kernel* const k = fused_kernel<B, V>(step_.links[0], in);
+    constexpr stage_operand operands[] = {0, 1, 2};
+    if (k != nullptr) add_stage(*k, operands, step_.inputs, 1, 0);
+    return k != nullptr;
   }
 
   // Whether a tensor holds values as a slot does, and so needs no converting.
   [[nodiscard]] bool is_direct(int tensor) const noexcept {
-    const job_tensor& t = work_.tensors[tensor];
+    const job_tensor& t = *step_.tensors[tensor];
     return t.scaled == scheme::plain && visit_type(t.type, []<class T>(std::type_identity<T>) {
              return std::same_as<T, stored>;
            });
   }
 
-  [[nodiscard]] place result_place(int tensor, int slot_index) const noexcept {
-    return is_direct(tensor) ? place::of_operand(tensor, tensor) : place::of_slot(slot_index);
+  [[nodiscard]] stage_operand result_place(int tensor, int slot_index) const noexcept {
+    return is_direct(tensor) ? in_operand(tensor) : in_slot(slot_index);
   }
 
   // The slot between the two stages of a conversion.
-  [[nodiscard]] place between(int tensor) const noexcept {
-    return place::of_slot(work_.inputs < work_.outputs ? work_.outputs : work_.inputs, tensor);
+  [[nodiscard]] stage_operand between() const noexcept {
+    return in_slot(larger(step_.inputs, step_.outputs));
   }
 
-  // Gives the place of an input's values. With `is_last`, that may be the output.
-  place decode(int tensor, int slot_index, bool is_last = false) noexcept {
-    const place from = place::of_operand(tensor, tensor);
+  // Says where an input's values are. With `is_last`, that may be the output.
+  stage_operand decode(int tensor, int slot_index, bool is_last = false) noexcept {
+    const stage_operand from = in_operand(tensor);
     if (is_direct(tensor)) return from;
-    const place to = is_last ? result_place(1, slot_index) : place::of_slot(slot_index);
-    const conversion way = conversion_for<B, V, true>(work_.tensors[tensor]);
-    if (way.narrow != nullptr) add_conversion(*way.narrow, from, between(tensor));
-    add_conversion(*way.main, way.narrow != nullptr ? between(tensor) : from, to,
-                   scales_of(tensor));
+    const stage_operand to = is_last ? result_place(1, slot_index) : in_slot(slot_index);
+    const conversion way = conversion_for<B, V, true>(*step_.tensors[tensor]);
+    if (way.narrow != nullptr) add_conversion(*way.narrow, from, between(), tensor);
+    add_conversion(*way.main, way.narrow != nullptr ? between() : from, to, tensor, true);
     return to;
   }
 
-  void encode(int tensor, place value) noexcept {
+  void encode(int tensor, stage_operand value) noexcept {
     if (is_direct(tensor)) return;
-    const place to = place::of_operand(tensor, tensor);
-    const conversion way = conversion_for<B, V, false>(work_.tensors[tensor]);
-    add_conversion(*way.main, value, way.narrow != nullptr ? between(tensor) : to,
-                   scales_of(tensor));
-    if (way.narrow != nullptr) add_conversion(*way.narrow, between(tensor), to);
+    const stage_operand to = in_operand(tensor);
+    const conversion way = conversion_for<B, V, false>(*step_.tensors[tensor]);
+    add_conversion(*way.main, value, way.narrow != nullptr ? between() : to, tensor, true);
+    if (way.narrow != nullptr) add_conversion(*way.narrow, between(), to, tensor);
   }
 
-  // The operand that holds a tensor's scales, or 0 if it is not quantized per axis.
-  [[nodiscard]] int scales_of(int tensor) const noexcept {
-    if (work_.tensors[tensor].scaled != scheme::per_axis) return 0;
-    int operand = work_.count();
-    for (int i = 0; i < tensor; ++i) operand += work_.tensors[i].scaled == scheme::per_axis ? 2 : 0;
-    return operand;
+  // With `scales`, the stage applies the tensor's.
+  [[gnu::noinline]] void add_conversion(const kernel& k, stage_operand from, stage_operand to,
+                                        int tensor, bool scales = false) noexcept {
+    const int first = scales_operand(per_axis_, step_.count(), tensor);
+    const std::int8_t count = scales && contains(per_axis_, tensor) ? 4 : 2;
+    result_.add(k, {nullptr,
+                    {from, to, in_operand(first), in_operand(first + 1)},
+                    count,
+                    1,
+                    1,
+                    stage::no_link,
+                    in_operand(tensor)});
   }
 
-  [[gnu::noinline]] void add_conversion(const kernel& k, place from, place to,
-                                        int scales = 0) noexcept {
-    const place places[] = {from, to, place::of_operand(scales, 0),
-                            place::of_operand(scales + 1, 0)};
-    result_.add(k, {}, 1, 1, places, scales != 0 ? 4 : 2);
+  [[gnu::noinline]] void add_stage(const kernel& k, const stage_operand* operands, int inputs,
+                                   int outputs, int link) noexcept {
+    const auto small = [](int n) { return static_cast<std::int8_t>(n); };
+    stage next{nullptr, {}, small(inputs + outputs), small(inputs), small(outputs), small(link), 0};
+    for (int i = 0; i < inputs + outputs; ++i) next.operands[i] = operands[i];
+    result_.add(k, next);
   }
 
-  const job& work_;
-  composite<B>& result_;
+  const elementwise_step& step_;
+  composite& result_;
+  operand_set per_axis_ = 0;
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -1,156 +1,162 @@
 // A composite is a workload's kernel, put together at run time from stages. Each stage is a kernel
 // of the typed interface, and so gives its bits. They run one after another over a tile of
-// elements, whose values wait between stages in slots that stay in the L1 cache.
+// elements, whose values wait between stages in slots that stay in the L1 cache. For example,
+// `add | gelu` of uint8 and float32 to float16 is: input 0 to slot 0; slot 0 plus input 1 to slot
+// 0; gelu of slot 0 in place; slot 0 to the output.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "../call/plan.hpp"
+#include "../call/call.hpp"
 #include "../core/config.hpp"
+#include "../core/layout.hpp"
+#include "../core/stack.hpp"
 #include "../map/kernel.hpp"
+#include "../ops/identity.hpp"
 #include "descriptor.hpp"
 #include "typed_op.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// Where a stage finds one of its operands.
-struct place {
-  std::int8_t operand;  // of the plan; from max_operands on, a slot
-  std::int8_t tensor;   // whose scale and zero point apply
+// Where a stage finds one of its operands: the index of the call's operand, or a slot.
+using stage_operand = std::int8_t;
 
-  static constexpr place of_operand(int index, int tensor) {
-    return {static_cast<std::int8_t>(index), static_cast<std::int8_t>(tensor)};
-  }
-  static constexpr place of_slot(int index, int tensor = 0) {
-    return of_operand(max_operands + index, tensor);
-  }
-  [[nodiscard]] LANEWISE_FOLDS bool is_slot() const { return operand >= max_operands; }
+constexpr stage_operand in_operand(int index) { return static_cast<stage_operand>(index); }
+constexpr stage_operand in_slot(int index) { return in_operand(max_operands + index); }
+constexpr bool is_slot(stage_operand at) { return at >= max_operands; }
+
+struct stage {
+  static constexpr std::int8_t no_link = -1;
+
+  void (*run)(const kernel&, const pass&);
+  stage_operand operands[max_tensors];  // the inputs, the outputs, then any scales and zero points
+  std::int8_t count;
+  std::int8_t inputs;
+  std::int8_t outputs;
+  std::int8_t link;    // of the chain, whose op it runs; else it runs the composite's functor
+  std::int8_t tensor;  // whose scale and zero point apply to its slots
 };
 
-// It refers to nothing in itself, so that a workload can be copied as bytes.
-template <class B>
-class composite {
- public:
-  // The slots' values have `value_size` bytes.
-  composite(const plan& p, std::int64_t value_size) noexcept : value_size_{value_size} {
-    for (int i = 0; i < p.count; ++i) sizes_[i] = static_cast<std::int8_t>(p.operands[i].size);
-  }
+// It holds no address within its workload, so that the workload can be copied as bytes.
+struct composite {
+  kernel_traits traits{1};
+  const void* functor = &identity;
+  int count = 0;
+  int slots = 0;
+  std::int32_t value_size = 0;  // of a slot's elements
+  std::int8_t sizes[max_operands];
+  // Each tensor takes at most two stages to convert.
+  stage stages[max_chain_length + 2 * max_tensors];
 
-  // Adds a kernel of so many inputs and outputs, which are followed in `places` by any scales and
-  // zero points. A kernel without an op of its own gets a copy of `op`.
-  [[gnu::noinline]] void add(const kernel& k, const erased_op& op, int inputs, int outputs,
-                             const place* places, int count) noexcept {
-    stage& s = stages_[count_++];
-    s.run = k.run;
-    s.borrowed_op = k.op;
-    s.own_op = op;
-    s.count = static_cast<std::int8_t>(count);
-    s.inputs = static_cast<std::int8_t>(inputs);
-    s.writes_slots = false;
-    for (int i = 0; i < count; ++i) {
-      const place at = s.places[i] = places[i];
-      if (at.is_slot()) {
-        s.writes_slots |= i >= inputs && i < inputs + outputs;
-        if (at.operand - max_operands >= slots_) slots_ = at.operand - max_operands + 1;
-      } else {
-        takes_.constant |= operand_set{contains(k.takes.constant, i)} << at.operand;
-        takes_.alternating |= operand_set{contains(k.takes.alternating, i)} << at.operand;
-        pads_with_ones_ |= operand_set{contains(k.pads_with_ones, i)} << at.operand;
+  // Appends a stage that runs this kernel.
+  [[gnu::noinline]] void add(const kernel& k, const stage& next) noexcept {
+    stages[count] = next;
+    stages[count++].run = k.run;
+    for (int i = 0; i < next.count; ++i) {
+      const stage_operand at = next.operands[i];
+      if (is_slot(at)) {
+        slots = larger(slots, at - max_operands + 1);
+        continue;
       }
+      const auto as_operand = [&](operand_set own) { return operand_set{contains(own, i)} << at; };
+      traits.takes.constant |= as_operand(k.takes.constant);
+      traits.takes.alternating |= as_operand(k.takes.alternating);
+      traits.pads_with_ones |= as_operand(k.pads_with_ones);
     }
-    if (k.block > block_) block_ = k.block;
-    if (slots_ != 0) capacity_ = tile_bytes / (slots_ * value_size_) & -block_;
+    traits.block = larger(traits.block, k.block);
   }
+};
 
-  // The kernel borrows the composite, and `formats`, which has an entry for each tensor.
-  [[nodiscard]] LANEWISE_FOLDS kernel erased(const void* const* formats) const noexcept {
-    const bool is_one = count_ == 1;
-    return {is_one ? stages_[0].run : &run_stages,
-            is_one ? stages_[0].op() : this,
-            formats,
-            block_,
-            takes_,
-            pads_with_ones_};
+// A composite and what it borrows, for the time of one call.
+struct bound_composite {
+  const composite& parts;
+  const chain_link* links;
+  const void* formats[max_tensors];  // for the caller to fill in
+
+  LANEWISE_FOLDS bound_composite(const composite& stages, const chain_link* chain) noexcept
+      : parts{stages}, links{chain} {}
+
+  // The kernel borrows this object. A lone stage runs as it is.
+  template <class B>
+  [[nodiscard]] LANEWISE_FOLDS kernel erased() const noexcept {
+    const stage& first = parts.stages[0];
+    const bool is_one = parts.count == 1;
+    return {parts.traits, is_one ? first.run : &run_stages, is_one ? op_of(first) : this, formats,
+            usual_room<B>};
   }
 
  private:
-  // A chip without SIMD has little to gain from a long tile, and often a small stack.
-  static constexpr std::int64_t tile_bytes = B::width == 1 ? 1024 : 8192;
+  [[nodiscard]] LANEWISE_FOLDS const void* op_of(const stage& s) const noexcept {
+    return s.link == stage::no_link ? parts.functor : &links[s.link].op;
+  }
 
-  struct stage {
-    void (*run)(const kernel&, const pass&);
-    const void* borrowed_op;
-    erased_op own_op;
-    place places[max_tensors];
-    std::int8_t count;
-    std::int8_t inputs;
-    bool writes_slots;
-
-    [[nodiscard]] LANEWISE_FOLDS const void* op() const {
-      return borrowed_op != nullptr ? borrowed_op : &own_op;
-    }
+  // Some rows and columns of a pass, and the slots that hold as many values each.
+  struct tile {
+    std::int64_t row;
+    std::int64_t column;
+    std::int64_t rows;
+    std::int64_t columns;
+    std::byte* slots;
+    std::int64_t slot_bytes;
   };
 
-  // Stages work on a slot in place, where blocks may not overlap. So a row's last block, if it
-  // overlaps the one before, is a tile of its own.
-  static void run_stages(const kernel& k, const pass& p) {
-    const auto& self = *static_cast<const composite*>(k.op);
-    alignas(64) std::byte slot_memory[std::size_t{tile_bytes}];
+  // Stages work on a slot in place, where blocks may not overlap. So an overlapping tail is a tile
+  // of its own.
+  [[gnu::noinline]] static void run_stages(const kernel& k, const pass& p) {
+    const auto& self = *static_cast<const bound_composite*>(k.op);
+    const composite& parts = self.parts;
     const std::int64_t body = p.columns & -k.block;
-    const std::int64_t width = lesser(body, self.capacity_);
-    const std::int64_t height = p.rows == 1 ? 1 : self.capacity_ / width;
+    const std::int32_t all_slots = larger(1, parts.slots * parts.value_size);
+    const std::int64_t capacity =
+        larger(k.block, static_cast<std::int32_t>(k.room) / all_slots & -k.block);
+    const std::int64_t width = lesser(body, capacity);
+    const std::int64_t height = p.rows == 1 ? 1 : lesser(p.rows, capacity / width);
+    std::byte* const slots = LANEWISE_STACK_BYTES(width * height * all_slots);
+    const std::int64_t slot_bytes = width * height * parts.value_size;
     for (std::int64_t row = 0; row < p.rows; row += height) {
       const std::int64_t rows = lesser(height, p.rows - row);
       for (std::int64_t column = 0; column < body; column += width)
-        self.run_tile(k, p, row, column, rows, lesser(width, body - column), slot_memory);
+        self.run_tile(p, {row, column, rows, lesser(width, body - column), slots, slot_bytes});
       if (body != p.columns)
-        self.run_tile(k, p, row, p.columns - k.block, rows, k.block, slot_memory);
+        self.run_tile(p, {row, p.columns - k.block, rows, k.block, slots, slot_bytes});
     }
   }
 
-  [[gnu::noinline]] void run_tile(const kernel& k, const pass& p, std::int64_t row,
-                                  std::int64_t column, std::int64_t rows, std::int64_t columns,
-                                  std::byte* slot_memory) const {
+  [[gnu::noinline]] void run_tile(const pass& p, const tile& t) const {
     std::byte* at[max_tensors];
-    const void* formats[max_tensors];
+    const void* own_formats[max_tensors];
     std::int64_t pitches[max_tensors];
     std::int64_t lookaheads[max_tensors];
-    for (const stage* s = stages_; s != stages_ + count_; ++s) {
-      pass own{at, columns, rows, pitches, {}, nullptr, p.stream && !s->writes_slots};
+    kernel k;  // a stage reads only its op and its formats
+    k.formats = own_formats;
+    for (const stage* s = parts.stages; s != parts.stages + parts.count; ++s) {
+      pass own{at, t.columns, t.rows, pitches, {}, nullptr, p.stream};
       for (int i = 0; i < s->count; ++i) {
-        const auto operand = s->places[i].operand;
-        formats[i] = k.formats[s->places[i].tensor];
+        const stage_operand operand = s->operands[i];
+        own_formats[i] =
+            formats[i < s->inputs + s->outputs && !is_slot(operand) ? operand : s->tensor];
         lookaheads[i] = 0;
-        if (s->places[i].is_slot()) {
-          at[i] = slot_memory + (operand - max_operands) * capacity_ * value_size_;
-          pitches[i] = columns * value_size_;
+        if (is_slot(operand)) {
+          at[i] = t.slots + (operand - max_operands) * t.slot_bytes;
+          pitches[i] = t.columns * parts.value_size;
+          own.stream &= i < s->inputs;
           continue;
         }
         own.sparse.constant |= operand_set{contains(p.sparse.constant, operand)} << i;
         own.sparse.alternating |= operand_set{contains(p.sparse.alternating, operand)} << i;
         pitches[i] = p.rows == 1 ? 0 : p.pitches[operand];
-        at[i] =
-            p.at[operand] + row * pitches[i] + column * p.sparse.stride(operand) * sizes_[operand];
+        at[i] = p.at[operand] + t.row * pitches[i] +
+                t.column * p.sparse.stride(operand) * parts.sizes[operand];
         if (p.lookaheads != nullptr && i < s->inputs) {
           lookaheads[i] = p.lookaheads[operand];
           own.lookaheads = lookaheads;
         }
       }
-      s->run({s->run, s->op(), formats, block_, {}, 0}, own);
+      k.op = op_of(*s);
+      s->run(k, own);
     }
   }
-
-  // Each tensor takes at most two stages to convert.
-  stage stages_[max_chain_length + 2 * max_tensors];
-  int count_ = 0;
-  int slots_ = 0;
-  std::int64_t value_size_;
-  std::int64_t capacity_ = 0;  // of a slot, in elements
-  std::int64_t block_ = 1;
-  sparse_inputs takes_;
-  operand_set pads_with_ones_ = 0;
-  std::int8_t sizes_[max_operands];
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

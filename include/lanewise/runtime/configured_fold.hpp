@@ -35,53 +35,41 @@ class assembled_passage {
                                : std::same_as<T, std::int32_t> ? data_type::int32
                                : std::same_as<T, std::int64_t> ? data_type::int64
                                                                : data_type::boolean;
-    const job own = job_of(work, is_sink, type, sizeof(T));
+    job_tensor values{{type, {}}, "tile"};
+    values.element_size = sizeof(T);
+    const int first = is_sink ? work.chained_inputs : 0;
+    const int end = is_sink ? work.count() : work.chained_inputs;
+    elementwise_step own{{}, end - first, 1, work.links, is_sink ? 0 : work.link_count, work.how};
+    own.tensors[is_sink ? 0 : end] = &values;
+    is_plain_ = own.link_count == 0 && type != data_type::boolean;
+    for (int i = first; i < end; ++i) {
+      own.tensors[i - first + (is_sink ? 1 : 0)] = &work.tensors[i];
+      is_plain_ &= work.tensors[i].type == type && work.tensors[i].scaled == scheme::plain;
+    }
     if (is_plain_ && own.inputs == 1) return;
-    const plan sizes{job::lowered{own}, {}, 0};
-    walk_ = walk_for<B>(sizes);
+    walk_ = &run_kernel<B>;
 
     using V = std::conditional_t<std::floating_point<T>, real_lanes<B, T>,
                                  std::conditional_t<sizeof(T) == 4, exact_ints<1, B>,
                                                     exact_ints<max_limbs, one_register<B>>>>;
-    new (&composite_) composite<B>{sizes, sizeof(typename slot_format<V>::type::storage)};
     has_composite_ = true;
-    assembler<B, V> stages{own, composite_};
+    assembler<B, V> stages{own, parts};
     if constexpr (std::floating_point<T>) {
       if (is_sink && own.inputs > 1) return stages.add_functor(weigh);
     }
     stages.template add_chain<std::conditional_t<(sizeof(T) > 8), wide_format, void>>();
   }
 
-  // It borrows `formats`, which has an entry for each of its tensors.
-  [[nodiscard]] LANEWISE_FOLDS passage erased(const void* const* formats) const noexcept {
-    return {walk_, has_composite_ ? composite_.erased(formats) : kernel{}, is_plain_};
+  [[nodiscard]] LANEWISE_FOLDS passage erased(const bound_composite& bound) const noexcept {
+    return {walk_, has_composite_ ? bound.erased<B>() : kernel{}, is_plain_};
   }
 
-  assembled_passage() noexcept {}  // NOLINT(modernize-use-equals-default): it has a union
+  composite parts;
 
  private:
-  job job_of(const job& work, bool is_sink, data_type type, std::int64_t size) noexcept {
-    job own = work;
-    const int first = is_sink ? work.chained_inputs : 0;
-    const int end = is_sink ? work.count() : work.chained_inputs;
-    own.inputs = end - first;
-    if (is_sink) own.link_count = 0;
-    is_plain_ = own.link_count == 0 && type != data_type::boolean;
-    for (int i = first; i < end; ++i) {
-      own.tensors[i - first + (is_sink ? 1 : 0)] = work.tensors[i];
-      is_plain_ &= work.tensors[i].type == type && work.tensors[i].scaled == scheme::plain;
-    }
-    auto* const values = new (&own.tensors[is_sink ? 0 : end]) job_tensor{{type, {}}, "tile"};
-    values->element_size = size;
-    return own;
-  }
-
   walk_function walk_ = &walk_with_copy<B, all_sizes>;
   bool is_plain_ = false;
   bool has_composite_ = false;
-  union {
-    composite<B> composite_;
-  };
 };
 
 template <class B>
@@ -161,8 +149,7 @@ class configured_fold {
 
   // The sums that models are full of skip the tile: of 16-bit floats, and of products with them.
   void find_summer() noexcept {
-    const bool multiplies =
-        work.link_count == 1 && work.links[0].right == 1 && work.links[0].binary == binary_op::mul;
+    const bool multiplies = work.link_count == 1 && work.links[0].is(binary_op::mul);
     const data_type left = work.tensors[0].type;
     const data_type right = work.tensors[1].type;
     const auto try_on = [&]<class T>(std::type_identity<T>, data_type type) {
@@ -181,10 +168,12 @@ class configured_fold {
   void run(std::byte** starts, const part& which) const {
     // The tile stands between the source's tensors and the sink's. Any format will do for it.
     const int sources = work.chained_inputs;
-    const void* formats[max_tensors + 1];
-    for (int i = 0; i <= work.count(); ++i) formats[i] = work.tensors[i - (i >= sources)].format();
-    const passages ways{sources, source_.erased(formats), sink_.erased(formats + sources),
-                        sum_source_};
+    bound_composite source{source_.parts, work.links};
+    bound_composite sink{sink_.parts, work.links};
+    source.formats[sources] = sink.formats[0] = work.tensors[0].format();
+    for (int i = 0; i < work.count(); ++i)
+      (i < sources ? source.formats[i] : sink.formats[i - sources + 1]) = work.tensors[i].format();
+    const passages ways{sources, source_.erased(source), sink_.erased(sink), sum_source_};
     if (dense_.rows != 0) {
       if (work.fold.reduces && suits_dense_rows(work.fold.reduction, ways))
         return reduce_dense_rows(dense_, ways, reduction_.kernels->fold, starts, which);

@@ -1,4 +1,4 @@
-// All that a CPU workload prepares once, and how it runs from that.
+// All that an elementwise CPU workload prepares once, and how it runs from that.
 #pragma once
 
 #include <cstddef>
@@ -7,10 +7,16 @@
 #include <span>
 #include <type_traits>
 
+#include "../call/boxes.hpp"
 #include "../call/plan.hpp"
+#include "../call/small_call.hpp"
 #include "../core/config.hpp"
 #include "../core/part.hpp"
+#include "../core/stack.hpp"
 #include "../core/status.hpp"
+#include "../lanes/upper_halves.hpp"
+#include "../map/copy_walk.hpp"
+#include "../map/single_pass.hpp"
 #include "../map/table.hpp"
 #include "../map/walk.hpp"
 #include "assembler.hpp"
@@ -23,6 +29,9 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 
 template <class B>
 class configured_job {
+  using input_buffers = list_of<std::span<const std::byte>>;
+  using output_buffers = list_of<std::span<std::byte>>;
+
  public:
   job work;
 
@@ -34,138 +43,125 @@ class configured_job {
   // add_ops(assembler) is called with one for the job's kind of values.
   template <class AddOps>
   void prepare(const AddOps& add_ops) noexcept {
-    new (&plan_) plan{job::lowered{work}};
-    if (work.how.kind == lane_kind::none || work.elements() == 0) return;
-    visit_values<B>(work.how, [&]<class V>(std::type_identity<V>) {
-      new (&composite_) composite<B>{plan_, sizeof(typename slot_format<V>::type::storage)};
-      add_ops(assembler<B, V>{work, composite_});
-    });
-    walk_ = walk_for<B>(plan_);
+    const upper_halves_guard guard;
+    if (work.elements() == 0) return;
+    if (!copies()) {
+      const auto step = elementwise_step::of(work);
+      new (&composite_) composite;
+      visit_values<B>(work.how, [&]<class V>(std::type_identity<V>) {
+        add_ops(assembler<B, V>{step, composite_});
+      });
+    }
     choose_shortcuts();
   }
 
-  static status execute(const std::byte* storage, const reporter& report,
-                        list_of<std::span<const std::byte>> in, list_of<std::span<std::byte>> out,
-                        const part& which) {
+  static status execute(const std::byte* storage, const reporter& report, input_buffers in,
+                        output_buffers out, const part& which) {
+    const upper_halves_guard guard;
     const auto& self = *std::launder(reinterpret_cast<const configured_job*>(storage));
-    if (self.one_row_ && which.count == 1 && which.index == 0 && report.sink == nullptr) {
-      if (self.plan_.tensors == 2 ? self.template run_row<1>(in, out)
-                                  : self.template run_row<2>(in, out))
-        return {};
-    }
+    if (report.sink == nullptr && self.try_small(in, out, which)) return {};
     return self.check_and_run(report, in, out, which);
   }
 
  private:
-  [[gnu::noinline]] status check_and_run(const reporter& report,
-                                         list_of<std::span<const std::byte>> in,
-                                         list_of<std::span<std::byte>> out,
-                                         const part& which) const {
-    std::byte* starts[max_operands];
-    if (const status s = work.check_buffers(in, out, starts); !s.ok()) return s;
-    if (which.index < 0 || which.index >= which.count) return which.status();
-    return report.sink != nullptr ? run_reported(report, starts, which) : run_plan(starts, which);
+  [[nodiscard]] LANEWISE_FOLDS bool copies() const noexcept {
+    return work.how.kind == lane_kind::none;
   }
 
   void choose_shortcuts() noexcept {
-    one_row_ = !work.how.is_guarded && plan_.count == plan_.inputs + 1 && plan_.inputs <= 2 &&
-               work.elements() < prefetch_threshold / plan_.element_bytes();
-    for (int i = 0; i < plan_.tensors; ++i) {
-      sizes_[i] = plan_.operands[i].size;
-      one_row_ = one_row_ && plan_.is_dense(i) && plan_.operands[i].origin == 0;
+    const job::lowered c{work};
+    const std::int64_t out_size = work.tensors[1].element_size;
+    if (!copies() && prefers_table(c.operands(), work.tensors[0].element_size, out_size,
+                                   composite_.traits.block > 1)) {
+      const composite stages = composite_;  // the table takes its place
+      const bound_composite bound = bind(stages, 2);
+      const kernel k = bound.erased<B>();
+      new (&table_) result_table<B, sizeof(double)>;
+      if (out_size == 1) table_.template fill<1>(k, work.elements());
+      if (out_size == 2) table_.template fill<2>(k, INT64_MAX);
+      if (out_size == 4) table_.template fill<4>(k, INT64_MAX);
+      if (out_size == 8) table_.template fill<8>(k, INT64_MAX);
+      uses_table_ = true;
     }
-    const void* formats[max_tensors];
-    const kernel k = computing_kernel(formats);
-    uses_table_ = prefers_table(plan_.count, sizes_[0], sizes_[1], k.block > 1);
-    if (!uses_table_) return;
-    switch (sizes_[1]) {
-      case 1:
-        return table_.template fill<1>(k, work.elements());
-      case 2:
-        return table_.template fill<2>(k, INT64_MAX);
-      case 4:
-        return table_.template fill<4>(k, INT64_MAX);
-      default:
-        return table_.template fill<8>(k, INT64_MAX);
-    }
+    if (c.operands() != c.count() || work.how.is_guarded) return;
+    if (!small_.find_row(c) && !small_.find(c)) return;
+    is_small_ =
+        copies() || is_single_pass(small_, uses_table_ ? table_.erased() : composite_.traits,
+                                   work.inputs, work.count(), false, classes_);
   }
 
-  LANEWISE_FOLDS kernel computing_kernel(const void** formats) const noexcept {
-    for (int i = 0; i < work.count(); ++i) formats[i] = work.tensors[i].format();
-    return composite_.erased(formats);
+  [[nodiscard]] LANEWISE_FOLDS bound_composite bind(const composite& stages,
+                                                    int tensors) const noexcept {
+    bound_composite bound{stages, work.links};
+    for (int i = 0; i < tensors; ++i) bound.formats[i] = work.tensors[i].format();
+    return bound;
   }
 
-  // The shortcut for a small call, whose checks would otherwise cost as much as its work. It
-  // declines unless the buffers are plainly right: each is apart from the output, or in its very
-  // place.
-  template <int Inputs>
-  LANEWISE_FOLDS bool run_row(list_of<std::span<const std::byte>> in,
-                              list_of<std::span<std::byte>> out) const {
-    if (in.size() != Inputs || out.size() != 1) return false;
-    std::byte* starts[std::size_t{Inputs + 1}];
-#pragma GCC unroll 3
-    for (int i = Inputs; i >= 0; --i) {
-      const job_tensor& t = work.tensors[i];
-      const std::span<const std::byte> buffer = i < Inputs ? in[i] : out[0];
-      if (!t.fits(buffer.data(), buffer.size())) return false;
-      starts[i] = const_cast<std::byte*>(buffer.data()) + t.first_byte();
-      if (i == Inputs && !t.is_aligned(starts[i])) return false;
-      if (i == Inputs) continue;
-      const std::int64_t distance = distance_between(starts[i], starts[Inputs]);
-      if (!are_apart_or_in_place(distance, plan_.elements, sizes_[i], sizes_[Inputs])) return false;
+  // Runs a small call, unless its buffers are not plainly right, and says whether it did.
+  LANEWISE_FOLDS bool try_small(input_buffers in, output_buffers out, const part& which) const {
+    if (!is_small_ || !which.is_whole() || in.size() != static_cast<std::size_t>(work.inputs) ||
+        out.size() != static_cast<std::size_t>(work.outputs)) {
+      return false;
     }
-    run_as_row(starts, Inputs);
+    // With the commonest numbers of tensors known, the loops over them unroll.
+    return work.count() == 2                       ? run_small<1>(in, out)
+           : work.count() == 3 && work.inputs == 2 ? run_small<2>(in, out)
+                                                   : run_small<0>(in, out);
+  }
+
+  template <int KnownInputs>
+  [[gnu::noinline, gnu::flatten]] bool run_small(input_buffers in, output_buffers out) const {
+    const int inputs = KnownInputs != 0 ? KnownInputs : work.inputs;
+    const int count = KnownInputs != 0 ? KnownInputs + 1 : work.count();
+    std::byte* starts[max_tensors];
+    for (int i = 0; i < count; ++i) {
+      const std::span<const std::byte> buffer = i < inputs ? in[i] : out[i - inputs];
+      if (!work.tensors[i].fits(buffer.data(), buffer.size())) return false;
+      starts[i] = const_cast<std::byte*>(buffer.data()) + work.tensors[i].first_byte();
+    }
+    if (KnownInputs == 1 && copies()) return copy_small<B, all_sizes>(small_, starts);
+    bool in_place = false;
+    if (!small_.suits(starts, inputs, count, in_place)) return false;
+    const bound_composite bound = bind(composite_, count);
+    kernel k = uses_table_ ? table_.erased() : bound.erased<B>();
+    run_single_pass<B>(small_, classes_, k, starts, inputs, count, in_place);
     return true;
   }
 
-  LANEWISE_FOLDS void run_as_row(std::byte* const* starts, int inputs) const {
-    const void* const formats[] = {&work.tensors[0].whole, &work.tensors[1].whole,
-                                   &work.tensors[2].whole};
-    const kernel k = uses_table_ ? table_.erased() : composite_.erased(formats);
-    alignas(64) std::byte scratch[std::size_t{scratch_bytes<B>(3 * sizeof(double)) + 1}];
-    const bool in_place = is_in_place(starts, inputs, inputs + 1);
-    row_runner<B>{
-        k, sizes_, inputs + 1, inputs, inputs + 1, in_place, scratch}({starts, plan_.elements});
-  }
-
-  [[gnu::noinline]] status run_plan(std::byte** starts, const part& which) const {
-    if (work.elements() == 0) return {};
-    const share own = share_of(plan_, starts[work.inputs], which);
-    if (work.how.kind == lane_kind::none) {
-      run_copy<B>(plan_, starts, own);
+  [[gnu::noinline]] status check_and_run(const reporter& report, input_buffers in,
+                                         output_buffers out, const part& which) const {
+    std::byte* starts[max_operands];
+    if (const status s = work.check_buffers(in, out, starts); !s.ok()) return s;
+    if (const status s = which.status(); !s.ok()) return s;
+    const job::lowered c{work};
+    auto* const room = LANEWISE_STACK_ARRAY(plan::operand, c.operands());
+    const plan p{room, c};
+    const share own = share_of(p, starts[c.inputs], which);
+    const std::uint64_t bytes = report.sink == nullptr ? 0 : work.bytes_moved(own.count);
+    const scoped_event event{report, event_kind::execute, bytes, which};
+    if (p.elements == 0 || (report.sink != nullptr && try_small(in, out, which))) return {};
+    if (copies()) {
+      run_copy<B>(p, starts, own);
       return {};
     }
-    if (plan_.count != plan_.tensors) add_channel_starts(job::lowered{work}, starts);
-    const void* formats[max_tensors];
-    const kernel k = uses_table_ ? table_.erased() : computing_kernel(formats);
+    add_channel_starts(c, starts);
+    const bound_composite bound = bind(composite_, c.count());
+    const kernel k = uses_table_ ? table_.erased() : bound.erased<B>();
     if (work.how.is_guarded) {
-      const status s = check_guarded(job::lowered{work}, plan_, k, starts, own, walk_);
-      if (!s.ok()) return s;
+      if (const status s = check_guarded(c, p, k, starts, own, &run_kernel<B>); !s.ok()) return s;
     }
-    walk_(plan_, k, starts, own);
+    run_kernel<B>(p, k, starts, own);
     return {};
   }
 
-  [[gnu::noinline]] status run_reported(const reporter& report, std::byte** starts,
-                                        const part& which) const {
-    const std::int64_t count = share_of(plan_, starts[work.inputs], which).count;
-    const scoped_event event{report, event_kind::execute, work.bytes_moved(count), which};
-    if (!one_row_ || which.count != 1) return run_plan(starts, which);
-    run_as_row(starts, work.inputs);
-    return {};
-  }
-
-  bool one_row_ = false;  // small and dense, with one or two inputs and one output
   bool uses_table_ = false;
-  walk_function walk_ = nullptr;
-  std::int64_t sizes_[max_tensors];
+  bool is_small_ = false;  // only then do the next two hold anything
+  row_classes classes_;
+  small_call<max_tensors> small_;
   union {
-    plan plan_;
+    composite composite_;
+    result_table<B, sizeof(double)> table_;
   };
-  union {
-    composite<B> composite_;
-  };
-  result_table<B, sizeof(double)> table_;
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -133,6 +133,7 @@ struct job {
   job(const fold_descriptor& what, list_of<tensor_info> in, list_of<tensor_info> out) noexcept
       : error{check_ops(what.first())}, folds{true}, fold{what.step()} {
     error.update(check_fold(what, in.size()));
+    if (out.size() != 1) error.update(check_counts({}, 1, out.size(), nullptr));
     if (error.ok()) error.update(lower(what.first(), in, out));
     if (!error.ok()) return;
     const job_tensor& result = tensors[inputs];
@@ -250,8 +251,10 @@ struct job {
         return {errc::unsupported, "logical_not is not supported on {}: it takes booleans",
                 link_count == 0 ? name_of(tensors[0].type) : "the numbers of the op before it"};
       }
-      const chain_link& added = *new (&links[link_count++]) chain_link{
-          unary, binary == nullptr ? binary_op{} : *binary, taken == 1 ? 0 : chained_inputs, taken};
+      const auto which = binary != nullptr ? static_cast<std::int32_t>(*binary)
+                                           : static_cast<std::int32_t>(unary.op);
+      const chain_link& added =
+          *new (&links[link_count++]) chain_link{which, unary, taken, chained_inputs};
       chained_inputs += taken - 1;
       is_boolean = added.gives_mask();
     }
@@ -293,7 +296,7 @@ struct job {
       }
       return where_on_bits(plain<T>{});
     });
-    links[0].unary = {unary_op::identity, op.zeros[0], op.zeros[1]};
+    write_element(links[0].op.object, op);
     for (int i = 0; i < count(); ++i) tensors[i].read_as_bits();
   }
 

@@ -98,6 +98,22 @@ const kernel* op_kernel(const chain_link& link) noexcept {
   });
 }
 
+// Gives the kernel of a lone short op on floats its loop for short rows.
+template <class B, class V>
+void add_register_loop([[maybe_unused]] const chain_link& link,
+                       [[maybe_unused]] kernel_traits& k) noexcept {
+  if constexpr (std::same_as<V, floats<B>> && B::registers > 1) {
+    const auto is_short = []<class Op>(std::type_identity<Op>) { return short_ops<Op>::value; };
+    if (link.inputs == 3 || !link.visit_type(is_short)) return;
+    using R = floats<one_register<B>>;
+    const kernel& narrow = link.inputs == 1 ? kernel_of<R, any_op_of<short_ops, 1>, plain<float>>
+                                            : kernel_of<R, any_op_of<short_ops, 2>, plain<float>>;
+    k.run_by_register = narrow.run;
+    k.by_register = &narrow;
+    k.register_rows = B::width;
+  }
+}
+
 // A kernel that decodes, runs the op and encodes, between tensors that all have the format of `t`;
 // or null. There is one where trips through a slot would cost much beside the op, for the formats
 // that models mostly use.

@@ -18,10 +18,6 @@ template <class Op>
 LANEWISE_INLINE Op op_with_parameters([[maybe_unused]] const unary_descriptor& given) {
   if constexpr (Op::parameter_count == 2) {
     return {{}, given.parameters[0], given.parameters[1], given.lost[0], given.lost[1]};
-  } else if constexpr (std::same_as<Op, where_op>) {
-    // A job that reads the condition's stored bits puts them here. Double holds them all.
-    const auto zero = [&](int i) { return static_cast<std::int64_t>(given.parameters[i]); };
-    return {{}, {}, {zero(0), zero(1)}};
   } else if constexpr (Op::parameter_count == 1) {
     return {{}, given.parameters[0]};
   } else {
@@ -47,32 +43,36 @@ struct erased_op {
 
 // One op of a chain. Its first input is the chain's value so far.
 struct chain_link {
-  unary_descriptor unary;
-  binary_op binary;
-  int right;   // the call's input that is its second; 0 for a unary op
-  int inputs;  // 3 for `where`, whose third follows its second
+  erased_op op;
+  std::int8_t inputs;  // 3 for `where`
+  std::int8_t right;   // the call's input that is its second, which any third follows; else 0
 
   // Returns visit(std::type_identity<Op>{}).
   template <class Visit>
   LANEWISE_INLINE auto visit_type(const Visit& visit) const {
     if (inputs == 3) return visit(std::type_identity<where_op>{});
-    return right == 0 ? visit_op_type(unary.op, visit) : visit_op_type(binary, visit);
+    return inputs == 1 ? visit_op_type(unary_op{op.which}, visit)
+                       : visit_op_type(binary_op{op.which}, visit);
+  }
+
+  // `given` holds the parameters. The op is a unary_op or a binary_op, by its number of inputs.
+  chain_link(std::int32_t which, const unary_descriptor& given, int taken, int next) noexcept
+      : op{{}, which},
+        inputs{static_cast<std::int8_t>(taken)},
+        right{static_cast<std::int8_t>(taken == 1 ? 0 : next)} {
+    visit_type([&]<class Op>(std::type_identity<Op>) {
+      if constexpr (!std::is_empty_v<Op>) write_element(op.object, op_with_parameters<Op>(given));
+    });
   }
 
   // Returns visit(function object).
   template <class Visit>
   LANEWISE_INLINE auto visit(const Visit& visit) const {
-    return visit_type(
-        [&]<class Op>(std::type_identity<Op>) { return visit(op_with_parameters<Op>(unary)); });
+    return visit_type([&]<class Op>(std::type_identity<Op>) { return visit(op.as<Op>()); });
   }
 
-  [[nodiscard]] erased_op erased() const noexcept {
-    erased_op result{
-        {}, right == 0 ? static_cast<std::int32_t>(unary.op) : static_cast<std::int32_t>(binary)};
-    visit([&]<class Op>([[maybe_unused]] const Op& op) {
-      if constexpr (!std::is_empty_v<Op>) write_element(result.object, op);
-    });
-    return result;
+  [[nodiscard]] bool is(binary_op which) const noexcept {
+    return inputs == 2 && binary_op{op.which} == which;
   }
 
   [[nodiscard]] bool gives_mask() const noexcept {

@@ -16,7 +16,7 @@
 #include "../../core/layout.hpp"
 #include "../../core/status.hpp"
 #include "../../lanes/native.hpp"
-#include "../../map/walk.hpp"
+#include "../../map/copy_walk.hpp"
 #include "api.hpp"
 #include "task.hpp"
 
@@ -112,7 +112,7 @@ class round_trip {
                            std::int64_t size) {
     const tensor both[] = {{&in, size, {}, {}, {}}, {&out, size, {}, {}, {}}};
     std::byte* const starts[] = {from, to};
-    run_copy<native>(plan{call{both, 1, 1}}, starts, {0, out.elements});
+    run_copy<native>(plan_for<2>{call{both, 1, 1}}, starts, {0, out.elements});
   }
 
   static std::size_t bytes_of(const tensor& t) {

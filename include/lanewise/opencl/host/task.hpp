@@ -57,7 +57,8 @@ inline status check_device(const opencl::device_info& device, const source& code
             c.name(i), bytes, device.max_buffer_bytes};
   }
   if (c.result().elements == 0) return {};
-  return code.folds ? fold_launch_list{c, *code.folds, code.shapes}.check() : check_walk(plan{c});
+  return code.folds ? fold_launch_list{c, *code.folds, code.shapes}.check()
+                    : check_walk(plan_for<>{c});
 }
 
 // Buffers of our own, which last as long as this object or the commands that use them.
@@ -122,7 +123,7 @@ class task {
       memories[count] = scratch.memory.get();
       return s.ok() ? enqueue(cut.all(), {memories, count + 1}, wait, events) : s;
     };
-    if (!folds_) return run(launch_list{placed(plan{c}, first_bytes), shapes_, aligned});
+    if (!folds_) return run(launch_list{placed(plan_for<>{c}, first_bytes), shapes_, aligned});
 
     fold_launch_list cut{c, *folds_, shapes_};
     if (const status s = cut.check(); !s.ok()) return s;

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -54,7 +55,7 @@ class fold_launch_list {
   fold_launch_list(const call& c, const fold_facts& facts, const kernel_shapes& shapes)
       : facts_{facts}, shapes_{shapes}, sequences_{c, facts.folded, facts.sources, least_batch} {
     plan& within = sequences_.within;
-    if (within.elements == 0) within = {c, facts.folded.whole, 0};
+    if (within.elements == 0) std::construct_at(&sequences_.within, c, facts.folded.whole, 0U);
     const bool holds_chunk =
         lesser(group_of(wide_kernel), group_of(strided_kernel)) * shapes.width >= accumulators;
     kernel_ = sequences_.is_one_run() && holds_chunk ? strided_kernel : narrow_kernel;
@@ -74,7 +75,7 @@ class fold_launch_list {
 
   // Makes the launches, for operands at these places in their memories.
   void place(const std::int64_t* first_bytes, operand_set aligned) {
-    const plan between = placed(sequences_.between, first_bytes);
+    const plan_for<> between = placed(sequences_.between, first_bytes);
     if (kernel_ == strided_kernel && has_only_vectors(between, aligned)) kernel_ = wide_kernel;
     const std::int64_t length = facts_.folded.length;
     const std::int64_t count = kernel_ == narrow_kernel ? 1 : shapes_.width;

@@ -130,7 +130,8 @@ inline status check_walk(const plan& p) {
 }
 
 // A plan that counts from the starts of its operands' memories.
-inline plan placed(plan p, const std::int64_t* first_bytes) {
+inline plan_for<> placed(const plan& given, const std::int64_t* first_bytes) {
+  plan_for<> p{given};
   for (int i = 0; i < p.count; ++i) p.operands[i].origin += first_bytes[i];
   return p;
 }
@@ -154,7 +155,8 @@ inline argument walk_of(const plan& p, const item_shape& item, int axes) {
 }
 
 // The part of a plan that has a range of indices on one axis.
-inline plan narrowed(plan p, int axis, std::int64_t first, std::int64_t count) {
+inline plan_for<> narrowed(const plan& given, int axis, std::int64_t first, std::int64_t count) {
+  plan_for<> p{given};
   for (int i = 0; i < p.count; ++i) p.operands[i].origin += p.operands[i].steps[axis] * first;
   p.elements = p.elements / p.extents[axis] * count;
   p.extents[axis] = count;
@@ -280,7 +282,8 @@ class launch_list {
   }
 
   // A tile spans the first axis and this one, which becomes the second.
-  void add_tiles(plan whole, int axis) {
+  void add_tiles(const plan& given, int axis) {
+    plan_for<> whole{given};
     std::swap(whole.extents[1], whole.extents[axis]);
     operand_set crosswise = 0;
     for (int i = 0; i < whole.count; ++i) {

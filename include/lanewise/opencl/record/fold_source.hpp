@@ -351,7 +351,7 @@ class fold_recording {
   }
 
   source assemble() {
-    const plan p{call_, facts_.folded.whole, 0};
+    const plan_for<> p{call_, facts_.folded.whole, 0};
     operand_set sources = 0;
     std::int64_t source_words = 0;
     std::int64_t largest = 4;

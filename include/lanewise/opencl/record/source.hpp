@@ -101,7 +101,7 @@ inline std::int64_t largest_size(const plan& p, int first, int end) {
 
 // The program of a call that maps elements to elements, by the function that has been recorded.
 inline source map_source(const opencl::device_info& device, recording& r, const call& c) {
-  const plan p{c};
+  const plan_for<> p{c};
   const bool computes = r.steps() != 0;
   r.end_function("void transform(uint2* e, const numbers* n)");
   const std::int64_t in_size = largest_size(p, 0, p.inputs);
