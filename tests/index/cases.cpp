@@ -36,7 +36,9 @@ void each_index(const indices& shape, const std::function<void(const indices&)>&
   indices at(shape.size());
   for (std::int64_t left = count_of(shape); left != 0; --left) {
     visit(at);
-    for (std::size_t axis = at.size(); axis-- != 0 && ++at[axis] == shape[axis];) at[axis] = 0;
+    for (std::size_t axis = at.size(); axis-- != 0; at[axis] = 0) {
+      if (++at[axis] != shape[axis]) break;
+    }
   }
 }
 
@@ -62,6 +64,8 @@ void fill_values(support::random& rng, const test_tensor& t, bool has_fractions,
   constexpr double nan = std::numeric_limits<double>::quiet_NaN();
   constexpr double infinity = std::numeric_limits<double>::infinity();
   const std::int64_t pattern = rng.between(0, 6);
+  // The ends of the wide integers are for edges.cpp: a double does not hold them all.
+  is_special &= !t.model.is_integer() || t.model.size < 4;
   double place = 0;
   each_index(t.where.shape, [&](const indices& at) {
     const auto drawn =
@@ -207,7 +211,7 @@ void check_cumsum(support::random& rng, format_choice x_format, format_choice ou
   const bool in_place = x_format.type == out_format.type && x_format.how == out_format.how &&
                         std::ranges::count(x.where.strides, 0) == 0 && rng.one_in(2);
   const test_tensor& out = in_place ? x : apart;
-  fill_values(rng, x, !out.model.is_integer(), !x.model.is_integer() && rng.one_in(4));
+  fill_values(rng, x, !out.model.is_integer(), rng.one_in(4));
 
   expectation wanted{out};
   each_row(shape, [&](indices at) {

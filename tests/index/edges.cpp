@@ -30,8 +30,11 @@ ids whole_order(const std::vector<T>& x) {
   std::vector<T> values(x.size());
   ids order(x.size());
   require_ok(lw::top_k<B>(lw::view(x), lw::view(values), lw::view(order)));
-  for (std::size_t i = 0; i < x.size(); ++i)
-    CHECK(std::memcmp(&values[i], &x[static_cast<std::size_t>(order[i])], sizeof(T)) == 0);
+  using bytes = std::array<std::byte, sizeof(T)>;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const auto place = static_cast<std::size_t>(order[i]);
+    CHECK((__builtin_bit_cast(bytes, values[i]) == __builtin_bit_cast(bytes, x[place])));
+  }
   return order;
 }
 

@@ -64,7 +64,7 @@ TEST_CASE("gather, scatter, top_k and cumsum use no heap, and little stack", "[i
       allocations += support::allocation_count() - count;
     });
     CHECK(allocations == 0);
-    if (support::has_small_frames) CHECK(depth <= (lw::native::width == 1 ? 8 : 16) * 1024);
+    if (support::has_small_frames) CHECK(depth <= (lw::native::width == 1 ? 8192 : 16384));
     return s;
   };
   for (int i = 0; i < 32; ++i) {

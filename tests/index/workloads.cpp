@@ -80,7 +80,7 @@ TEST_CASE("index workloads use no heap, and little stack", "[index]") {
       allocations += support::allocation_count() - count;
     });
     CHECK(allocations == 0);
-    if (runtime_test::native_backend.has_small_frames) CHECK(depth <= 16 * 1024);
+    if (runtime_test::native_backend.has_small_frames) CHECK(depth <= 16384);
     return s;
   };
   for (int i = 0; i < 32; ++i) {

@@ -212,22 +212,21 @@ class picking {
  private:
   void check(const index_call& c, const grid& line, std::int64_t count,
              const tensor* scaled) noexcept {
-    if (!small_code && picker_.are_picks && scaled == nullptr && line.is_contiguous()) {
-      const auto last = static_cast<std::uint64_t>(picker_.extent - 1);
-      if (line.size == 8 ? are_within(line.at, count, last)
-                         : are_within(line.at, count, static_cast<std::uint32_t>(last))) {
-        return;
-      }
+    const auto last = static_cast<std::uint64_t>(picker_.extent - 1);
+    if (!small_code && picker_.are_picks && scaled == nullptr && line.is_contiguous() &&
+        (line.size == 8 ? are_within(line.at, count, last)
+                        : are_within(line.at, count, static_cast<std::uint32_t>(last)))) {
+      return;
     }
     picker_.are_picks = false;
     std::int64_t tile[picker::capacity];
-    for (std::int64_t j = 0; j < count && error.ok(); ++j) {
-      const std::int64_t at = j & (picker::capacity - 1);
-      if (at == 0) picker_.widen(line.from(j, 0), lesser(picker::capacity, count - j), tile);
-      if (tile[at] < 0 || tile[at] >= picker_.extent) {
+    for (std::int64_t done = 0; done < count && error.ok(); done += picker::capacity) {
+      const std::int64_t n = lesser(picker::capacity, count - done);
+      picker_.widen(line.from(done, 0), n, tile);
+      if (!are_within(reinterpret_cast<const std::byte*>(tile), n, last))
         error = refuse_index(c, picker_.extent);
-      } else if (scaled != nullptr) {
-        error = check_channels(*scaled->channels, tile[at], 1, scaled->limits, !picker_.scatters,
+      for (std::int64_t j = 0; scaled != nullptr && j < n && error.ok(); ++j) {
+        error = check_channels(*scaled->channels, tile[j], 1, scaled->limits, !picker_.scatters,
                                c.as_call().name(picker_.scatters ? 2 : 0));
       }
     }

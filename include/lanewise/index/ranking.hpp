@@ -1,9 +1,9 @@
 // The k greatest elements of a row, found and put in order with no memory but a little stack and
 // the output's indices.
 //
-// Up to 64 are kept in a sorted list. More are kept in the indices, as a heap with the least at its
-// root, and are then sorted there by quicksort, or by heapsort if that goes badly. A key must be
-// fetched from the row and decoded, which is cheap only in batches: so the heap is wide, and
+// A few dozen are kept in a sorted list. More are kept in the indices, as a heap with the least at
+// its root, and are then sorted there by quicksort, or by heapsort if that goes badly. A key must
+// be fetched from the row and decoded, which is cheap only in batches: so the heap is wide, and
 // quicksort leaves the last steps to the list.
 #pragma once
 
@@ -68,10 +68,12 @@ class ranking {
   }
 
  private:
-  static constexpr std::int64_t list_capacity = 64;  // an insertion then costs about one level more
-  static constexpr std::int64_t batch = B::width == 1 ? 16 : 32;  // no SIMD, often a small stack
-  static constexpr std::int64_t children = 16;                    // of a node of the heap
-  static constexpr std::int64_t samples = 7;                      // whose median is a pivot
+  // A chip without SIMD often has a small stack.
+  static constexpr std::int64_t batch = B::width == 1 ? 16 : 32;
+  // An insertion into a longer list would cost more than one more level of quicksort.
+  static constexpr std::int64_t list_capacity = 2 * batch;
+  static constexpr std::int64_t children = 16;  // of a node of the heap
+  static constexpr std::int64_t samples = 7;    // whose median is a pivot
 
   // Into a list of `count` entries.
   LANEWISE_FOLDS void insert(std::int64_t count, const ranked e) noexcept {

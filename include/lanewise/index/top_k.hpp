@@ -131,8 +131,10 @@ class top_k_on {
     }
     keys found = keys{} + lowest;
 #pragma GCC unroll 16
-    for (std::int64_t i = 0; i < registers; ++i)
-      found = (above[i] <= static_cast<key>(groups - n)) & (maxima[i] > found) ? maxima[i] : found;
+    for (std::int64_t i = 0; i < registers; ++i) {
+      const keys greater = maxima[i] > found ? maxima[i] : found;
+      found = above[i] <= static_cast<key>(groups - n) ? greater : found;
+    }
     key floor = lowest;
     for (std::int64_t i = 0; i < words::count; ++i) floor = found[i] > floor ? found[i] : floor;
     return floor;
