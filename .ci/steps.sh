@@ -63,6 +63,7 @@ step_fuzz() {
   BUILD_DIR=build/ci/fuzz tests/fuzz/run
 }
 
+# Armv8.0, and the tests of narrow data again on Armv8.2.
 step_aarch64() {
   run_tests aarch64 --cross aarch64 -Dbackends=neon64 -Dexamples=false -Dopencl=disabled
 }
@@ -116,7 +117,9 @@ step_tidy() {
     grep -rqF --include='*-unity0.cpp' "/$file" build/ci/tidy ||
       "${tidy[@]}" "$file" -- "${flags[@]}" -DLANEWISE_SCALAR_ONLY || failed=1
   done < <(git ls-files '*.cpp')
-  for target in '--target=aarch64-linux-gnu' '--target=arm-linux-gnueabihf -mfpu=neon-vfpv4' \
+  for target in '--target=aarch64-linux-gnu -march=armv8.2-a+fp16+dotprod+bf16' \
+    '--target=arm-linux-gnueabihf -mfpu=neon-vfpv4' \
+    '--target=wasm32-wasi --sysroot=/usr -msimd128 -nostdinc++ -isystem /usr/include/wasm32-wasi/c++/v1' \
     '-march=x86-64-v4 -mavx512ifma -mavx512vbmi'; do
     # shellcheck disable=SC2086
     "${tidy[@]}" include/lanewise/lanewise.hpp -- "${flags[@]}" "${xsimd[@]}" $target || failed=1

@@ -92,10 +92,11 @@ if get_option('backends').length() == 0 and not get_option('thorough')
   endforeach
 endif
 
-foreach dir : [
+test_dirs = [
   'support', 'core', 'lanes', 'ops', 'codecs', 'views', 'map', 'reduce', 'index', 'onnx', 'runtime',
   'opencl', 'npy_tool', 'readme',
 ]
+foreach dir : test_dirs
   if fs.exists(dir / 'meson.build')
     subdir(dir)
   endif
@@ -114,6 +115,20 @@ foreach name, args : backend_test_sources.length() > 0 ? test_backends : {}
     dependencies: [catch2_dep, test_deps], override_options: unity)
   test(name, program, suite: 'backends', timeout: 600, priority: 1)
 endforeach
+
+# Under qemu, the tests of narrow data run again with Armv8.2's float16, bfloat16 and dot products.
+if meson.is_cross_build() and 'neon64' in test_backends
+  if cpp.get_define('__ARM_FEATURE_DOTPROD') == ''
+    sources = files('codecs/halves.cpp', 'ops/digest.cpp')
+    foreach dir : test_dirs
+      sources += fs.exists(dir / 'narrow.cpp') ? files(dir / 'narrow.cpp') : []
+    endforeach
+    program = executable('tests-armv8.2', sources,
+      cpp_args: ['-march=armv8.2-a+fp16+dotprod+bf16', '-DLANEWISE_TEST_BACKEND="neon64"'],
+      dependencies: [catch2_dep, test_deps], override_options: unity)
+    test('armv8.2', program, suite: 'backends', timeout: 600)
+  endif
+endif
 
 foreach what, why : skipped_tests
   test('@0@ (@1@)'.format(what, why.replace(':', ',')), find_program('sh'),

@@ -74,6 +74,12 @@ def test_scalar_under_qemu(tmp_path, compiler, flags, qemu):
     assert_passed(run(*qemu.split(), tmp_path / "program"), "scalar")
 
 
+def test_clang_for_armv8_2(tmp_path):
+    compile_cpp("clang++-19", "--target=aarch64-linux-gnu", "-march=armv8.2-a+fp16+dotprod+bf16",
+                "-O1", "-static", *BITS, "-o", tmp_path / "program")
+    assert_passed(run("qemu-aarch64", tmp_path / "program"), "neon64")
+
+
 def test_mingw_under_wine(tmp_path):
     program = tmp_path / "program.exe"
     compile_cpp("x86_64-w64-mingw32-g++", "-O1", AVX2, "-static", *BITS, "-o", program)

@@ -26,7 +26,7 @@ def test_no_exceptions_no_rtti_and_common_macros(tmp_path, compiler, flags):
 @pytest.mark.parametrize("compiler, flags", [
     ("x86_64-w64-mingw32-g++", AVX512_VBMI),
     ("clang++-19", f"-std=c++23 {AVX512_VBMI}"),
-    ("clang++-19", "--target=aarch64-linux-gnu"),
+    ("clang++-19", "--target=aarch64-linux-gnu -march=armv8.2-a+fp16+dotprod+bf16"),
     ("clang++-19", "--target=arm-linux-gnueabihf -mfpu=neon-vfpv4"),
     ("clang++-19", f"{WASM} -msimd128"),
 ])

@@ -25,6 +25,7 @@ ISA_FLAGS = {
     "lanes/avx512.hpp": "-march=x86-64-v4 -mavx512ifma -mavx512vbmi",
     "lanes/arm.hpp": "--target=aarch64-linux-gnu",
     "lanes/neon64.hpp": "--target=aarch64-linux-gnu",
+    "lanes/halves.hpp": "--target=aarch64-linux-gnu -march=armv8.2-a+fp16",
     "lanes/neon.hpp": "--target=arm-linux-gnueabihf -mfpu=neon-vfpv4",
     "lanes/wasm.hpp": f"{WASM} -msimd128",
 }

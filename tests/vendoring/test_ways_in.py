@@ -147,7 +147,8 @@ def test_cmake_add_subdirectory_without_xsimd(consumer, repository):
 
 
 def test_cmake_fetch_content(consumer, repository):
-    check(cmake_build(consumer, WAY="FetchContent", FROM=repository.as_uri()))
+    check(cmake_build(consumer, WAY="FetchContent", FROM=repository.as_uri(), PRECOMPILE="ON"))
+    assert list((consumer / "build").rglob("*.gch"))
     # The consumer states no version, so CMake's cache holds that of its first subproject.
     assert f"CMAKE_PROJECT_VERSION:STATIC={VERSION}\n" in (
         consumer / "build/CMakeCache.txt").read_text()

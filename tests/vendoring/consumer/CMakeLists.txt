@@ -23,6 +23,9 @@ endif()
 # No C++ standard is set: the target must bring it.
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE lanewise::lanewise)
+if(PRECOMPILE)
+  target_precompile_headers(consumer PRIVATE <lanewise/lanewise.hpp>)
+endif()
 
 if(OWN_XSIMD_COMES STREQUAL "last")
   fetch_own_xsimd()
