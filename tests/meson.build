@@ -116,6 +116,15 @@ foreach name, args : backend_test_sources.length() > 0 ? test_backends : {}
   test(name, program, suite: 'backends', timeout: 600, priority: 1)
 endforeach
 
+# A build that favours size walks its layouts in another way.
+if get_option('thorough')
+  program = executable('tests-small-code',
+    'map/broadcasting.cpp', 'map/layouts.cpp', 'codecs/per_axis.cpp',
+    cpp_args: [backend_args['scalar'], '-DLANEWISE_SMALL_CODE', '-DLANEWISE_TEST_BACKEND="scalar"'],
+    dependencies: [catch2_dep, test_deps], override_options: unity + ['optimization=0'])
+  test('small-code', program, suite: 'backends', timeout: 600)
+endif
+
 # Under qemu, the tests of narrow data run again with Armv8.2's float16, bfloat16 and dot products.
 if meson.is_cross_build() and 'neon64' in test_backends
   if cpp.get_define('__ARM_FEATURE_DOTPROD') == ''

@@ -52,16 +52,19 @@ class offset_sums {
   // small one, and become one term. So do 0 to 9 times 2 and 0 to 3 times 6: 0 to 18 times 2.
   void absorb() noexcept {
     for (int small = count_ - 1; small > 0; --small) {
-      for (int large = small - 1; large >= 0; --large) {
+      for (int large = small - 1; large >= 0 && terms_[small].last != 0; --large) {
         const std::int64_t ratio = terms_[large].stride / terms_[small].stride;
         if (terms_[large].stride % terms_[small].stride != 0 || terms_[small].last + 1 < ratio)
           continue;
         terms_[small].last += ratio * terms_[large].last;
-        for (int i = large + 1; i < count_; ++i) terms_[i - 1] = terms_[i];
-        --count_;
-        --small;
+        terms_[large].last = 0;
       }
     }
+    int kept = 0;
+    for (int i = 0; i < count_; ++i) {
+      if (terms_[i].last != 0) terms_[kept++] = terms_[i];
+    }
+    count_ = kept;
   }
 
   [[nodiscard]] std::int64_t reach(int first) const noexcept {

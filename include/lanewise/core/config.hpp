@@ -7,12 +7,22 @@
 #error "lanewise needs GCC or Clang, and -std=c++20 or newer"
 #endif
 
+// Whether to leave out the paths that only buy speed. Xcode builds every release with -Os, so there
+// the flag does not say that size matters.
+#ifndef LANEWISE_SMALL_CODE
+#if defined(__OPTIMIZE_SIZE__) && !defined(__APPLE__)
+#define LANEWISE_SMALL_CODE 1
+#else
+#define LANEWISE_SMALL_CODE 0
+#endif
+#endif
+
 // For the members of plain data types. Files built with different -m flags share those types, so
 // a member must never become a symbol that the linker could take from the wrong file.
 #define LANEWISE_SHARED [[gnu::always_inline]] inline
 
 // For the checks of a call, most of which fold away where the caller's shape is known.
-#ifdef __OPTIMIZE__
+#if defined(__OPTIMIZE__) && !LANEWISE_SMALL_CODE
 #define LANEWISE_FOLDS [[gnu::always_inline]] inline
 #define LANEWISE_FOLDS_LAMBDA __attribute__((always_inline))
 #else
@@ -47,16 +57,6 @@
 #define LANEWISE_NO_EVEX512 1
 #elif defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VL__)
 #define LANEWISE_HAS_AVX512 1
-#endif
-
-// Whether to leave out the paths that only buy speed. Xcode builds every release with -Os, so there
-// the flag does not say that size matters.
-#ifndef LANEWISE_SMALL_CODE
-#if defined(__OPTIMIZE_SIZE__) && !defined(__APPLE__)
-#define LANEWISE_SMALL_CODE 1
-#else
-#define LANEWISE_SMALL_CODE 0
-#endif
 #endif
 
 namespace lanewise::detail {

@@ -20,8 +20,10 @@ inline namespace LANEWISE_ISA {
 template <class Layout>
 [[gnu::cold, gnu::noinline]] void refuse_dense(Layout& l, std::size_t element_size) noexcept {
   status cause = l.extents.status();
-  cause.update({errc::overflow, "{} elements of {} bytes overflow the address space",
-                l.extents.elements(), element_size});
+  if (cause.ok()) {
+    cause = {errc::overflow, "{} elements of {} bytes overflow the address space", l.elements,
+             element_size};
+  }
   l = Layout{cause};
 }
 

@@ -10,6 +10,7 @@
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
 #include "../move/move.hpp"
+#include "line_walk.hpp"
 #include "tiling.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
@@ -60,6 +61,7 @@ inline tile_shape copy_tile(const tiling& tiles, std::int64_t size) noexcept {
 
 template <class B, size_set Sizes = all_sizes>
 LANEWISE_FOLDS void run_copy(const plan& p, std::byte* const* starts, share work) {
+  if constexpr (small_code) return copy_by_lines(p, starts, work);
   copy_share(p, starts, work, &move_rectangle<B, Sizes>);
 }
 

@@ -100,7 +100,7 @@ template <std::int64_t Block, class Step, class Advance, class NextRow,
 LANEWISE_INLINE void each_block(const pass& p, const Step& step, const Advance& advance,
                                 const NextRow& next_row, const Partial& partial = {}) {
   constexpr bool has_partial = requires { partial(1); };
-  const auto blocks = static_cast<std::size_t>(p.columns) / Block;
+  const auto blocks = static_cast<std::size_t>(p.columns) / std::size_t{Block};
   const std::int64_t tail = p.columns & (Block - 1);
   const bool overlaps = !has_partial || (blocks != 0 && !p.in_place);
   const std::int64_t walked = overlaps ? p.columns : p.columns - tail;

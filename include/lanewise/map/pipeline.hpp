@@ -95,7 +95,8 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
   // x86 hides a few predicted branches, and Arm's small cores do not.
   template <bool Specialises>
   static constexpr bool has_contiguous_loop =
-      Specialises && !is_long && B::width > 1 && !can_stream<B> && takes.both() != 0;
+      Specialises && !is_long && B::width > 1 && !can_stream<B> &&
+      (takes.constant | takes.alternating) != 0;
 
   template <bool Specialises>
   static consteval kernel_traits find_traits() {

@@ -26,11 +26,14 @@
 namespace lanewise::detail::inline LANEWISE_ISA {
 
 // Checks a call on views, and runs a kernel over one part of it.
-template <bool HasChannels, bool IsGuarded>
+template <bool MayHaveScales, bool HasChannels, bool IsGuarded>
 [[gnu::noinline]] status check_and_run(const call& c, std::byte** starts, const kernel& k,
                                        const part& which, walk_function walk) {
   if (const status s = check_call(c, starts, which); !s.ok()) return s;
-  if (const status s = check_whole_scales(c); !s.ok() || c.result().elements == 0) return s;
+  if constexpr (MayHaveScales) {
+    if (const status s = check_whole_scales(c); !s.ok()) return s;
+  }
+  if (c.result().elements == 0) return {};
   auto* const room = LANEWISE_STACK_ARRAY(plan::operand, c.operands());
   const plan p{room, c};
   const share work = share_of(p, starts[c.inputs], which);
@@ -133,8 +136,11 @@ class typed_call<B, How, Op, type_list<In...>, type_list<Out...>> {
         return {};
       }
     }
-    constexpr auto run_with = &check_and_run<has_channels, How.is_guarded>;
-    constexpr walk_function walk = &run_kernel<B, sizes_of<In..., Out...>>;
+    constexpr bool is_plain = (plain_format<In> && ...) && (plain_format<Out> && ...);
+    constexpr auto run_with =
+        &check_and_run<!(small_code && is_plain), has_channels, How.is_guarded>;
+    constexpr size_set all = sizes_of<In..., Out...>;
+    constexpr auto walk = How.is_guarded ? &run_kernel<B, all> : walk_for_pipeline<B, all>();
     if constexpr (tabulates) {
       const std::int64_t elements = which.count < 1 ? 0 : c.result().elements / which.count;
       if (elements >= table_threshold && check_whole_scales(c).ok()) {

@@ -13,6 +13,7 @@
 #include "../core/layout.hpp"
 #include "../move/move.hpp"
 #include "kernel.hpp"
+#include "line_walk.hpp"
 #include "pass_runner.hpp"
 #include "row_classes.hpp"
 #include "staging.hpp"
@@ -152,6 +153,13 @@ void run_kernel(const plan& p, const kernel& k, std::byte* const* starts, share 
 }
 
 using walk_function = void (*)(const plan&, const kernel&, std::byte* const* starts, share);
+
+// The walk for a kernel of pipeline.hpp on B, which is never a dry run.
+template <class B, size_set Sizes>
+consteval walk_function walk_for_pipeline() {
+  if constexpr (small_code && B::width == 1) return &run_lines;
+  return &run_kernel<B, Sizes>;
+}
 
 // The checks of call/double_range.hpp, for one share of an elementwise call.
 [[gnu::noinline]] inline status check_guarded(const call& c, const plan& p, kernel k,
