@@ -109,6 +109,7 @@ std::deque<contest> all_contests(const lw::opencl::context& device) {
     contests.emplace_back(device, std::string{name}, forms[lw::parameter_count(op)]);
   }
   for (const char* const name : lw::detail::binary_op_names) {
+    if (std::string_view{name}.starts_with("bitwise")) continue;  // they take no floats
     contests.emplace_back(device, name, lw::binary_op_named(name).value());
   }
   for (const data_type type : {data_type::float16, data_type::bfloat16, data_type::float8_e4m3,

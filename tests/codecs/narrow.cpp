@@ -306,7 +306,9 @@ void check_quantizing(int rounds) {
     const integer_type& type = type_of<T>;
     const i64 zeros[] = {type.low, type.high, rng.between(type.low, type.high)};
     const bool to_even = rng.one_in(2);
-    const lw::quantization q{hard_scale(rng), rng.pick(zeros),
+    // The product with the reciprocal of each of these would round some byte wrongly.
+    constexpr float known[] = {0x1.23fffep0f, 0x1.8ffffcp0f, 0x1.cdfffap0f};
+    const lw::quantization q{round < 30 ? known[round % 3] : hard_scale(rng), rng.pick(zeros),
                              to_even ? lw::rounding::ties_to_even : lw::rounding::ties_away};
     // The four floats around each tie, and now and then one far out of range.
     for (std::size_t i = 0; i < length; i += 4) {

@@ -76,7 +76,7 @@ struct small_call {
     for (int axis = rank - 1; axis >= 0; --axis) {
       const std::int64_t extent = whole[axis];
       if (extent == 1) continue;
-      std::int64_t next[std::size_t{Capacity}];
+      std::int64_t next[std::size_t{Capacity}]{};
       bool is_given = c.inputs == 0;  // by some input
       bool merges = used > int{keeps_rows};
 #pragma GCC unroll 8

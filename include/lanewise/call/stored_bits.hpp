@@ -84,6 +84,14 @@ LANEWISE_FOLDS where_op where_on_bits([[maybe_unused]] const Format& format) {
   }
 }
 
+// Whether two quantizations of an 8- or 16-bit type are valid and agree, and their stored integers
+// have the order of their values.
+LANEWISE_FOLDS bool orders_as(const quantization& a, const quantization& b,
+                              integer_limits limits) noexcept {
+  return a == quantization{b.scale, b.zero_point, a.rounding} &&
+         check_quantization(a, limits, "").ok() && keeps_order(a);
+}
+
 // Returns use(op, out, in...), for arguments that give a typed call's results. Only the forms
 // below change any, to plain integers.
 template <class Use, class Op, class Out, class... In>
@@ -122,13 +130,8 @@ template <class Use, library_op Op, class U, class Out, class S, class T, class 
 LANEWISE_FOLDS status on_stored_bits(const Use& use, const Op& op, const tensor_view<U, Out>& out,
                                      const tensor_view<S, quantized<Q>>& a,
                                      const tensor_view<T, quantized<Q>>& b) {
-  const quantization& q = a.format();
-  const auto agrees = [&](const quantization& other) {
-    return other == quantization{q.scale, q.zero_point, other.rounding};
-  };
-  bool is_ordered =
-      keeps_order(q) && check_quantization(q, limits_of<Q>, "").ok() && agrees(b.format());
-  if constexpr (!Op::is_test) is_ordered &= agrees(out.format());
+  bool is_ordered = orders_as(b.format(), a.format(), limits_of<Q>);
+  if constexpr (!Op::is_test) is_ordered &= orders_as(out.format(), a.format(), limits_of<Q>);
   const auto stored = []<class E, class F>(const tensor_view<E, F>& v) {
     return view_access::make(v.data(), plain<std::remove_const_t<E>>{}, view_access::layout_of(v));
   };

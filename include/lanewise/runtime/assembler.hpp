@@ -14,6 +14,7 @@
 #include "functor.hpp"
 #include "job.hpp"
 #include "kernels.hpp"
+#include "narrow_kernels.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
@@ -64,6 +65,7 @@ class assembler {
   // If a format is given, the output has that one, whatever its tensor says.
   template <class Output = void>
   void add_chain() noexcept {
+    if (std::is_void_v<Output> && add_narrow()) return;
     if (step_.link_count == 1 && step_.inputs <= 2 && add_fused()) return;
     stage_operand value = decode(0, 0, step_.link_count == 0);
     for (int i = 0; i < step_.link_count; ++i) {
@@ -121,6 +123,37 @@ class assembler {
         k.takes.alternating &= (1U << inputs) - 1;
       add_stage(k, operands, inputs, outputs, stage::no_link);
     }
+  }
+
+  // It says whether the whole chain runs on narrow lanes, as it does if no tensor needs converting.
+  bool add_narrow() noexcept {
+    if constexpr (B::width > 1) {
+      const data_type type = step_.tensors[0]->type;
+      const kernel* const k = narrow_kernel<B>(step_.how.narrow, type);
+      const int last = step_.link_count - 1;
+      if (k == nullptr || last < 0) return false;
+      const bool writes_mask =
+          step_.tensors[step_.inputs]->type == data_type::boolean && step_.links[last].gives_mask();
+      for (int i = 0; i < step_.count() - (writes_mask ? 1 : 0); ++i) {
+        if (step_.tensors[i]->type != type) return false;
+      }
+      for (int i = 0; i <= last; ++i) {
+        if (step_.links[i].inputs == 3) return false;
+      }
+      const bool shrinks = writes_mask && step_.tensors[0]->element_size != 1;
+      const stage_operand out = in_operand(step_.inputs);
+      stage_operand value = in_operand(0);
+      for (int i = 0; i <= last; ++i) {
+        const chain_link& link = step_.links[i];
+        const stage_operand operands[] = {value, link.inputs == 1 ? value : in_operand(link.right),
+                                          i == last && !shrinks ? out : in_slot(0)};
+        add_stage(*k, operands, 2, 1, i);
+        value = operands[2];
+      }
+      if (shrinks) add_conversion(*narrow_to_bool<B>, value, out, 0);
+      return true;
+    }
+    return false;
   }
 
   // It says whether one kernel does the whole step.

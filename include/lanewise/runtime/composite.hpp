@@ -77,11 +77,11 @@ struct bound_composite {
   LANEWISE_FOLDS bound_composite(const composite& stages, const chain_link* chain) noexcept
       : parts{stages}, links{chain} {}
 
-  // The kernel borrows this object. A lone stage runs as it is.
+  // The kernel borrows this object. A lone stage runs as it is, unless it takes an input twice.
   template <class B>
   [[nodiscard]] LANEWISE_FOLDS kernel erased() const noexcept {
     const stage& first = parts.stages[0];
-    const bool is_one = parts.count == 1;
+    const bool is_one = parts.count == 1 && first.operands[0] != first.operands[1];
     return {parts.traits, is_one ? first.run : &run_stages, is_one ? op_of(first) : this, formats,
             usual_room<B>};
   }

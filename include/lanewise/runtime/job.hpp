@@ -125,6 +125,7 @@ struct job {
     if (error.ok()) error.update(link(what));
     if (!error.ok() || (functor == nullptr && become_copy(what))) return;
     read_where_as_bits();
+    if (functor == nullptr) order_by_stored_integers();
     error.update(choose(functor, ending::stored));
     error.update(check_scales(lowered{*this}));
   }
@@ -277,7 +278,26 @@ struct job {
     return true;
   }
 
-  // What on_stored_bits does for a typed call.
+  // These two are what on_stored_bits does for a typed call.
+  void order_by_stored_integers() noexcept {
+    if (link_count != 1 || count() != 3) return;
+    const bool compares = links[0].gives_mask();
+    if (compares ? tensors[2].facts().integer_bits == 0
+                 : !links[0].is(binary_op::minimum) && !links[0].is(binary_op::maximum)) {
+      return;
+    }
+    const job_tensor& first = tensors[0];
+    const int ordered = compares ? 2 : 3;
+    for (int i = 0; i < ordered; ++i) {
+      const job_tensor& t = tensors[i];
+      if (t.type != first.type || t.element_size > 2 || t.scaled != scheme::per_tensor ||
+          !orders_as(t.whole, first.whole, t.lowered().limits)) {
+        return;
+      }
+    }
+    for (int i = 0; i < ordered; ++i) tensors[i].scaled = scheme::plain;
+  }
+
   void read_where_as_bits() noexcept {
     job_tensor& mask = tensors[0];
     if (link_count != 1 || links[0].inputs != 3 || count() != 4 || mask.scaled == scheme::per_axis)
@@ -309,9 +329,13 @@ struct job {
   status choose(const functor_facts* functor, ending end) noexcept {
     const format_facts in = facts_of_tensors(0, inputs);
     op_facts op{needs_of_inputs(in.integer_bits), false, true, link_count == 0};
+    op.narrow = narrow_needs_of_inputs(in.integer_bits);
     bool is_bitwise = functor != nullptr && functor->is_bitwise;
     for (int i = 0; i < link_count; ++i) {
-      op.needs = links[i].visit([&](const auto& link) { return needs_after(link, op.needs); });
+      links[i].visit([&](const auto& link) {
+        op.needs = needs_after(link, op.needs);
+        op.narrow = needs_after(link, op.narrow);
+      });
       op.gives_mask = links[i].gives_mask();
       is_bitwise |= links[i].is_bitwise();
     }

@@ -42,6 +42,8 @@ using short_arithmetic = std::bool_constant<short_ops<Op>::value && !Op::is_test
 template <class Op>
 using integer_ops = std::bool_constant<integer_op<Op>>;
 template <class Op>
+using sums_and_products = std::bool_constant<one_of<Op, add_op, sub_op, mul_op>>;
+template <class Op>
 using sign_ops = std::bool_constant<one_of<Op, abs_op, neg_op>>;
 
 // Any op of a group, chosen again for each block. The CPU predicts that branch, and the loop, the
@@ -138,6 +140,12 @@ const kernel* fused_kernel(const chain_link& link, const job_tensor& t) noexcept
         }
       });
     }
+    if (is_among.template operator()<sums_and_products>()) {
+      using Op = any_op_of<sums_and_products, 2>;
+      if (is(data_type::int8, scheme::per_tensor)) return &kernel_of<V, Op, quantized<std::int8_t>>;
+      if (is(data_type::uint8, scheme::per_tensor))
+        return &kernel_of<V, Op, quantized<std::uint8_t>>;
+    }
     if (t.element_size != 2 || !is_among.template operator()<short_arithmetic>()) return nullptr;
     if (is(data_type::bfloat16))
       return link.right == 0 ? &kernel_of<V, unary, plain<bfloat16>>
@@ -148,7 +156,6 @@ const kernel* fused_kernel(const chain_link& link, const job_tensor& t) noexcept
   } else if constexpr (!any_lanes<V>) {
     using Op = any_op_of<sign_ops, 1>;
     if (!is_among.template operator()<sign_ops>()) return nullptr;
-    if (is(data_type::int16)) return &kernel_of<exact_ints<1, B>, Op, plain<std::int16_t>>;
     return is(data_type::int64) ? &kernel_of<exact_ints<2, B>, Op, plain<std::int64_t>> : nullptr;
   } else {
     return nullptr;
