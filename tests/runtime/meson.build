@@ -13,8 +13,6 @@ if 'thread' not in get_option('b_sanitize')
     'integers.cpp', 'layouts.cpp', 'narrow.cpp', 'results.cpp', '../index/workloads.cpp',
     '../reduce/workloads.cpp', '../support/allocations.cpp')
   runtime_deps += [index_cases_dep, support_dep]
-  runtime_sources += onnx_dep.found() ? files('../onnx/workloads.cpp') : []
-  runtime_deps += onnx_dep
 endif
 
 # Arm NN and Python were not built for another CPU, or with a sanitizer.
