@@ -1,6 +1,7 @@
 #include "array_view.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "text.hpp"
 
@@ -70,6 +71,19 @@ array_view sliced(const array_view& whole, std::span<const subscript> items) {
     ++axis;
   }
   return part;
+}
+
+array_view with_rank(array_view v, std::size_t rank) {
+  const std::size_t missing = rank - std::min(rank, v.shape.size());
+  v.shape.insert(v.shape.begin(), missing, 1);
+  v.strides.insert(v.strides.begin(), missing, 1);
+  return v;
+}
+
+array_view with_last(array_view v, std::int64_t axis) {
+  std::swap(v.shape.end()[axis], v.shape.back());
+  std::swap(v.strides.end()[axis], v.strides.back());
+  return v;
 }
 
 indices broadcast(const indices& a, const indices& b) {

@@ -28,6 +28,12 @@ struct array_view {
 
 array_view sliced(const array_view& whole, std::span<const subscript> items);
 
+// With axes of extent 1 in front.
+array_view with_rank(array_view v, std::size_t rank);
+
+// That axis, counted from the end, changes places with the last.
+array_view with_last(array_view v, std::int64_t axis);
+
 // By NumPy's rules.
 indices broadcast(const indices& a, const indices& b);
 

@@ -2,12 +2,14 @@
 
 #include "backends.hpp"
 
-std::string npy_tool::run_on_cpu(const request& job, const input_buffers& in,
-                                 std::span<std::byte> out, const lanewise::profiling& profiling) {
+std::string npy_tool::run_on_cpu(const request& job, const buffers& data,
+                                 const lanewise::profiling& profiling) {
   const auto make = [&](const auto& what) {
-    return lanewise::workload{what, job.in, job.out, profiling};
+    return lanewise::workload{what, job.in, job.out[0], profiling};
   };
-  const lanewise::workload work = std::visit(make, job.what);
-  require(work.execute(in, out));
+  const auto* const chain = std::get_if<lanewise::descriptor>(&job.what);
+  const lanewise::workload work =
+      chain != nullptr ? make(*chain) : make(std::get<lanewise::fold_descriptor>(job.what));
+  require(work.execute(data.in, data.out[0]));
   return work.backend();
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstdio>
 #include <filesystem>
 #include <map>
@@ -89,20 +90,34 @@ shared_bytes read_operand(array_file& file) {
 // Whether a chain makes fractions of whole numbers, going by a few. An operand counts as 3, or as
 // 0.3 if it is of a type that has fractions.
 bool makes_fractions(const request& job) {
-  if (!std::holds_alternative<lw::descriptor>(job.what)) return false;
+  const auto* const chain = std::get_if<lw::descriptor>(&job.what);
+  // Bit ops refuse the doubles of this trial.
+  if (chain == nullptr || lw::to_string(*chain).find("bitwise_") != std::string::npos) return false;
   static constexpr double whole[] = {0, 1, 2, 3, 7, 100};
   static constexpr double operands[] = {3, 0.3};
   double results[std::size(whole)];
   const lw::tensor_info info{lw::data_type::float64, {std::size(whole)}};
-  request probe{job.what, {info}, info};
-  input_buffers buffers{std::as_bytes(std::span{whole})};
+  request probe{job.what, {info}, {info}};
+  buffers data{{std::as_bytes(std::span{whole})}, {std::as_writable_bytes(std::span{results})}};
   for (std::size_t i = 1; i < job.in.size(); ++i) {
     probe.in.push_back({info.type, {}});
     const bool is_whole = is_integer(job.in[i].type) || job.in[i].type == lw::data_type::boolean;
-    buffers.push_back(std::as_bytes(std::span{&operands[is_whole ? 0 : 1], 1}));
+    data.in.push_back(std::as_bytes(std::span{&operands[is_whole ? 0 : 1], 1}));
   }
-  run_on_cpu(probe, buffers, std::as_writable_bytes(std::span{results}), {});
+  run_on_cpu(probe, data, {});
   return std::ranges::any_of(results, [](double x) { return x != std::trunc(x); });
+}
+
+std::string text_of(const request& job) {
+  return std::visit(
+      []<class What>([[maybe_unused]] const What& what) -> std::string {
+        if constexpr (std::same_as<What, iota_request>) {
+          return "iota";
+        } else {
+          return lw::to_string(what);
+        }
+      },
+      job.what);
 }
 
 auto runner(bool opencl) {
@@ -136,20 +151,29 @@ void convert(const options& given) {
   std::string ran;
   for (const step& s : p.steps) {
     const bool is_first = &s == p.steps.data();
-    input_buffers buffers{is_first ? stored.bytes : output};
-    for (const operand_data& o : s.operands)
-      buffers.push_back(o.file.empty() ? o.numbers : operands[o.file].bytes);
-    std::vector<std::byte> result(s.result_bytes);
-    if (is_first && input.header().swapped) {
-      run_on_cpu(s.job, buffers, result, {});
-      swap_bytes(result, s.job.out.type);
-    } else {
-      const std::string backend =
-          run(s.job, buffers, result, {given.profile ? &profiler : nullptr, given.input});
-      const auto text = [](const auto& what) { return lw::to_string(what); };
-      ran += "ran   " + std::visit(text, s.job.what) + " on " + backend + "\n";
+    buffers data;
+    for (const source& from : s.inputs) {
+      data.in.push_back(from.is_value       ? (is_first ? stored.bytes : output)
+                        : from.file.empty() ? from.numbers
+                                            : operands[from.file].bytes);
     }
-    output = std::move(result);
+    std::vector<std::vector<std::byte>> results(s.output_bytes.size());
+    if (s.updates_value) results[0].swap(output);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      results[i].resize(s.output_bytes[i]);
+      data.out.emplace_back(results[i]);
+    }
+    if (is_first && input.header().swapped) {
+      run_on_cpu(s.job, data, {});
+      swap_bytes(results[0], s.job.out[0].type);
+    } else {
+      const bool is_indexed = std::holds_alternative<lw::index_descriptor>(s.job.what) ||
+                              std::holds_alternative<iota_request>(s.job.what);
+      const std::string backend = (is_indexed ? run_indexed : run)(
+          s.job, data, {given.profile ? &profiler : nullptr, given.input});
+      ran += "ran   " + text_of(s.job) + " on " + backend + "\n";
+    }
+    output = std::move(results[s.result]);
   }
 
   // The report keeps out of the data's way.

@@ -1,9 +1,11 @@
 #pragma once
 
-// The library's types and ops, by name. One that it gains needs no change here.
+// The types and ops, by name. One that the library's enums gain needs no change here.
 
 #include <lanewise/runtime/validate.hpp>
 
+#include <algorithm>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -51,6 +53,33 @@ inline std::string numpy_name(lanewise::reduce_op how) {
 // The arguments of a norm that are operands: a weight, and a bias.
 inline std::size_t weight_count(lanewise::row_op how) {
   return how == lanewise::row_op::layer_norm ? 2 : how == lanewise::row_op::rms_norm ? 1 : 0;
+}
+
+// The ops that are in none of the library's enums of ops.
+struct extra_op {
+  std::string_view name;
+  std::string_view arguments;  // as --help shows them
+  std::size_t operands;        // the first so many arguments are arrays
+  std::size_t least, most;     // arguments in all
+};
+
+inline constexpr extra_op extra_ops[] = {
+    {"where", "(Y,Y)", 2, 2, 2},           {"lookup", "(Y)", 1, 1, 1},
+    {"gather", "(INDICES,AXIS)", 1, 2, 2}, {"scatter", "(INDICES,Y,AXIS)", 2, 3, 3},
+    {"top_k", "(K,AXIS)", 0, 1, 2},        {"arg_top_k", "(K,AXIS)", 0, 1, 2},
+    {"cumsum", "(AXIS)", 0, 0, 1},         {"iota", "(START,STEP)", 0, 0, 2}};
+
+// Null if there is none.
+inline const extra_op* extra_op_named(std::string_view name) {
+  const extra_op* const found = std::ranges::find(extra_ops, name, &extra_op::name);
+  return found == std::end(extra_ops) ? nullptr : found;
+}
+
+// How many of an op's first arguments are arrays.
+inline std::size_t operand_count(std::string_view name) {
+  if (const auto how = lanewise::row_op_named(name)) return weight_count(*how);
+  if (const extra_op* const op = extra_op_named(name)) return op->operands;
+  return lanewise::binary_op_named(name) ? 1 : 0;
 }
 
 inline bool is_comparison(lanewise::binary_op op) {

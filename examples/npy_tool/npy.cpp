@@ -75,6 +75,7 @@ header_fields split_header(std::string_view text) {
 // The types that a descr may mean, given without its quotes and byte order.
 std::vector<data_type> types_meant(std::string_view descr) {
   if (const auto named = type_named(descr)) return {*named};
+  if (descr == "f1") return {data_type::float8_e5m2};  // as ml_dtypes saves it
   std::vector<data_type> raw = all<data_type>();
   std::erase_if(raw, [&](data_type type) { return code_of(type) != descr; });
   return raw;

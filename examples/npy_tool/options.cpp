@@ -148,10 +148,7 @@ void add_op(options& to, std::string_view text) {
   if (!arguments.empty() && !unwrap(arguments, '(', ')')) fail("'", text, "' must end with ')'");
   for (const std::string_view item : split_list(arguments)) {
     const argument& next = call.arguments.emplace_back(parse_argument(item));
-    if (next.file.empty()) continue;
-    const auto row = lanewise::row_op_named(call.name);
-    const bool is_operand = row ? call.arguments.size() <= weight_count(*row)
-                                : lanewise::binary_op_named(call.name).has_value();
+    const bool is_operand = !next.file.empty() && call.arguments.size() <= operand_count(call.name);
     if (is_operand && std::ranges::count(to.operand_files, next.file) == 0)
       to.operand_files.push_back(next.file);
   }
@@ -224,6 +221,8 @@ std::string usage() {
   constexpr const char* row_arguments[] = {"(AXIS) ", "(Y,EPSILON) ", "(Y,Y,EPSILON) "};
   for (const auto how : all<lanewise::row_op>())
     folds.append(lanewise::name_of(how)) += row_arguments[weight_count(how)];
+  std::string extras;
+  for (const extra_op& op : extra_ops) extras.append(op.name).append(op.arguments) += ' ';
   return R"(usage: lanewise-npy [IN.npy OUT.npy [OPTION...]]
 
 Slices IN.npy, runs a chain of ops on it, permutes it and writes OUT.npy.
@@ -236,6 +235,8 @@ With no arguments, shows a built-in example.
          column_of(std::string{trim(binary)}) + R"(
                            and those along axes, where AXIS and EPSILON may be left out:)" +
          column_of(std::string{trim(folds)}) + R"(
+                           and those that pick, order or count, where INDICES is like Y:)" +
+         column_of(std::string{trim(extras)}) + R"(
   --fast                   the 3 ULP forms of:)" +
          column_of(std::string{trim(fast)}) + R"(
   --permute 2,0,1          reorder the result's axes, as numpy.transpose does

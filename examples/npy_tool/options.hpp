@@ -27,6 +27,10 @@ struct subscript {
 // One that is written as an integer stays one, since a double would round the largest.
 using number = std::variant<std::int64_t, std::uint64_t, double>;
 
+inline double as_double(const number& n) {
+  return std::visit([](auto value) { return static_cast<double>(value); }, n);
+}
+
 // A number, a list of numbers or of lists, or the name of a .npy file.
 struct argument {
   std::string text;

@@ -13,17 +13,20 @@
 
 namespace npy_tool {
 
-// An input beside the first: a file, or numbers from the command line.
-struct operand_data {
-  std::string file;  // empty for numbers
-  std::vector<std::byte> numbers;
+// Where an input of a step comes from.
+struct source {
+  bool is_value = false;  // the result of the step before, or else the input file
+  std::string file{};     // of an operand; empty for numbers
+  std::vector<std::byte> numbers{};
 };
 
-// One workload. Its first input is the result of the step before, or else the input file.
+// One workload.
 struct step {
   request job;
-  std::vector<operand_data> operands;
-  std::size_t result_bytes;
+  std::vector<source> inputs;
+  std::vector<std::size_t> output_bytes;
+  std::size_t result = 0;      // which of the outputs goes on to the next step
+  bool updates_value = false;  // the output starts as the result of the step before
 };
 
 struct plan {

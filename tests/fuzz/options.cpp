@@ -24,13 +24,16 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::vector headers(given.operand_files.size(),
                               npy_tool::array_info{lanewise::data_type::float16, {2, 1, 3}});
     const npy_tool::plan p = npy_tool::make_plan(given, input, headers);
-    const lanewise::tensor_info& in = p.steps.front().job.in[0];
+    const npy_tool::step& first = p.steps.front();
+    // An iota reads nothing.
+    const lanewise::tensor_info in =
+        first.job.in.empty() ? lanewise::tensor_info{} : first.job.in[0];
     std::int64_t reach = in.offset;
     for (int axis = 0; axis < in.strides.rank(); ++axis)
       reach += std::max<std::int64_t>(0, (in.shape[axis] - 1) * in.strides[axis]);
     if (std::ranges::count(in.shape, 0) == 0 && reach >= std::int64_t{5} * 7 * 3) std::abort();
     // The workload's output does not overlap itself, so it is dense if it ends at the right place.
-    const lanewise::tensor_info& out = p.steps.back().job.out;
+    const lanewise::tensor_info& out = p.steps.back().job.out[p.steps.back().result];
     std::int64_t elements = 1;
     std::int64_t last = 0;
     for (int axis = 0; axis < out.shape.rank(); ++axis) {

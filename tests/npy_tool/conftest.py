@@ -1,6 +1,7 @@
 """Runs the program named by LANEWISE_NPY in a scratch folder."""
 
 import os
+import re
 import subprocess
 
 import numpy as np
@@ -41,6 +42,17 @@ class Tool:
 @pytest.fixture
 def tool(tmp_path):
     return Tool(tmp_path)
+
+
+@pytest.fixture(params=["cpu", "opencl"])
+def backend(request, tool):
+    """What to give as --backend. The test is skipped if there is no such device."""
+    np.save(tool.input, np.zeros(0, np.float32))
+    done = tool.start(tool.input, tool.output, "--backend", request.param)
+    absent = re.search("without OpenCL|no OpenCL (platform|device)", done.stderr)
+    if absent and "LANEWISE_REQUIRE_OPENCL" not in os.environ:
+        pytest.skip(done.stderr)
+    return request.param
 
 
 @pytest.fixture

@@ -47,7 +47,7 @@ def test_format_versions(tool, version):
     assert tool(None, "--ops", "sqrt").tolist() == [1, 2, 3]
 
 
-@pytest.mark.parametrize("shape", [(), (0,), (1,), (3, 0, 2), (2,) * 8])
+@pytest.mark.parametrize("shape", [(), (0,), (1,), (3, 0, 2), (2,) * 12])
 def test_edge_shapes(tool, shape):
     result = tool(np.full(shape, 2.5, np.float32), "--ops", "neg")
     assert result.shape == shape and np.all(result == -2.5)
@@ -72,7 +72,22 @@ def test_float8_is_one_raw_byte(tool, name, codes):
     eighths = tool(np.float32([1, -3]), "--out-type", name)
     assert eighths.view(np.uint8).tolist() == codes
     assert tool(eighths, "--in-type", name, "--out-type", "float32").tolist() == [1, -3]
-    assert "--in-type must be one of: float8_e4m3 float8_e5m2" in tool.error()
+    assert "--in-type must be one of: float8_e4m3 float8_e5m2 float8_e8m0" in tool.error()
+
+
+def test_float8_e8m0_holds_powers_of_two(tool):
+    scales = tool(np.float32([1, 0.25, 2.0**100]), "--out-type", "float8_e8m0")
+    assert scales.view(np.uint8).tolist() == [127, 125, 227]
+    result = tool(scales, "--in-type", "float8_e8m0", "--out-type", "float32")
+    assert result.tolist() == [1, 0.25, 2.0**100]
+
+
+def test_e5m2_as_ml_dtypes_saves_it(tool):
+    tool.input.write_bytes(
+        with_header("{'descr': '<f1', 'fortran_order': False, 'shape': (2,), }", b"\x3c\xc2"))
+    assert tool(None, "--out-type", "float32").tolist() == [1, -3]
+    assert tool(None, "--ops", f"mul({tool.input})", "--out-type", "float32").tolist() == [1, 9]
+    assert "must be one of: float8_e5m2" in tool.error("--in-type", "float8_e4m3")
 
 
 @pytest.mark.parametrize("dtype, layout", [("<f4", "C"), (">f8", "F"), (">i2", "C"), ("?", "F")])
@@ -131,7 +146,7 @@ BAD_FILES = [
     (saved(np.zeros(2, np.complex64)), "c8"),
     (saved(np.array([None])), "'|O'"),
     (saved(np.zeros(2, [("x", "f4"), ("y", "f4")])), "element type"),
-    (saved(np.zeros((1,) * 9, np.float32)), "rank"),
+    (saved(np.zeros((1,) * 13, np.float32)), "rank"),
 ]
 
 

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import re
 
 import numpy as np
@@ -36,8 +35,11 @@ BINARY_OPS = {
     "minimum": np.minimum, "maximum": np.maximum, "pow": np.power,
     "squared_difference": lambda a, b: (a - b) ** 2, "equal": np.equal, "not_equal": np.not_equal,
     "less": np.less, "less_equal": np.less_equal, "greater": np.greater,
-    "greater_equal": np.greater_equal,
+    "greater_equal": np.greater_equal, "floor_div": np.floor_divide, "mod": np.mod,
 }
+BIT_OPS = ["bitwise_and", "bitwise_or", "bitwise_xor"]
+# test_indices.py has these.
+PICKING_OPS = "where lookup gather scatter top_k arg_top_k cumsum iota".split()
 REDUCTIONS = ["sum", "mean", "max", "min", "argmax", "argmin"]
 ROW_OPS = {
     "softmax": lambda x: np.exp(x) / np.exp(x).sum(-1, keepdims=True),
@@ -98,7 +100,8 @@ def test_fractions_are_not_lost_in_silence(tool, options, warned):
 def test_every_op_of_the_help_is_tested(tool):
     listing = tool.start("--help").stdout.split("--ops")[1].split("--fast")[0]
     listed = [word for line in listing.splitlines() if ":" not in line for word in line.split()]
-    tested = [*OPS, *FORMULAS, *BINARY_OPS, *REDUCTIONS, *ROW_OPS, "logical_not"]
+    tested = [*OPS, *FORMULAS, *BINARY_OPS, *REDUCTIONS, *ROW_OPS, *BIT_OPS, *PICKING_OPS,
+              "logical_not"]
     assert sorted(op.split("(")[0] for op in listed) == sorted(op.split("(")[0] for op in tested)
 
 
@@ -128,7 +131,7 @@ def test_binary_ops_take_a_number_a_list_or_a_file(tool, rng, op):
 
 @pytest.mark.parametrize("subscript, shape", [
     (":,1", (2, 4)), ("0,:,None", (5, 1)), ("...,2", (7, 1, 1, 3)), ("1,1,1", (2,)),
-    (":0", (3, 4)), (":,:,:1", (0,)), ("None,None,None,None,None,None", (3, 1)),
+    (":0", (3, 4)), (":,:,:1", (0,)), ("None," * 10, (3, 1)),
 ])
 @pytest.mark.parametrize("dtype", ["<i2", ">i2"])
 def test_operands_broadcast_against_the_slice(tool, rng, subscript, shape, dtype):
@@ -153,6 +156,60 @@ def test_operands_broadcast_against_the_slice(tool, rng, subscript, shape, dtype
 ])
 def test_numbers_keep_the_precision_of_the_array(tool, x, ops, expected):
     assert tool(x, "--ops", ops).tolist() == [expected]
+
+
+BIG = 2**53 + 1
+
+
+@pytest.mark.parametrize("x, options, expected", [
+    (np.int64([BIG, BIG - 1]), f"--ops equal({BIG})", [True, False]),
+    (np.int64([BIG, BIG - 1]), f"--ops less([{BIG},{BIG}]) --out-type float32", None),
+    (np.int64([1700000001]), "--ops sub(1700000000) --out-type float32", [1]),
+    (np.int64([BIG]), "--ops add(1) --out-type float64", None),
+    (np.int64([BIG]), "--ops affine(3,1),maximum(0),mod(1000)", [(3 * BIG + 1) % 1000]),
+    (np.int64([-BIG]), "--ops floor_div(2)", [-BIG // 2]),
+    (np.int32([16777217]), "--ops greater(16777216),sum", 1),
+    (np.uint8([1]), "--ops add(16777216),sub(16777215) --out-type float32", [2]),
+    (np.int64([BIG, 2]), "--ops add(1),sum,add(1) --out-type int64", BIG + 5),
+    (np.int64([BIG, 2]), "--ops neg,min,neg --out-type int64", BIG),
+    (np.int32([2000000001, 2000000003, 2000000005]), "--ops mean --out-type int32", 2000000003),
+    (np.int64([BIG]), "--ops mul(0.5)", None),
+])
+def test_integers_are_exact_or_refused(tool, x, options, expected):
+    if expected is None:
+        np.save(tool.input, x)
+        assert "double" in tool.error(*options.split())
+    else:
+        assert tool(x, *options.split()).tolist() == expected
+
+
+def test_the_mean_of_a_flat_image_is_its_level(tool, backend):
+    images = np.broadcast_to(np.arange(256, dtype=np.uint8)[:, None, None], (256, 299, 299))
+    options = "--out-type", "uint8", "--backend", backend
+    assert tool(images, "--ops", "mean(1,2)", *options).tolist() == list(range(256))
+    assert tool(images[253], "--ops", "mean", *options) == 253
+
+
+def test_integer_powers_are_exact(tool, backend):
+    x = np.arange(-2000000, 2000001, 37, dtype=np.int64)
+    np.testing.assert_array_equal(tool(x, "--ops", "pow(3)", "--backend", backend), x**3,
+                                  strict=True)
+
+
+@pytest.mark.parametrize("op", BIT_OPS)
+def test_bit_ops(tool, rng, op):
+    x, flags = rng.integers(-2**62, 2**62, 9), rng.integers(0, 2, 9).astype(bool)
+    np.save(tool.folder / "flags.npy", flags)
+    combine = getattr(np, op)
+    for given, ops, expected in [
+        (x, f"{op}(-{BIG})", combine(x, -BIG)),
+        (x, f"greater(0),{op}({tool.folder}/flags.npy)", combine(x > 0, flags)),
+        (flags[::-1], f"{op}({tool.folder}/flags.npy)", combine(flags[::-1], flags)),
+        (np.uint8(x), f"{op}(15),mul(0.5),floor", combine(np.uint8(x), 15) // 2),
+    ]:
+        np.testing.assert_array_equal(tool(given, "--ops", ops), expected, strict=True)
+    halves = tool(np.uint8(x), "--ops", f"{op}(15)", "--out-type", "float16")
+    assert halves.tolist() == combine(np.uint8(x), 15).tolist()
 
 
 @pytest.mark.parametrize("name", REDUCTIONS)
@@ -185,7 +242,7 @@ def test_softmax_and_the_norms(tool, rng, op, dtype):
     ("--ops add((1.5,2,3,4)),sum(axis=(0,2))", "(x + (1.5,2,3,4)).sum(axis=(0,2))"),
     ("--ops sum,sub(1)", "x.sum() - 1"),
     ("--slice :0 --ops sum(0)", "x[:0].sum(0)"),
-    ("--slice None,None,None,None,None,None --ops min(-2)", "x[(None,) * 6].min(-2)"),
+    (f"--slice {'None,' * 10} --ops min(-2)", "x[(None,) * 10].min(-2)"),
 ])
 def test_ops_may_come_before_and_after_a_reduction(tool, rng, options, formula):
     x = rng.integers(0, 100, (3, 70, 4))
@@ -259,15 +316,12 @@ def test_profile_cannot_cost_a_file(tool):
 @pytest.mark.parametrize("options", [
     NORMALISE, "--slice ::2,::-1,0 --in-quant 0.05,3 --ops abs,sqrt,neg --permute 1,0".split(),
     "--ops mul(0.01),softmax(1),add([1,2,3]),sum(0)".split(),
-], ids=["normalise", "quantized", "folds"])
-def test_opencl_gives_the_same_bits(tool, rng, options):
-    np.save(tool.input, rng.integers(0, 256, (256, 256, 3), dtype=np.uint8))
-    done = tool.start(tool.input, tool.output, *options, "--backend", "opencl")
-    absent = re.search("without OpenCL|no OpenCL (platform|device)", done.stderr)
-    if absent and "LANEWISE_REQUIRE_OPENCL" not in os.environ:
-        pytest.skip(done.stderr)
-    assert done.returncode == 0, done.stderr
-    assert np.load(tool.output).tobytes() == tool(None, *options).tobytes()
+    "--ops greater(99),where(0.5,[1,2,3]),cumsum(0),mod(7)".split(),
+], ids=["normalise", "quantized", "folds", "indices"])
+@pytest.mark.parametrize("backend", ["opencl"], indirect=True)
+def test_opencl_gives_the_same_bits(tool, rng, options, backend):
+    image = rng.integers(0, 256, (256, 256, 3), dtype=np.uint8)
+    assert tool(image, *options, "--backend", backend).tobytes() == tool(None, *options).tobytes()
 
 
 @pytest.mark.parametrize("dtype, options, cause", [
@@ -298,6 +352,23 @@ def test_opencl_gives_the_same_bits(tool, rng, options):
     ("f4", "--ops argmax --slice :0", "empty"),
     ("u4", "--in-quant 0.5,0", "not uint32"),
     ("f4", "--ops clamp(0,1", "must end with"),
+    ("f4", "--ops bitwise_and(1)", "integer"),
+    ("i8", "--ops add([-1,0,18446744073709551615])", "no integer type holds"),
+    ("f4", "--ops where(1)", "where takes 2 arguments, not 1"),
+    ("f4", "--ops where([1,2],0)", "where: the shapes"),
+    ("f4", "--ops gather([0])", "gather takes 2 arguments"),
+    ("f4", "--ops gather([0,3],1)", "3"),
+    ("f4", "--ops gather([0.5],1)", "integer"),
+    ("f4", "--ops gather([[[0]]],1)", "one axis or as many as [2, 3]"),
+    ("f4", "--ops gather([[0],[0],[0]],1)", "do not broadcast"),
+    ("f4", "--ops scatter([0,-3],1,0)", "-3"),
+    ("f4", "--ops scatter([0,1],[1,2,3],1)", "axis 1"),
+    ("f4", "--ops top_k(4)", "from 0 to 3, not 4"),
+    ("f4", "--ops arg_top_k(1) --out-type float32", "integer"),
+    ("f4", "--ops sum,cumsum", "-1 is not an axis of []"),
+    ("f4", "--ops lookup([])", "flat list"),
+    ("f4", "--ops iota(1,2,3)", "0 to 2 arguments"),
+    ("f4", "--ops iota(9223372036854775808)", "does not fit"),
     ("f4", "--ops logical_not", "logical_not"),
     ("f4", "--ops abs --ops neg", "twice"),
     ("f4", "--ops", "needs a value"),
