@@ -19,7 +19,7 @@
 #include <vector>
 
 namespace from_armnn {
-namespace detail {
+namespace internal {
 
 // From the name of an Arm NN op, such as "LogicalNot", to that of ours.
 inline std::string op_name(std::string_view theirs) {
@@ -46,19 +46,32 @@ inline lanewise::binary_op binary_op(std::string_view theirs) {
 template <class Descriptor>
 concept reduce_descriptor = requires(Descriptor d) { d.m_ReduceOperation; };
 
+// Counted from the start.
+inline int axis_of(const lanewise::shape& extents, std::int64_t axis) {
+  if (axis < -extents.rank() || axis >= extents.rank())
+    throw armnn::InvalidArgumentException{"the input has no axis " + std::to_string(axis)};
+  return static_cast<int>(axis < 0 ? axis + extents.rank() : axis);
+}
+
 // The shape with an extent of 1 on each of the axes, or on all if there are none.
 template <class Axes>
 lanewise::shape folded(lanewise::shape extents, const Axes& axes) {
   for (int axis = 0; axis < extents.rank() && axes.empty(); ++axis) extents[axis] = 1;
-  for (const std::int64_t axis : axes) {
-    if (axis < -extents.rank() || axis >= extents.rank())
-      throw armnn::InvalidArgumentException{"the input has no axis " + std::to_string(axis)};
-    extents[axis < 0 ? axis + extents.rank() : axis] = 1;
-  }
+  for (const std::int64_t axis : axes) extents[axis_of(extents, axis)] = 1;
   return extents;
 }
 
-}  // namespace detail
+// Whether Arm NN computes a layer's Signed32 tensors as integers, with no regard to their scales.
+// It does so in its binary layers, but not in Comparison.
+template <class What>
+bool ignores_int32_scales([[maybe_unused]] const What& what) {
+  using lanewise::binary_op;
+  if constexpr (std::same_as<What, binary_op>)
+    return what < binary_op::equal || what > binary_op::greater_equal;
+  return std::same_as<What, lanewise::where_descriptor>;
+}
+
+}  // namespace internal
 
 template <class Type>
   requires requires { Type::QAsymmU8; }
@@ -77,18 +90,18 @@ lanewise::data_type convert(Type type) {
 }
 
 inline lanewise::unary_descriptor convert(const armnn::ElementwiseUnaryDescriptor& descriptor) {
-  return detail::unary_op(armnn::GetUnaryOperationAsCString(descriptor.m_Operation));
+  return internal::unary_op(armnn::GetUnaryOperationAsCString(descriptor.m_Operation));
 }
 
 inline lanewise::binary_op convert(const armnn::ComparisonDescriptor& descriptor) {
-  return detail::binary_op(armnn::GetComparisonOperationAsCString(descriptor.m_Operation));
+  return internal::binary_op(armnn::GetComparisonOperationAsCString(descriptor.m_Operation));
 }
 
 // An ElementwiseBinaryDescriptor.
 template <class Descriptor>
   requires requires(Descriptor d) { GetBinaryOperationAsCString(d.m_Operation); }
 lanewise::binary_op convert(const Descriptor& descriptor) {
-  return detail::binary_op(GetBinaryOperationAsCString(descriptor.m_Operation));
+  return internal::binary_op(GetBinaryOperationAsCString(descriptor.m_Operation));
 }
 
 inline lanewise::descriptor convert(const armnn::ActivationDescriptor& descriptor) {
@@ -116,7 +129,7 @@ inline lanewise::descriptor convert(const armnn::ActivationDescriptor& descripto
     case function::Elu:
       return {{unary_op::elu, a}};
     default:
-      return detail::unary_op(armnn::GetActivationFunctionAsCString(descriptor.m_Function));
+      return internal::unary_op(armnn::GetActivationFunctionAsCString(descriptor.m_Function));
   }
 }
 
@@ -150,6 +163,10 @@ inline lanewise::softmax_descriptor convert(const armnn::SoftmaxDescriptor& desc
   return lanewise::softmax_descriptor{descriptor.m_Beta, descriptor.m_Axis};
 }
 
+inline lanewise::gather_descriptor convert(const armnn::GatherDescriptor& descriptor) {
+  return lanewise::gather_descriptor{descriptor.m_Axis};
+}
+
 // The axes of the three below are not in lanewise's descriptor, but in the output's shape.
 
 inline lanewise::reduce_descriptor convert(const armnn::MeanDescriptor& /*descriptor*/) {
@@ -162,7 +179,7 @@ inline lanewise::reduce_descriptor convert(const armnn::ArgMinMaxDescriptor& des
       descriptor.m_Function == armnn::ArgMinMaxFunction::Max ? argmax : argmin};
 }
 
-lanewise::reduce_descriptor convert(const detail::reduce_descriptor auto& descriptor) {
+lanewise::reduce_descriptor convert(const internal::reduce_descriptor auto& descriptor) {
   using theirs = decltype(descriptor.m_ReduceOperation);
   using ours = lanewise::reduce_op;
   const theirs how = descriptor.m_ReduceOperation;
@@ -200,7 +217,8 @@ class tensor {
     } else if (given_.IsQuantized()) {
       result.format =
           lanewise::quantization{given_.GetQuantizationScale(), given_.GetQuantizationOffset()};
-    } else if (result.type == lanewise::data_type::int32 && !scales_.empty() && scales_[0] != 0) {
+    } else if (is_signed32() && !scales_.empty() && scales_[0] != 0 && scales_[0] != 1) {
+      // The default scale is 0 or 1, by the release. Either leaves the integers plain, and exact.
       result.format = lanewise::quantization{scales_[0]};
     }
     return result;
@@ -208,13 +226,23 @@ class tensor {
 
   // Arm NN applies the scale of a Signed32 when it reads one, but not when it writes one.
   [[nodiscard]] lanewise::tensor_info output_info() const {
-    return given_.GetDataType() == armnn::DataType::Signed32 ? stored_info() : info();
+    return is_signed32() ? stored_info() : info();
   }
 
+  // For an input of Addition and the other binary layers, which apply no such scale at all.
+  [[nodiscard]] lanewise::tensor_info binary_input_info() const { return output_info(); }
+
  private:
+  [[nodiscard]] bool is_signed32() const {
+    return given_.GetDataType() == armnn::DataType::Signed32;
+  }
+
   armnn::TensorInfo given_;
   std::vector<float> scales_;
 };
+
+// Prelu, which has no descriptor in either library. Its inputs are x and alpha.
+inline constexpr auto prelu = [](auto x, auto alpha) { return select(x < 0, x * alpha, x); };
 
 // The arguments of a workload that does what an Arm NN layer does. For a layer that has no
 // descriptor of its own, such as Addition, Floor or LogSoftmax, give it lanewise's.
@@ -243,19 +271,29 @@ class layer {
         output_{output} {
     // Arm NN's slices copy bytes, even between different scales.
     constexpr bool copies = requires { descriptor.m_Begin; };
-    for (const tensor& t : inputs_) in.push_back(copies ? t.stored_info() : t.info());
+    const bool is_binary = internal::ignores_int32_scales(what);
+    for (const tensor& t : inputs_)
+      in.push_back(copies ? t.stored_info() : is_binary ? t.binary_input_info() : t.info());
     out = copies ? output_.stored_info() : output_.output_info();
 
-    // lanewise keeps the axes that these layers drop.
+    // lanewise keeps the input's rank, where these layers drop axes or add some.
     lanewise::shape kept = out.shape;
     if constexpr (std::same_as<Descriptor, armnn::StridedSliceDescriptor>) {
       if (!lanewise::output_shape(what, in[0].shape, kept).ok()) return;
     } else if constexpr (std::same_as<Descriptor, armnn::MeanDescriptor>) {
-      kept = detail::folded(in[0].shape, descriptor.m_Axis);
+      kept = internal::folded(in[0].shape, descriptor.m_Axis);
     } else if constexpr (std::same_as<Descriptor, armnn::ArgMinMaxDescriptor>) {
-      kept = detail::folded(in[0].shape, std::vector{descriptor.m_Axis});
-    } else if constexpr (detail::reduce_descriptor<Descriptor>) {
-      kept = detail::folded(in[0].shape, descriptor.m_vAxis);
+      kept = internal::folded(in[0].shape, std::vector{descriptor.m_Axis});
+    } else if constexpr (internal::reduce_descriptor<Descriptor>) {
+      kept = internal::folded(in[0].shape, descriptor.m_vAxis);
+    } else if constexpr (std::same_as<Descriptor, armnn::GatherDescriptor>) {
+      // The indices, of any shape, become one list along the axis.
+      const int axis = internal::axis_of(in[0].shape, descriptor.m_Axis);
+      in.at(1) = inputs_.at(1).stored_info();
+      kept = in[0].shape;
+      kept[axis] = in[1].shape.elements();
+      in[1].shape = internal::folded(kept, std::vector<int>{});
+      in[1].shape[axis] = kept[axis];
     }
     if (kept.elements() != out.shape.elements())
       throw armnn::InvalidArgumentException{

@@ -4,7 +4,10 @@
 #include "runtime/fixture.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
+#include <concepts>
+#include <initializer_list>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -68,6 +71,17 @@ struct both_results {
   }
 };
 
+template <class What>
+lw::any_workload make_layer(const What& what, infos in, const lw::tensor_info& out) {
+  if constexpr (std::derived_from<What, lw::index_descriptor>) {
+    return native_backend.make_index(what, in, {out}, {});
+  } else if constexpr (std::same_as<const What, decltype(from_armnn::prelu)>) {
+    return lw::workload{what, in, out};
+  } else {
+    return make_either(what, in, out);
+  }
+}
+
 // Nothing if Arm NN lacks the layer.
 template <class Descriptor>
 std::optional<both_results> run_both(const Descriptor& descriptor, const armnn_layer::adder& add,
@@ -83,12 +97,12 @@ std::optional<both_results> run_both(const Descriptor& descriptor, const armnn_l
   both_results both{converted.out.type, bytes(out.GetNumBytes()), bytes(out.GetNumBytes())};
   layer->run(data[0].data(), both.theirs.data(), data.back().data());
   const std::vector<std::span<const std::byte>> buffers(data.begin(), data.end());
-  require_ok(make_either(converted.what, converted.in, converted.out).execute(buffers, both.ours));
+  require_ok(make_layer(converted.what, converted.in, converted.out).execute(buffers, both.ours));
   if (both.type != data_type::float16) return both;
 
   // Arm NN rounds a tie between two float16 values away from zero, and lanewise to even.
   bytes unrounded(2 * both.ours.size());
-  require_ok(make_either(converted.what, converted.in, {data_type::float32, converted.out.shape})
+  require_ok(make_layer(converted.what, converted.in, {data_type::float32, converted.out.shape})
                  .execute(buffers, unrounded));
   for (std::size_t i = 0; i < out.GetNumElements(); ++i) {
     const double ours = stored_value(both.type, both.ours, i);
@@ -153,7 +167,7 @@ bytes inputs_for(UnaryOperation op, const armnn::TensorInfo& info) {
     const auto is_fit = [&] {
       const double x = stored_value(type, data, i) - info.GetQuantizationOffset();
       // Arm NN takes Signed32 through float32, and casts back with no check of the range.
-      if (type == data_type::int32 && op != UnaryOperation::Sqrt &&
+      if (type == data_type::int32 &&
           (std::abs(x) > 0x1p24 || (op == UnaryOperation::Exp && x > 16) ||
            (op == UnaryOperation::Rsqrt && x == 0))) {
         return false;
@@ -190,13 +204,16 @@ TEST_CASE("ElementwiseUnary agrees with Arm NN", "[armnn]") {
 
 TEST_CASE("Arm NN rounds a Signed32 above 2^24, which lanewise keeps", "[armnn]") {
   const armnn::TensorInfo info{{1}, DataType::Signed32};
-  const std::vector<std::int32_t> x{-16777217};
-  std::int32_t theirs = 0;
-  armnn_layer{armnn::ElementwiseUnaryDescriptor{UnaryOperation::Abs}, info, info}.run(x.data(),
-                                                                                      &theirs);
-  const from_armnn::tensor ours{info};
-  CHECK(theirs == 16777216);
-  CHECK(result_of<std::int32_t>(make(unary_op::abs, ours.info(), ours.info()), x)[0] == 16777217);
+  const auto results = [&](UnaryOperation op, std::int32_t x) {
+    const armnn::ElementwiseUnaryDescriptor unary{op};
+    std::int32_t theirs = 0;
+    armnn_layer{unary, info, info}.run(&x, &theirs);
+    const from_armnn::tensor ours{info};
+    const auto w = make(from_armnn::convert(unary), ours.info(), ours.info());
+    return std::vector{theirs, result_of<std::int32_t>(w, std::vector{x})[0]};
+  };
+  CHECK(results(UnaryOperation::Abs, -16777217) == std::vector{16777216, 16777217});
+  CHECK(results(UnaryOperation::Sqrt, 46340 * 46340 - 1) == std::vector{46340, 46339});
 }
 
 TEST_CASE("Slice agrees with Arm NN", "[armnn]") {
@@ -374,15 +391,109 @@ TEST_CASE("Softmax and LogSoftmax agree with Arm NN", "[armnn]") {
   }
 }
 
-TEST_CASE("a Signed32's scale counts when it is read, as in Arm NN", "[armnn]") {
-  const armnn::TensorInfo info{armnn::TensorShape{2}, DataType::Signed32, 0.5f, 0};
+template <class T>
+bytes armnn_bytes(std::initializer_list<T> values) {
+  const auto data = std::as_bytes(std::span{values});
+  return {data.begin(), data.end()};
+}
+
+TEST_CASE("a Signed32's scale counts where it does in Arm NN", "[armnn]") {
+  const auto scaled = [](float scale) {
+    return armnn::TensorInfo{armnn::TensorShape{2}, DataType::Signed32, scale, 0};
+  };
+  const auto both_give = [](const std::optional<both_results>& both, const bytes& expected) {
+    return both && both->ours == expected && both->theirs == expected;
+  };
+  const auto ints = armnn_bytes<std::int32_t>;
   const armnn::ElementwiseUnaryDescriptor neg{UnaryOperation::Neg};
-  const std::int32_t x[] = {-10, -100};
-  const auto data = std::as_bytes(std::span{x});
-  const auto both = run_both(neg, [&](auto& n) { return n.AddElementwiseUnaryLayer(neg); }, {info},
-                             info, {{data.begin(), data.end()}});
-  CHECK((both && both->ours == both->theirs && element<std::int32_t>(both->ours, 0) == 5 &&
-         element<std::int32_t>(both->ours, 1) == 50));
+  CHECK(both_give(run_both(neg, [&](auto& n) { return n.AddElementwiseUnaryLayer(neg); },
+                           {scaled(0.5f)}, scaled(0.5f), {ints({-10, -100})}),
+                  ints({5, 50})));
+  for (const float scale : {0.0f, 0.5f, 1.0f}) {
+    CHECK(both_give(run_both(binary_op::add, [](auto& n) { return n.AddAdditionLayer(); },
+                             {scaled(scale), scaled(scale)}, scaled(scale),
+                             {ints({10, 123456789}), ints({20, 1})}),
+                    ints({30, 123456790})));
+  }
+  const armnn::ComparisonDescriptor less{armnn::ComparisonOperation::Less};
+  CHECK(both_give(
+      run_both(less, [&](auto& n) { return n.AddComparisonLayer(less); }, {scaled(0.5f), scaled(2)},
+               {armnn::TensorShape{2}, DataType::Boolean}, {ints({30, 50}), ints({10, 10})}),
+      armnn_bytes<std::uint8_t>({1, 0})));
+
+  // Later releases give every tensor a scale of 1 by default.
+  const from_armnn::layer negated{neg, {scaled(1)}, scaled(1)};
+  CHECK(result_of<std::byte>(make_layer(negated.what, negated.in, negated.out),
+                             ints({123456789, -16777217})) == ints({-123456789, 16777217}));
+}
+
+TEST_CASE("Softmax subtracts the extreme before beta, as Arm NN does", "[armnn]") {
+  const armnn::TensorInfo info{armnn::TensorShape{1, 2}, DataType::Float32};
+  const std::pair<float, bytes> cases[] = {{2, armnn_bytes({3e38f, 0.0f})},
+                                           {2, armnn_bytes({-FLT_MAX, -FLT_MAX})},
+                                           {0.3f, armnn_bytes({1e5f, 100001.0f})}};
+  for (const auto& [beta, x] : cases) {
+    armnn::SoftmaxDescriptor softmax;
+    softmax.m_Beta = beta;
+    CHECK(are_close(run_both(softmax, [&](auto& n) { return n.AddSoftmaxLayer(softmax); }, {info},
+                             info, {x})) == true);
+  }
+}
+
+TEST_CASE("Gather and Prelu agree with Arm NN", "[armnn]") {
+  support::random random{18};
+  const armnn::GatherDescriptor rows{0};
+  CHECK(for_each_type([&](DataType type) {
+          const armnn_infos in{armnn_info({9, 40}, type, 0.03125f, 20),
+                               {{2, 3}, DataType::Signed32, 0.5f, 0}};
+          return are_equal(
+              run_both(rows, [&](auto& n) { return n.AddGatherLayer(rows); }, in,
+                       armnn_info({2, 3, 40}, type, 0.05f, 77),
+                       {moderate(in[0], random), armnn_bytes<std::int32_t>({8, 0, 3, 3, 1, 7})}));
+        }) == usual_types + "Signed32 ");
+  CHECK(for_each_type([&](DataType type) {
+          const armnn_infos in{armnn_info({30, 40}, type, 0.03125f, 120),
+                               armnn_info({1, 40}, type, 0.01f, 70)};
+          return are_equal(run_both(from_armnn::prelu, [](auto& n) { return n.AddPreluLayer(); },
+                                    in, armnn_info({30, 40}, type, 0.0625f, 77),
+                                    {moderate(in[0], random), moderate(in[1], random)}));
+        }) == usual_types);
+}
+
+TEST_CASE("Gather on another axis, and where, take Arm NN's infos", "[armnn]") {
+  const auto ints = armnn_bytes<std::int32_t>;
+  const auto results = [](const auto& l, const std::vector<bytes>& data) {
+    const std::vector<std::span<const std::byte>> buffers(data.begin(), data.end());
+    bytes out(4 * static_cast<std::size_t>(l.out.shape.elements()));
+    require_ok(make_layer(l.what, l.in, l.out).execute(buffers, out));
+    return out;
+  };
+  const armnn::TensorInfo pair{armnn::TensorShape{2}, DataType::Signed32, 0.5f, 0};
+  CHECK(results(from_armnn::layer{armnn::GatherDescriptor{-1},
+                                  {{{2, 3}, DataType::Signed32}, pair},
+                                  {{2, 2}, DataType::Signed32}},
+                {ints({1, 2, 3, 4, 5, 123456789}), ints({2, 0})}) == ints({3, 1, 123456789, 4}));
+  CHECK(results(from_armnn::layer{lw::where_descriptor{},
+                                  {{armnn::TensorShape{2}, DataType::Boolean}, pair, pair},
+                                  pair},
+                {armnn_bytes<std::uint8_t>({255, 0}), ints({123456789, 2}), ints({3, 4})}) ==
+        ints({123456789, 4}));
+}
+
+TEST_CASE("Arm NN drops a NaN in ArgMinMax and BoundedReLu, which lanewise keeps", "[armnn]") {
+  const armnn::TensorInfo in{armnn::TensorShape{1, 3}, DataType::Float32};
+  const bytes x = armnn_bytes({1.0f, NAN, 2.0f});
+  armnn::ArgMinMaxDescriptor find;
+  find.m_Function = armnn::ArgMinMaxFunction::Max;
+  const auto found = run_both(find, [&](auto& n) { return n.AddArgMinMaxLayer(find); }, {in},
+                              {armnn::TensorShape{1}, DataType::Signed32}, {x});
+  CHECK((found && element<std::int32_t>(found->theirs, 0) == 2 &&
+         element<std::int32_t>(found->ours, 0) == 1));
+  const armnn::ActivationDescriptor bounded{armnn::ActivationFunction::BoundedReLu, 6, -1};
+  const auto clamped =
+      run_both(bounded, [&](auto& n) { return n.AddActivationLayer(bounded); }, {in}, in, {x});
+  CHECK((clamped && element<float>(clamped->theirs, 1) == -1 &&
+         std::isnan(element<float>(clamped->ours, 1))));
 }
 
 // Stand-ins for what the installed Arm NN lacks, with the names that later releases use.
@@ -425,7 +536,7 @@ TEST_CASE("the types and layers of later releases convert", "[armnn]") {
     const from_armnn::layer l{later::ReduceDescriptor{{0}, how},
                               {{{2, 2}, DataType::Float32}},
                               {armnn::TensorShape{2}, DataType::Float32}};
-    return make_either(l.what, l.in, l.out);
+    return make_layer(l.what, l.in, l.out);
   };
   using enum later::ReduceOperation;
   std::vector<std::vector<float>> found;
