@@ -1,4 +1,4 @@
-"""Checks lanewise-transformer, whose path is the argument, against the same model in float64."""
+"""Checks lanewise-transformer, given with its options, against the same model in float64."""
 
 import subprocess
 import sys
@@ -76,6 +76,18 @@ def logits_of(tokens: list[int]) -> Array:
     return np.asarray(rms_norm(x, last_norm) @ unembedding.T)
 
 
+def sampled(logits: Array, seed: int) -> list[int]:
+    """From the top 40, and of those the first 90%. RandomState is seeded as std::mt19937 is."""
+    draws = np.random.RandomState(seed).randint(2**32, size=len(logits), dtype=np.uint32)
+    tokens = []
+    for row, draw in zip(logits.astype(np.float64), draws):
+        candidates = np.argsort(-row, kind="stable")[:40]
+        sums = np.cumsum(np.exp(row[candidates]))
+        kept = sums[np.searchsorted(sums, 0.9 * sums[-1])]
+        tokens.append(int(candidates[np.searchsorted(sums, (draw >> 8) / 2**24 * kept, "right")]))
+    return tokens
+
+
 def main() -> int:
     with tempfile.TemporaryDirectory() as directory:
         file = Path(directory) / "logits"
@@ -84,7 +96,11 @@ def main() -> int:
     tokens = [int(word) for word in printed.splitlines()[0].split()[1:]]
     expected = logits_of(tokens[:CONTEXT])
     error = np.abs(found - expected).max()
-    same_tokens = expected.argmax(-1)[PROMPT - 1:].tolist() == tokens[PROMPT:]
+    if "--seed" in sys.argv:
+        wanted = sampled(found[PROMPT - 1:], int(sys.argv[sys.argv.index("--seed") + 1]))
+    else:
+        wanted = expected.argmax(-1)[PROMPT - 1:].tolist()
+    same_tokens = wanted == tokens[PROMPT:]
     print(f"logits up to {np.abs(expected).max():.2f}, worst error {error:.2g}")
     print("the same tokens" if same_tokens else "other tokens")
     return 0 if error <= TOLERANCE and same_tokens else 1

@@ -4,18 +4,10 @@
 #include "decoder.hpp"
 
 #include <barrier>
-#include <cstdio>
-#include <cstdlib>
 #include <thread>
 #include <vector>
 
 namespace transformer {
-
-inline void require(const lw::status& s) {
-  if (s.ok()) return;
-  std::fprintf(stderr, "%s\n", s.message().c_str());
-  std::_Exit(1);
-}
 
 template <class Backend>
 struct cpu_thread {
@@ -26,6 +18,12 @@ struct cpu_thread {
   void reduce(const auto&... a) { finish(lw::reduce<Backend>(a..., part)); }
   void softmax(const auto&... a) { finish(lw::softmax<Backend>(a..., part)); }
   void rms_norm(const auto&... a) { finish(lw::rms_norm<Backend>(a..., part)); }
+  void gather(const auto&... a) { finish(lw::gather<Backend>(a..., part)); }
+
+  void once(const auto& work) {
+    if (part.index == 0) work();
+    finish({});
+  }
 
   void finish(const lw::status& s) {
     require(s);

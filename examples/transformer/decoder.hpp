@@ -1,22 +1,31 @@
 // A small Llama-style decoder with seeded weights, written with lanewise calls alone.
 #pragma once
 
+#include "sampler.hpp"
+
 #include <lanewise/lanewise.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
+#include <cstdlib>
 #include <limits>
+#include <optional>
 #include <utility>
 #include <vector>
 
 namespace transformer {
 
-namespace lw = lanewise;
-
 inline constexpr int vocabulary = 600, context = 80, layer_count = 3, hidden = 512;
 inline constexpr int heads = 3, head_size = 64, half = head_size / 2, width = heads * head_size;
 inline constexpr float epsilon = 1e-5f;
+
+inline void require(const lw::status& s) {
+  if (s.ok()) return;
+  std::fprintf(stderr, "%s\n", s.message().c_str());
+  std::_Exit(1);
+}
 
 // An array that owns its elements.
 template <class T>
@@ -56,16 +65,18 @@ struct layer {
         down{seeded<lw::float16>(state, {width, hidden}, 0.125f)} {}
 };
 
-// Its steps run on a `device`: anything with the members apply, reduce, softmax and rms_norm, each
-// of which takes what the lanewise call takes and returns when the results are there.
+// Its steps run on a `device`: anything with the members apply, reduce, softmax, rms_norm and
+// gather, each of which takes what the lanewise call takes and returns when the results are there,
+// and `once`, which runs a function on one thread of the host.
 class decoder {
  public:
   std::vector<std::int32_t> tokens = std::vector<std::int32_t>(context + 1);
   tensor<float> logits{{context, vocabulary}};
+  std::optional<sampler> sampling;  // without it, the likeliest token is taken
 
   decoder() {
     for (int i = 0; i < layer_count; ++i) layers_.emplace_back(state_);
-    for (std::size_t i = 0; i < context; ++i) places_.elements[i] = static_cast<float>(i);
+    require(lw::iota(places_.all()));
   }
 
   // Takes in the first `prompt` tokens, so many at a time, and then fills the context.
@@ -80,7 +91,13 @@ class decoder {
       end = first < prompt ? std::min(first + at_a_time, prompt) : first + 1;
       forward(device, first, end);
       if (end < prompt) continue;
-      device.reduce(lw::argmax, logits.rows(end - 1, end), lw::view(tokens.data() + end, {1, 1}));
+      const auto last = logits.rows(end - 1, end);
+      std::int32_t* const next = tokens.data() + end;
+      if (sampling) {
+        device.once([&] { require(sampling->draw(last, *next)); });
+      } else {
+        device.reduce(lw::argmax, last, lw::view(next, {1, 1}));
+      }
     }
   }
 
@@ -104,10 +121,7 @@ class decoder {
           lw::outputs(part(out, 0), part(out, half)));
     };
 
-    for (int i = 0; i < count; ++i) {
-      const std::int32_t token = *(tokens.begin() + first + i);
-      device.apply(lw::identity, embedding_.rows(token, token + 1), x_.rows(i, i + 1));
-    }
+    device.gather(embedding_.all(), lw::view(tokens.data() + first, {count, 1}), x, 0);
     for (layer& l : layers_) {
       device.rms_norm(x, l.attention_norm.all(), y, epsilon);
       project(l.query, y, q);

@@ -1,4 +1,4 @@
-// Generates tokens, and prints the speed and a digest of all logits. No option changes the digest.
+// Generates tokens, and prints the speed and a digest of all logits. Only a seed changes it.
 #include "cpu.hpp"
 #include "decoder.hpp"
 #if TRANSFORMER_HAS_OPENCL
@@ -9,6 +9,7 @@
 #include <charconv>
 #include <chrono>
 #include <cinttypes>
+#include <climits>
 #include <cstdint>
 #include <cstdio>
 #include <fstream>
@@ -24,8 +25,9 @@ constexpr int prompt = 40;
 
 constexpr const char* usage =
     "usage: lanewise-transformer [--backend native|scalar|opencl] [--threads 1..256]\n"
-    "                            [--batch 1..40] [--logits FILE] [--expect DIGEST]\n"
+    "                            [--batch 1..40] [--seed N] [--logits FILE] [--expect DIGEST]\n"
     "  --batch   how many of the prompt's 40 tokens go in at once\n"
+    "  --seed    from 1 up: draws each token at random, where otherwise the likeliest is taken\n"
     "  --logits  writes them all, as raw float32\n"
     "  --expect  fails if the digest is another\n";
 
@@ -48,11 +50,9 @@ std::string digest_of(const std::vector<float>& values) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  std::map<std::string, std::string> options{{"--backend", "native"},
-                                             {"--threads", "1"},
-                                             {"--batch", "40"},
-                                             {"--logits", ""},
-                                             {"--expect", ""}};
+  std::map<std::string, std::string> options{{"--backend", "native"}, {"--threads", "1"},
+                                             {"--batch", "40"},       {"--seed", ""},
+                                             {"--logits", ""},        {"--expect", ""}};
   int next = 1;
   for (; next + 1 < argc && options.contains(argv[next]); next += 2)
     options[argv[next]] = argv[next + 1];
@@ -64,10 +64,14 @@ int main(int argc, char** argv) {
       {"scalar", generate_on_cpu<lw::scalar>}};
   const int threads = number_in(options["--threads"], 256);
   const int batch = number_in(options["--batch"], prompt);
-  if (next != argc || threads == 0 || batch == 0 || !backends.contains(options["--backend"]))
+  const int seed = number_in(options["--seed"], INT_MAX);
+  const bool is_bad_seed = seed == 0 && !options["--seed"].empty();
+  if (next != argc || threads == 0 || batch == 0 || is_bad_seed ||
+      !backends.contains(options["--backend"]))
     return std::fputs(usage, stderr), 2;
 
   decoder model;
+  if (seed != 0) model.sampling.emplace(static_cast<std::uint32_t>(seed));
   for (std::size_t i = 0; i < prompt; ++i)
     model.tokens[i] = static_cast<std::int32_t>((i * i * 7 + 1) % vocabulary);
   const auto start = std::chrono::steady_clock::now();

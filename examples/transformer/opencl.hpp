@@ -2,7 +2,6 @@
 // which is short to write and slow: an engine would use workloads on buffers that stay there.
 #pragma once
 
-#include "cpu.hpp"
 #include "decoder.hpp"
 
 #include <lanewise/opencl.hpp>
@@ -19,6 +18,10 @@ struct opencl_device {
   void reduce(const auto&... a) { require(lw::opencl::reduce(context, a...)); }
   void softmax(const auto&... a) { require(lw::opencl::softmax(context, a...)); }
   void rms_norm(const auto&... a) { require(lw::opencl::rms_norm(context, a...)); }
+
+  // OpenCL has no gather.
+  static void gather(const auto&... a) { require(lw::gather(a...)); }
+  static void once(const auto& work) { work(); }
 };
 
 inline void generate_on_opencl(decoder& model, int prompt, int at_a_time, int /*threads*/) {
