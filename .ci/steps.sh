@@ -9,7 +9,7 @@ step_packages() {
     clang-16 clang-19 libclang-rt-19-dev clang-format-19 clang-tidy-22
     libc++-19-dev libc++abi-19-dev
     shellcheck flake8 mypy python3-numpy python3-pytest
-    catch2 libmpfr-dev libonnx-testdata libarmnn-dev libarmnn-cpuref-backend22
+    catch2 libmpfr-dev python3-onnx libarmnn-dev libarmnn-cpuref-backend22
     ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd mesa-opencl-icd oclgrind
     qemu-user g++-aarch64-linux-gnu g++-arm-linux-gnueabihf g++-riscv64-linux-gnu
     g++-mingw-w64-x86-64-posix wine wine64

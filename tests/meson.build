@@ -93,8 +93,8 @@ if get_option('backends').length() == 0 and not get_option('thorough')
 endif
 
 test_dirs = [
-  'support', 'core', 'lanes', 'ops', 'codecs', 'views', 'map', 'reduce', 'index', 'onnx', 'runtime',
-  'opencl', 'npy_tool', 'readme',
+  'support', 'core', 'lanes', 'ops', 'codecs', 'views', 'map', 'reduce', 'index', 'runtime', 'onnx',
+  'opencl', 'npy_tool', 'readme', 'examples',
 ]
 foreach dir : test_dirs
   if fs.exists(dir / 'meson.build')

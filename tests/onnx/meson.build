@@ -1,14 +1,17 @@
-# tests/runtime builds workloads.cpp, since it has the workloads compiled already.
-onnx_data = '/usr/share/libonnx-testdata/data/node'
-onnx_dep = dependency('', required: false)
-if fs.is_dir(onnx_data)
-  onnx_dep = declare_dependency(
-    link_with: static_library('test-onnx', 'tensor_file.cpp',
-      cpp_args: '-DLANEWISE_ONNX_DATA="@0@"'.format(onnx_data),
-      include_directories: '..', override_options: ['optimization=0']),
-  )
-  backend_test_sources += files('conformance.cpp')
-  test_deps += [onnx_dep]
+# The vectors come with conda-forge's onnx 1.22, which `./dev test` fetches. Any release of Python's
+# onnx package reads them.
+onnx_vectors = meson.project_source_root() / '.deps/onnx/vectors'
+if meson.is_cross_build() or get_option('b_sanitize') != 'none'
+  subdir_done()  # Python was not built for another CPU, or with a sanitizer
+elif not fs.is_dir(onnx_vectors)
+  skipped_tests += {'ONNX': 'run ./dev test with micromamba, mamba or conda, which fetch the vectors'}
+elif not python.found() or run_command(python, '-c', 'import onnx', check: false).returncode() != 0
+  skipped_tests += {'ONNX': 'it needs a Python with NumPy, pytest and onnx'}
 else
-  skipped_tests += {'onnx': 'install libonnx-testdata'}
+  onnx_bridge = shared_module('onnx-bridge', 'bridge.cpp', link_with: runtime_native,
+    include_directories: '..', dependencies: lanewise_dep, kwargs: runtime_settings)
+  test('onnx', python,
+    args: ['-B', '-m', 'pytest', '-q', '-s', '-p', 'no:cacheprovider', files('test_nodes.py')],
+    env: {'LANEWISE_BRIDGE': onnx_bridge.full_path(), 'LANEWISE_ONNX_VECTORS': onnx_vectors},
+    depends: onnx_bridge, suite: 'onnx', timeout: 300)
 endif
