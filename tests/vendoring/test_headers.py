@@ -12,8 +12,8 @@ HEADERS = sorted(str(path.relative_to(INCLUDE)) for path in INCLUDE.rglob("*.hpp
                  if not path.name.endswith("_macros.hpp"))  # those come as a pair
 
 # To save time, a header starts from the first of these that it includes anyway.
-PRECOMPILED = ["opencl/context.hpp", "opencl/record/source.hpp", "runtime/job.hpp", "codecs/format.hpp",
-               "core/status.hpp"]
+PRECOMPILED = ["opencl/context.hpp", "opencl/record/source.hpp", "runtime/job.hpp",
+               "codecs/format.hpp", "core/status.hpp"]
 
 # These are empty without their instruction set. The others compile quickest without xsimd.
 ISA_FLAGS = {

@@ -11,9 +11,13 @@
 namespace lanewise::detail::inline LANEWISE_ISA {
 
 template <class S>
-concept needs_alignment = std::is_arithmetic_v<S> && sizeof(S) > 1 &&
-                          (LANEWISE_FLAG(__riscv) > LANEWISE_FLAG(__riscv_misaligned_fast) ||
-                           LANEWISE_FLAG(__arm__) > LANEWISE_FLAG(__ARM_FEATURE_UNALIGNED));
+concept needs_alignment =
+#if (defined(__riscv) && !defined(__riscv_misaligned_fast)) || \
+    (defined(__arm__) && !defined(__ARM_FEATURE_UNALIGNED))
+    std::is_arithmetic_v<S> && sizeof(S) > 1;
+#else
+    false;
+#endif
 
 template <class S>
 struct [[gnu::may_alias]] aligned_element {
