@@ -148,7 +148,8 @@ loop_settings = bench_settings + {
   'dependencies': lanewise_dep,
 }
 layouts = static_library('layouts',
-  'layouts/images.cpp', 'layouts/signals.cpp', 'layouts/tensors.cpp', kwargs: loop_settings)
+  'layouts/images.cpp', 'layouts/signals.cpp', 'layouts/tensors.cpp', 'blocks.cpp',
+  kwargs: loop_settings)
 transposes = static_library('transposes', 'layouts/transposes.cpp',
   kwargs: loop_settings + {'dependencies': [lanewise_dep, onednn_dep]})
 inference = static_library('inference', 'inference/narrow.cpp', 'inference/rows.cpp',

@@ -51,6 +51,11 @@ struct half_backend : narrow_backend<std::int16_t, B> {
 
   using base::equal, base::greater_of, base::less, base::lesser_of, base::select, base::splat;
 
+  // As neon64 does for float32.
+  LANEWISE_INLINE static void keep_abreast(register_group<f16, 4>& a) {
+    __asm__("" : "+w"(a.at[0]), "+w"(a.at[1]), "+w"(a.at[2]), "+w"(a.at[3]));
+  }
+
   LANEWISE_INLINE static f16 splat(float value) {
     return vdupq_lane_f16(vcvt_f16_f32(vdupq_n_f32(value)), 0);
   }
@@ -81,7 +86,11 @@ struct half_backend : narrow_backend<std::int16_t, B> {
     return reinterpret(select(m, reinterpret(a), reinterpret(b)));
   }
   LANEWISE_INLINE static f16 lesser_of(f16 a, f16 b) { return select(less(b, a), b, a); }
-  LANEWISE_INLINE static f16 greater_of(f16 a, f16 b) { return select(less(a, b), b, a); }
+  // In place: compilers would copy a register for some of the selects of a clamp.
+  LANEWISE_INLINE static f16 greater_of(f16 a, f16 b) {
+    __asm__("bit %0.16b, %1.16b, %2.16b" : "+w"(a) : "w"(b), "w"(less(a, b)));
+    return a;
+  }
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

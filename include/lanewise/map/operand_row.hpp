@@ -72,7 +72,13 @@ class operand_row {
   }
 
   LANEWISE_INLINE void advance([[maybe_unused]] std::int64_t columns) {
-    if constexpr (Kinds.constant != constancy::always) at_ = as_base(at_ + columns * step_);
+    if constexpr (Kinds.constant != constancy::always) {
+#if defined(__aarch64__) && !defined(__clang__)
+      // GCC would fold the sum into the block's first load, and copy the address for the others.
+      if constexpr (B::width > 1) __asm__ volatile("" : "+r"(at_));
+#endif
+      at_ = as_base(at_ + columns * step_);
+    }
   }
   LANEWISE_INLINE void next_row(const pass& p) { at_ += p.pitches[index_]; }
 
