@@ -194,11 +194,12 @@ struct avx2 : x86_backend<xsimd::fma3<xsimd::avx2>> {
   }
 };
 
-static_assert(vector_backend<avx2> && pairs_lanes<avx2> && rounds_every_way<avx2> &&
-              rounds_every_way<avx2, double> && can_stream<avx2> && looks_up_bytes<avx2> &&
-              picks_bytes<avx2> && has_bounded<avx2> && has_upper_product<avx2> &&
-              reads_bit_strings<avx2> && widens_by_register<avx2> && picks_of_16<avx2> &&
-              tests_bits<avx2> && rounds_to_bytes<avx2>);
+static_assert(vector_backend<avx2> && packs_to<avx2, std::int8_t> &&
+              adds_sums_of<avx2, std::int8_t> && adds_products_of<avx2, std::int16_t> &&
+              pairs_lanes<avx2> && rounds_every_way<avx2> && rounds_every_way<avx2, double> &&
+              can_stream<avx2> && looks_up_bytes<avx2> && picks_bytes<avx2> && has_bounded<avx2> &&
+              has_upper_product<avx2> && reads_bit_strings<avx2> && widens_by_register<avx2> &&
+              picks_of_16<avx2> && tests_bits<avx2> && rounds_to_bytes<avx2>);
 static_assert(keeps_abreast<avx2> == (LANEWISE_FLAG(__clang__) == 0));
 static_assert(converts_float16<avx2> == (LANEWISE_FLAG(__F16C__) == 1));
 

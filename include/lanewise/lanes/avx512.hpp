@@ -190,10 +190,12 @@ struct avx512 : x86_backend<xsimd::avx512bw> {
   }
 };
 
-static_assert(vector_backend<avx512> && pairs_lanes<avx512> && rounds_every_way<avx512> &&
-              rounds_every_way<avx512, double> && can_stream<avx512> && moves_first_bytes<avx512> &&
-              converts_float16<avx512> && looks_up_bytes<avx512> && picks_bytes<avx512> &&
-              has_bounded<avx512> && has_upper_product<avx512> && reads_bit_strings<avx512> &&
+static_assert(vector_backend<avx512> && packs_to<avx512, std::int8_t> &&
+              adds_sums_of<avx512, std::int8_t> && adds_products_of<avx512, std::int16_t> &&
+              pairs_lanes<avx512> && rounds_every_way<avx512> && rounds_every_way<avx512, double> &&
+              can_stream<avx512> && moves_first_bytes<avx512> && converts_float16<avx512> &&
+              looks_up_bytes<avx512> && picks_bytes<avx512> && has_bounded<avx512> &&
+              has_upper_product<avx512> && reads_bit_strings<avx512> &&
               widens_by_register<avx512> && picks_of_16<avx512>);
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -190,13 +190,16 @@ struct neon64 : arm_backend {
   }
 };
 
-static_assert(vector_backend<neon64> && pairs_lanes<neon64> && rounds_every_way<neon64> &&
-              rounds_every_way<neon64, double> && converts_float16<neon64> &&
-              looks_up_bytes<neon64> && picks_bytes<neon64> && has_bounded<neon64> &&
-              has_capped<neon64> && has_extremes<neon64> && has_extremes<neon64, double> &&
-              has_upper_product<neon64> && keeps_abreast<neon64> && picks_of_16<neon64> &&
-              converts_safely<neon64> && rounds_to_integers<neon64> && widens_differences<neon64> &&
-              widens_bfloat16<neon64> && saturates_sums<neon64>);
+static_assert(vector_backend<neon64> && packs_to<neon64, std::int8_t> &&
+              adds_sums_of<neon64, std::int8_t> && adds_products_of<neon64, std::int8_t> &&
+              pairs_lanes<neon64> && rounds_every_way<neon64> && rounds_every_way<neon64, double> &&
+              converts_float16<neon64> && looks_up_bytes<neon64> && picks_bytes<neon64> &&
+              has_bounded<neon64> && has_capped<neon64> && has_extremes<neon64> &&
+              has_extremes<neon64, double> && has_upper_product<neon64> && keeps_abreast<neon64> &&
+              picks_of_16<neon64> && converts_safely<neon64> && rounds_to_integers<neon64> &&
+              widens_differences<neon64> && widens_bfloat16<neon64> && saturates_sums<neon64>);
+static_assert(computes_halves<neon64> ==
+              (LANEWISE_FLAG(__ARM_FEATURE_FP16_VECTOR_ARITHMETIC) == 1));
 static_assert(converts_bfloat16<neon64> ==
               (LANEWISE_FLAG(__ARM_FEATURE_BF16_VECTOR_ARITHMETIC) == 1));
 

@@ -109,8 +109,9 @@ struct sse2 : x86_backend<xsimd::sse2> {
   }
 };
 
-static_assert(vector_backend<sse2> && pairs_lanes<sse2> && can_stream<sse2> &&
-              has_upper_product<sse2> && tests_bits<sse2>);
+static_assert(vector_backend<sse2> && packs_to<sse2, std::int8_t> &&
+              adds_sums_of<sse2, std::int8_t> && adds_products_of<sse2, std::int16_t> &&
+              pairs_lanes<sse2> && can_stream<sse2> && has_upper_product<sse2> && tests_bits<sse2>);
 static_assert(picks_bytes<sse2> == (LANEWISE_FLAG(__SSSE3__) == 1));
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
