@@ -82,14 +82,12 @@ template <class B, class V>
 const kernel* op_kernel(const chain_link& link) noexcept {
   using slot = typename slot_format<V>::type;
   return link.visit_type([]<class Op>(std::type_identity<Op>) -> const kernel* {
-    if constexpr (Op::inputs == 3) {
+    if constexpr (Op::inputs == 3 || (std::same_as<slot, plain<float>> && !integers_only<Op>)) {
       return &kernel_of<V, Op, slot>;
     } else if constexpr (!any_lanes<V>) {
       return &kernel_of<V, any_op_of<integer_ops, Op::inputs>, slot>;
     } else if constexpr (integers_only<Op>) {
       return nullptr;  // the job has refused it
-    } else if constexpr (std::same_as<slot, plain<float>>) {
-      return &kernel_of<V, Op, slot>;
     } else if constexpr (short_ops<Op>::value) {
       return &kernel_of<V, any_op_of<short_ops, Op::inputs>, slot>;
     } else {
