@@ -37,6 +37,8 @@ MISUSES = [
     ("lw::apply([](auto v) { return std::pair{v, v}; }, lw::view(x), lw::view(x))", "lw::outputs"),
     ("lw::apply([](auto v) { return v & 15; }, lw::view(x), lw::view(x))", "lw::convert<"),
     ("lw::fill(lw::view(fixed), 1)", "output view is const"),
+    ("lw::reduce(lw::max, lw::view(x), lw::view(x))", "reduce starts with"),
+    ("lw::reduce(lw::mul, lw::view(x), lw::view(x), lw::view(x))", "reduce starts with"),
     ("lw::reduce(lw::sum, lw::mul, lw::view(x), lw::view(x))", "another number of inputs"),
     ("lw::softmax(lw::neg, lw::view(x), lw::view(fixed))", "output view is const"),
     ("lw::view(std::vector<int>(3))", "temporary"),

@@ -6,6 +6,7 @@
 #include "support/check_error.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -44,14 +45,15 @@ struct trial {
     return some;
   }
 
-  // Values with ties. In some trials they have a large mean, or are now and then not finite.
+  // Values with ties. In some trials they have a large mean, or are now and then huge or not
+  // finite.
   std::function<float()> numbers() {
     const float mean = r.one_in(4) ? 1000 : 0;
     const int rarity = r.one_in(3) ? static_cast<int>(2 * whole.elements() / kept.elements()) : 0;
     return [this, mean, rarity] {
       using limits = std::numeric_limits<float>;
       if (rarity != 0 && r.one_in(rarity))
-        return r.pick({limits::quiet_NaN(), limits::infinity(), -limits::infinity()});
+        return r.pick({limits::quiet_NaN(), limits::infinity(), -limits::infinity(), 1e30f});
       return r.one_in(8) ? r.pick({0.0f, -0.0f, 8.0f, -8.0f}) + mean
                          : r.with_exponent(-6, 2) + mean;
     };
@@ -143,6 +145,8 @@ TEST_CASE("reductions of floats give the model's bits in any layout", "[reductio
     const std::vector<float> values = x.values(t.whole);
     t.check_reduction<float>(lw::sum, x.view(), values, sum_of<float>);
     t.check_reduction<lw::float16>(lw::mean, x.view(), values, mean_of<float>);
+    const placed<float> huge{t.r, t.whole, [&] { return t.r.with_exponent(120, 127); }};
+    t.check_reduction<float>(lw::mean, huge.view(), huge.values(t.whole), mean_of<float>);
     t.check_reduction<float>(lw::maximum, x.view(), values, greatest);
     t.check_reduction<float>(lw::minimum, x.view(), values, least);
     t.check_reduction<std::int32_t>(lw::argmax, x.view(), values, place_of_greatest);
@@ -191,6 +195,7 @@ TEST_CASE("reductions of integers are exact in any layout", "[reductions]") {
     for (const std::int64_t next : x) all += next;
     return all;
   };
+  const auto mean = [&](const auto& x) { return total(x) / std::ssize(x); };
   const auto top = [](const auto& x) { return x[place_of_extreme(x, true)]; };
   for (int seed = 0; seed < trials / 2; ++seed) {
     INFO("seed " << seed);
@@ -207,6 +212,9 @@ TEST_CASE("reductions of integers are exact in any layout", "[reductions]") {
     t.check_reduction<std::int64_t>(lw::sum, b.view(), bs, total);
     t.check_reduction<std::int64_t>(lw::sum, c.view(), cs, total);
     t.check_reduction<std::int32_t>(lw::maximum, b.view(), bs, top);
+    t.check_reduction<std::uint8_t>(lw::maximum, a.view(), as, top);
+    t.check_reduction<std::uint8_t>(lw::mean, a.view(), as, mean);
+    t.check_reduction<std::int64_t>(lw::mean, c.view(), cs, mean);
     t.check_reduction<std::int32_t>(lw::argmax, a.view(), as, place_of_greatest);
     t.check_reduction<std::int32_t>(lw::argmin, c.view(), cs, place_of_least);
   }
@@ -239,7 +247,93 @@ TEST_CASE("softmax and the norms give the model's bits in any layout", "[reducti
   }
 }
 
-TEST_CASE("so do they after an op, on float16 and on doubles", "[reductions]") {
+// Within a few roundings of the true value. Layer_norm's results count as of size 1 at least.
+template <class T>
+void check_scaled_rows(int power, lw::row_op how, T epsilon) {
+  using limits = std::numeric_limits<T>;
+  INFO("2^" << power << ", row_op " << static_cast<int>(how) << ", epsilon " << epsilon);
+  trial t{power + 2000, true};
+  t.whole = {t.r.pick({1, 3}), t.r.one_in(100) ? 2400 : t.r.pick({2, 9, 35})};
+  if (t.r.one_in(20)) t.whole = {70, 3};
+  t.kept = {t.whole[0], 1};
+  // Every third row is an ordinary one. Whole numbers stay exact down to the least subnormal.
+  const std::int64_t length = t.whole[1];
+  const auto power_of = [&](std::int64_t i) { return i / length % 3 == 1 ? 0 : power; };
+  const bool has_large_mean = t.r.one_in(3);
+  std::vector<double> small;
+  const placed<T> x{t.r, t.whole, [&] {
+                      const auto i = std::ssize(small);
+                      const std::int64_t drawn = i % length < 2
+                                                     ? 14 + i % length
+                                                     : t.r.between(has_large_mean ? 13 : -15, 15);
+                      small.push_back(static_cast<double>(drawn));
+                      return lw::mul(static_cast<T>(drawn), std::ldexp(T{1}, power_of(i)));
+                    }};
+  std::vector<T> expected;
+  for (const std::vector<T>& row : t.sequences(x.values(t.whole))) {
+    const auto first = std::ssize(expected);
+    const auto at = [&](std::int64_t i) {
+      return static_cast<long double>(small[static_cast<std::size_t>(first + i)]);
+    };
+    long double sum = 0;
+    long double squares = 0;
+    for (std::int64_t i = 0; i < length; ++i) {
+      sum += how == lw::row_op::layer_norm ? at(i) : 0;
+      squares += at(i) * at(i);
+    }
+    const auto n = static_cast<long double>(length);
+    const long double spread = std::sqrt(squares * n - sum * sum) / n;
+    const long double divisor = std::hypot(std::ldexp(spread, power_of(first) / 2),
+                                           std::ldexp(std::sqrt(static_cast<long double>(epsilon)),
+                                                      power_of(first) / 2 - power_of(first)));
+    long double worst = 0;
+    for (std::int64_t i = 0; const T y : row_of(how, row, epsilon)) {
+      const long double exact = std::ldexp(at(i++) - sum / n, power_of(first) / 2) / divisor;
+      const long double floor =
+          how == lw::row_op::layer_norm ? 1 : limits::min() / limits::epsilon();
+      worst = std::max(worst,
+                       is_finite(y) ? std::abs(y - exact) / std::max(std::abs(exact), floor) : 1);
+      expected.push_back(y);
+    }
+    REQUIRE(worst <= 5 * limits::epsilon());
+  }
+  const placed<T> apart{t.r, t.whole};
+  const placed<T>& y = t.r.one_in(2) ? x : apart;
+  T one[] = {1};
+  const bool has_weight = t.r.one_in(2);
+  std::vector<T> ones(static_cast<std::size_t>(length), 1);
+  const auto weight = t.r.one_in(3) ? lw::view(one) : lw::view(ones);
+  t.in_parts([&](lw::part which) {
+    if (how == lw::row_op::layer_norm) return lw::layer_norm(x.view(), y.view(), epsilon, which);
+    return has_weight ? lw::rms_norm(x.view(), weight, y.view(), epsilon, which)
+                      : lw::rms_norm(x.view(), y.view(), epsilon, which);
+  });
+  t.check(y, expected);
+}
+
+template <class T>
+void check_every_power() {
+  using limits = std::numeric_limits<T>;
+  // A chip or a program that flushes subnormals has none to offer.
+  const volatile T tiny = limits::min();
+  T half[] = {tiny};
+  require_ok(lw::apply(lw::affine(0.5, 0), lw::view(half), lw::view(half)));
+  const bool flushes = !(lw::mul(half[0], T{0x1p30f}) > 0) || lw::div(tiny, T{2}) == 0;
+  const int first = limits::min_exponent - (flushes ? 1 : limits::digits);
+  for (int power = first; power <= limits::max_exponent - 4; ++power) {
+    const T epsilon = power % 5 == 0 ? T{1e-5f} : power % 5 == 1 ? limits::min() : 0;
+    check_scaled_rows<T>(power, lw::row_op::rms_norm, epsilon);
+    check_scaled_rows<T>(power, lw::row_op::layer_norm, epsilon);
+  }
+}
+
+TEST_CASE("the norms are right for rows scaled by every power of two", "[reductions]") {
+  check_every_power<float>();
+  check_every_power<double>();
+}
+
+TEST_CASE("softmax and the norms give them after an op, on float16 and on doubles",
+          "[reductions]") {
   for (int seed = 0; seed < trials / 2; ++seed) {
     INFO("seed " << seed);
     trial t{seed, true};

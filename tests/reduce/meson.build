@@ -1,4 +1,4 @@
-backend_test_sources += files('layouts.cpp', 'results.cpp')
+backend_test_sources += files('layouts.cpp', 'narrow.cpp', 'results.cpp')
 
 if is_variable('transformer')
   # SSE2 has no fused multiply-add, and so has an exp, a sine and a digest of its own.

@@ -4,6 +4,8 @@
 
 #include <lanewise/lanewise.hpp>
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -35,8 +37,21 @@ T sum_of(std::vector<T> x) {
 }
 
 template <class T>
-T mean_of(const std::vector<T>& x) {
+T average_of(const std::vector<T>& x) {
   return lw::div(sum_of(x), static_cast<T>(x.size()));
+}
+
+// By its bits, which -ffast-math cannot assume away.
+template <class T>
+bool is_finite(T x) {
+  return (std::bit_cast<std::uint64_t>(static_cast<double>(x)) >> 52 & 0x7ff) != 0x7ff;
+}
+
+template <class T>
+T mean_of(std::vector<T> x) {
+  if (is_finite(average_of(x))) return average_of(x);
+  for (T& value : x) value = lw::mul(value, T{0x1p-64f});
+  return lw::mul(average_of(x), T{0x1p64f});
 }
 
 // The first NaN, or else the first of the greatest or the least.
@@ -72,7 +87,8 @@ std::vector<T> natively(const Op& op, std::vector<T> x) {
 
 // A norm's results before its weights.
 template <class T>
-std::vector<T> row_of(lw::row_op how, const std::vector<T>& x, T epsilon) {
+std::vector<T> row_of(lw::row_op how, const std::vector<T>& x, T epsilon, bool may_scale = true) {
+  using limits = std::numeric_limits<T>;
   const auto less = [&](T centre) { return each(x, [=](T v) { return lw::sub(v, centre); }); };
   const auto square = [](T v) { return lw::mul(v, v); };
   T centre = 0;
@@ -87,9 +103,20 @@ std::vector<T> row_of(lw::row_op how, const std::vector<T>& x, T epsilon) {
       return each(powers, [=](T v) { return lw::mul(v, lw::div(T{1}, total)); });
     shift = natively<T>(lw::log, {total})[0];
   } else {
-    if (how == lw::row_op::layer_norm) centre = mean_of(x);
-    const T mean_square = mean_of(each(less(centre), square));
-    if (square(centre) > 16 * mean_square) shift = mean_of(less(centre));
+    if (how == lw::row_op::layer_norm) centre = average_of(x);
+    const T mean_square = average_of(each(less(centre), square));
+    const T size = lw::add(mean_square, epsilon);
+    if (may_scale && !(is_finite(size) && size >= std::ldexp(limits::min(), limits::digits) &&
+                       size < std::ldexp(T{1}, limits::max_exponent - 5))) {
+      T largest = std::max(lw::sqrt(epsilon), limits::min());
+      for (const T v : x) largest = is_finite(v) ? std::max(largest, std::abs(v)) : largest;
+      const T factor =
+          std::ldexp(T{1}, std::min(32 - std::ilogb(largest), limits::max_exponent - 1));
+      const T least = std::min(epsilon, limits::min());
+      return row_of(how, each(x, [=](T v) { return lw::mul(v, factor); }),
+                    std::max(lw::mul(lw::mul(epsilon, factor), factor), least), false);
+    }
+    if (square(centre) > 16 * mean_square) shift = average_of(less(centre));
     const T variance = lw::maximum(lw::sub(mean_square, square(shift)), T{0});
     scale = lw::div(T{1}, lw::sqrt(lw::add(variance, epsilon)));
   }

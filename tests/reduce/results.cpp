@@ -30,6 +30,10 @@ Out reduced(auto how, std::vector<T> x) {
   return result[0];
 }
 
+constexpr std::ptrdiff_t stack_for_inputs(int inputs) {
+  return std::ptrdiff_t{1024} * ((lw::native::width == 1 ? 8 : 16) + 2 * (inputs - 3));
+}
+
 template <class View>
 lw::status run_rows(lw::row_op how, const View& x, const View& weight, const View& y) {
   if (how == lw::row_op::softmax) return lw::softmax(x, y);
@@ -124,6 +128,56 @@ TEST_CASE("reductions of nothing, and integer sums that pass the limits", "[redu
   CHECK(reduced<std::int64_t, std::int64_t>(lw::sum, {INT64_MIN, -1}) == INT64_MIN);
 }
 
+TEST_CASE("an integer mean is the exact sum over the count, truncated", "[reductions]") {
+  using bytes = std::vector<std::uint8_t>;
+  for (int level = 0; level < 256; ++level) {
+    const auto flat = static_cast<std::uint8_t>(level);
+    REQUIRE(reduced<std::uint8_t>(lw::mean, bytes(level % 23 == 0 ? 299 * 299 : 299, flat)) ==
+            flat);
+  }
+  CHECK(reduced<std::uint8_t>(lw::mean, bytes{}) == 0);
+  CHECK(reduced<std::int64_t, std::int64_t>(lw::mean, {INT64_MAX, INT64_MAX, INT64_MAX - 1}) ==
+        INT64_MAX - 1);
+  CHECK(reduced<std::int64_t, std::int64_t>(lw::mean, {INT64_MIN, INT64_MIN, INT64_MIN + 1}) ==
+        INT64_MIN + 1);
+  CHECK(reduced<std::int64_t, std::int64_t>(lw::mean, {-7, 0}) == -3);
+}
+
+TEST_CASE("rows whose sums leave the range are done again", "[reductions]") {
+  constexpr float greatest = std::numeric_limits<float>::max();
+  CHECK(ulp_distance(reduced(lw::mean, {2e38f, 3e38f, 1e38f}), 2e38) <= 2);
+  for (std::size_t length = 1; length < 70; ++length)
+    REQUIRE(ulp_distance(reduced(lw::mean, floats(length, greatest)), greatest) <= 4);
+  const auto normed = [](bool is_layer_norm, floats x, float epsilon) {
+    const auto all = lw::view(x);
+    require_ok(is_layer_norm ? lw::layer_norm(all, all, epsilon) : lw::rms_norm(all, all, epsilon));
+    return x;
+  };
+  CHECK(ulp_distance(normed(false, floats(4096, 5e17f), 1e-5f)[7], 1) <= 2);
+  CHECK(ulp_distance(normed(false, {3e-25f, -4e-25f}, 0)[1], -1.131370849898476) <= 3);
+  CHECK(ulp_distance(normed(false, {0x1p63f, 0x1.234568p-60f}, 0)[1],
+                     0x1.234568p-123 * 1.4142135623730951) <= 3);
+  CHECK(ulp_distance(normed(true, {1e20f, -2e20f, 4e20f}, 1e-5f)[2], 1.224744871391589) <= 3);
+  CHECK(ulp_distance(normed(true, {greatest, -greatest, -greatest}, 0)[0], 1.4142135623730951) <=
+        3);
+  CHECK(normed(true, floats(100, 3e38f), 1e-5f) == floats(100, 0));
+  CHECK(normed(true, floats(100, 1e10f), 1e-35f) == floats(100, 0));
+}
+
+TEST_CASE("rank 0 folds every axis, and is a row of one", "[reductions]") {
+  floats x{1, 2, 3, 4, 5, 6};
+  float result = 0;
+  const auto one = lw::view(&result, {});
+  require_ok(lw::reduce(lw::sum, lw::permute(lw::view(x, {2, 3}), {1, 0}), one));
+  CHECK(result == 21);
+  require_ok(lw::rms_norm(one, one, 0));
+  CHECK(ulp_distance(result, 1) <= 1);
+  require_ok(lw::log_softmax(one, one));
+  CHECK(result == 0);
+  require_ok(lw::softmax(one, one));
+  CHECK(result == 1);
+}
+
 TEST_CASE("long sums and large means keep their digits", "[reductions]") {
   random r{5};
   floats x(100000);
@@ -153,7 +207,9 @@ TEST_CASE("a wrong fold says why, and writes nothing", "[reductions]") {
   const auto y = lw::view(&memory[600], {2, 300});
   const auto weight = lw::view(&memory[1200], {300});
   const auto out = [&](const lw::shape& shape) { return lw::view(&memory[600], shape); };
-  check_error(lw::reduce(lw::sum, x, out({2})), errc::shape_mismatch, {"rank 2", "output 1"});
+  check_error(lw::reduce(lw::sum, x, out({2})), errc::shape_mismatch,
+              {"rank 2", "output 1", "[2, 1]"});
+  check_error(lw::reduce(lw::sum, x, out({300})), errc::shape_mismatch, {"[1, 300]"});
   check_error(lw::reduce(lw::sum, x, out({3, 1})), errc::shape_mismatch, {"axis 0"});
   check_error(lw::reduce(lw::sum, x, lw::view(&memory[599], {2, 1})), errc::overlap, {"input"});
   check_error(lw::reduce(lw::sum, x, out({2, 1}), {2, 2}), errc::invalid_argument, {"part"});
@@ -162,7 +218,6 @@ TEST_CASE("a wrong fold says why, and writes nothing", "[reductions]") {
               {"empty"});
   check_error(lw::softmax(x, out({300, 2})), errc::shape_mismatch, {"axis 0"});
   check_error(lw::softmax(x, lw::view(&memory[1], {2, 300})), errc::overlap, {"input"});
-  check_error(lw::softmax(out({}), out({})), errc::invalid_shape, {"rank 0"});
   check_error(lw::rms_norm(x, out({300}), y, 1e-5f), errc::overlap, {"second input"});
   check_error(lw::rms_norm(x, lw::view(&memory[1200], {299}), y, 1e-5f), errc::shape_mismatch,
               {"299"});
@@ -188,7 +243,7 @@ TEST_CASE("a fold takes no heap, and a fixed amount of stack", "[reductions]") {
   run();
   CHECK(allocation_count() == before);
   require_ok(s);
-  if (has_small_frames) CHECK(stack_depth(run) <= std::ptrdiff_t{48} * 1024);
+  if (has_small_frames) CHECK(stack_depth(run) <= stack_for_inputs(3));
 }
 
 TEST_CASE("a fold of six staged inputs of doubles takes a fixed amount of stack", "[reductions]") {
@@ -203,7 +258,7 @@ TEST_CASE("a fold of six staged inputs of doubles takes a fixed amount of stack"
   run();
   require_ok(s);
   CHECK(y.back() == 1.0 / 200);
-  if (has_small_frames) CHECK(stack_depth(run) <= std::ptrdiff_t{64} * 1024);
+  if (has_small_frames) CHECK(stack_depth(run) <= stack_for_inputs(6));
 }
 
 }  // namespace support::folds::result_tests

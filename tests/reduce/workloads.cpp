@@ -4,14 +4,18 @@
 #include "support/catch.hpp"
 #include "support/check_error.hpp"
 #include "support/random.hpp"
+#include "support/stack_depth.hpp"
 
 #include <lanewise/workload.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -99,10 +103,15 @@ std::vector<lw::tensor_info> infos_of(const lw::shape& extents) {
   return all;
 }
 
+// Whether calls on it compute in double.
+bool is_wide(const lw::tensor_info& info) {
+  return lw::size_of(info.type) >= 4 && info.type != data_type::float32;
+}
+
 TEST_CASE("reductions take every format, in and out", "[runtime][reductions]") {
   const tensor weights{{data_type::float32, {columns}}, drawn(columns, 1)};
   for (const lw::tensor_info& info : infos_of({rows, columns})) {
-    if (info.type == data_type::float64) continue;
+    if (is_wide(info)) continue;
     const tensor x{info, drawn(rows * columns, 2)};
     const std::vector<float> values = x.numbers<float>();
     std::vector<float> products = values;
@@ -125,7 +134,7 @@ TEST_CASE("reductions take every format, in and out", "[runtime][reductions]") {
       using line = std::vector<float>;
       CHECK(found(reduce_op::sum, data_type::float32) == expected(values, sum_of<float>));
       CHECK(found(reduce_op::mean, data_type::float32) == expected(values, mean_of<float>));
-      CHECK(found(reduce_op::minimum, data_type::float64) ==
+      CHECK(found(reduce_op::minimum, data_type::float32) ==
             expected(values, [](const line& l) { return extreme_of(l, false); }));
       CHECK(found(reduce_op::argmax, data_type::uint8) ==
             expected(values, [](const line& l) { return place_of_extreme(l, true); }));
@@ -158,7 +167,9 @@ void check_rows(const lw::tensor_info& info, int axis) {
   const auto check = [&](const lw::fold_descriptor& what, const std::vector<tensor>& in, T beta) {
     std::vector<double> expected(values.size());
     for (std::int64_t i = 0; i < (axis == 0 ? columns : rows); ++i) {
-      const auto scaled = each(line_of(values, axis, i), [=](T v) { return v * beta; });
+      const std::vector<T> line = line_of(values, axis, i);
+      const T centre = in.size() == 1 ? extreme_of(line, beta > 0) : 0;
+      const auto scaled = each(line, [=](T v) { return lw::mul(lw::sub(v, centre), beta); });
       std::int64_t j = 0;
       for (T y : row_of<T>(what.step().row, scaled, T{0.5})) {
         const auto at = static_cast<std::size_t>(axis == 0 ? j++ * columns + i : i * columns + j++);
@@ -180,7 +191,7 @@ TEST_CASE("softmax and the norms take every format, an axis and a beta", "[runti
   for (const lw::tensor_info& info : infos_of({rows, columns})) {
     if (info.type == data_type::boolean || info.type >= data_type::uint32) continue;
     for (const int axis : {0, 1})
-      (info.type == data_type::float64 ? check_rows<double> : check_rows<float>)(info, axis);
+      (is_wide(info) ? check_rows<double> : check_rows<float>)(info, axis);
   }
 }
 
@@ -204,6 +215,148 @@ TEST_CASE("a workload's integer reductions are exact, after a slice and a chain"
   const tensor none{{data_type::float16, {2, 0}}};
   CHECK(run(lw::reduce_descriptor{reduce_op::maximum}, {none}, {data_type::float16, {2, 1}})
             .numbers() == std::vector(2, -std::numeric_limits<double>::infinity()));
+}
+
+TEST_CASE("softmax subtracts the extreme before it multiplies by beta", "[runtime][reductions]") {
+  const auto found = [](const lw::fold_descriptor& what, const std::vector<double>& x) {
+    const lw::tensor_info info{data_type::float32, {x.size()}};
+    return run(what, {{info, x}}, info).numbers();
+  };
+  const auto softmax = [&](double beta, const std::vector<double>& x) {
+    return found(lw::softmax_descriptor{beta}, x);
+  };
+  using numbers = std::vector<double>;
+  constexpr double greatest = std::numeric_limits<float>::max();
+  constexpr double masked = -std::numeric_limits<double>::infinity();
+  CHECK(softmax(2, {3e38, 0}) == numbers{1, 0});
+  CHECK(softmax(-2, {3e38, 0, -3e38}) == numbers{0, 0, 1});
+  CHECK(softmax(2, numbers(4, -greatest)) == numbers(4, 0.25));
+  CHECK(softmax(0, {greatest, masked, -greatest}) == numbers{0.5, 0, 0.5});
+  CHECK(softmax(0.3, {masked, masked}) == numbers{0, 0});
+  CHECK(std::abs(softmax(0.3, {1e5, 100001})[0] - 0.425557483188341) < 1e-7);
+  CHECK(std::abs(softmax(0x1p-126, {0x1p127, -0x1p127})[1] - 0.017986209962091) < 1e-8);
+  CHECK(found(lw::log_softmax_descriptor{0.25}, {0x1p127, -0x1p127}) == numbers{0, -0x1p126});
+  // Longer than any scratch tile, and of a type that the output cannot hold meanwhile.
+  const lw::tensor_info halves{data_type::float16, {2, 8192}};
+  numbers x(16384, masked);
+  x[5] = x[8191] = x[8192] = x[9000] = 60000;
+  const numbers y = run(lw::softmax_descriptor{1e36}, {{halves, x}}, halves).numbers();
+  CHECK((std::ranges::count(y, 0.5) == 4 && std::ranges::count(y, 0.0) == 16380 && y[8191] == 0.5));
+}
+
+TEST_CASE("64-bit integers that double would change are refused", "[runtime][reductions]") {
+  const lw::tensor_info in{data_type::int64, {2, 2}};
+  const lw::tensor_info out{data_type::int64, {2, 1}};
+  const lw::workload w{lw::reduce_descriptor{reduce_op::sum, {{lw::unary_op::affine, 1.5, 0}}}, in,
+                       out};
+  std::int64_t sums[] = {7, 7};
+  const auto sum_of_rows = [&](std::int64_t last) {
+    const std::int64_t x[] = {2, 4, 2, last};
+    return w.execute(std::as_bytes(std::span{x}), std::as_writable_bytes(std::span{sums}));
+  };
+  check_error(sum_of_rows((std::int64_t{1} << 53) + 1), lw::errc::overflow, {"input", "double"});
+  check_error(sum_of_rows(std::int64_t{1} << 54), lw::errc::overflow, {"output", "double"});
+  CHECK((sums[0] == 7 && sums[1] == 7));
+  require_ok(sum_of_rows(2000000000002));
+  CHECK((sums[0] == 9 && sums[1] == 3000000000006));
+}
+
+// `scalar` has no narrow lanes, so `run` holds each narrow form against the wide one.
+TEST_CASE("reductions of 8- and 16-bit data equal those on wide lanes", "[runtime][reductions]") {
+  random r{19};
+  for (int trial = 0; trial < 900; ++trial) {
+    const data_type type =
+        r.pick({data_type::int8, data_type::uint8, data_type::int16, data_type::uint16});
+    lw::shape whole{r.between(1, 3), r.pick({1, 2, 3, 9, 49}), r.pick({1, 2, 5}),
+                    r.pick({1, 7, 15, 16, 24, 33, 64, 80, 130, 300})};
+    if (r.one_in(30)) whole = {2, 1, 1, r.pick({2049, 9000, 40000, 70000})};
+    lw::shape kept = whole;
+    for (int axis = 0; axis < 4; ++axis) kept[axis] = r.one_in(2) ? 1 : whole[axis];
+    const auto how = static_cast<reduce_op>(r.between(0, 5));
+    lw::tensor_info info{type, whole};
+    if (r.one_in(2)) {
+      const float scale = r.pick({0.37f, 3.0f, 1e36f, 1e-25f});
+      info = {type, whole, lw::quantization{scale, static_cast<std::int32_t>(r.between(0, 100))}};
+    }
+    tensor x{info};
+    // Bytes at the types' limits in some trials, and many ties in others.
+    const bool is_extreme = r.one_in(4);
+    const auto fill = static_cast<std::uint64_t>(r.pick({0x00, 0x7f, 0x80, 0xff}));
+    for (std::byte& b : x.bytes)
+      b = static_cast<std::byte>(is_extreme && !r.one_in(50) ? fill : r.bits());
+    lw::tensor_info out{r.pick({data_type::int32, data_type::int64}), kept};
+    if (how < reduce_op::argmax && !r.one_in(3)) {
+      out =
+          r.one_in(3)
+              ? lw::tensor_info{r.pick({data_type::float32, data_type::uint8, data_type::boolean}),
+                                kept}
+              : lw::tensor_info{type, kept, info.format};
+    }
+    INFO(lw::name_of(how) << " of " << lw::to_string(info) << " to " << lw::to_string(out));
+    // Infinities of both signs would sum to a NaN, whose bits may differ.
+    if (how > reduce_op::mean || out.type != data_type::float32)
+      run(lw::reduce_descriptor{how}, {x}, out);
+  }
+}
+
+TEST_CASE("a fold of any formats and layouts keeps within its stack", "[runtime][reductions]") {
+  random r{18};
+  const std::vector<float> scales(3000, 0.5f);
+  const std::vector<std::int32_t> zero_points(3000, 1);
+  std::vector<std::byte> zeros(std::size_t{8} * 600 * 9);
+  std::vector<std::byte> results(zeros.size());
+  for (int trial = 0; trial < 150; ++trial) {
+    lw::shape whole{r.pick({1, 3, 40}), r.pick({3, 70})};
+    if (r.one_in(4)) whole = r.one_in(2) ? lw::shape{2, 2500} : lw::shape{600, 9};
+    const auto any_info = [&](const lw::shape& extents) {
+      lw::tensor_info info{
+          r.pick({data_type::float32, data_type::float32, data_type::float64, data_type::float16,
+                  data_type::int64, data_type::int8, data_type::int32}),
+          extents};
+      if ((info.type == data_type::int8 || info.type == data_type::int32) && r.one_in(2)) {
+        const std::int64_t axis = r.between(0, 1);
+        const auto count = static_cast<std::size_t>(extents[axis]);
+        info = {info.type, extents,
+                lw::per_axis{axis, std::span{scales}.first(count),
+                             std::span{zero_points}.first(count)}};
+      }
+      if (r.one_in(3)) info.strides = {1, extents[0]};
+      return info;
+    };
+    const std::int64_t axis = r.between(0, 1);
+    const std::int64_t kind = r.between(0, 8);
+    const auto inputs = static_cast<int>(r.between(kind == 8 ? 3 : 1, r.one_in(4) ? 6 : 3));
+    lw::descriptor before;
+    for (int i = kind == 8 ? 3 : 1; i < inputs; ++i)
+      before = before.then(r.pick({lw::binary_op::mul, lw::binary_op::pow}));
+    if (r.one_in(3)) before = before.then(r.pick({lw::unary_op::gelu, lw::unary_op::sin}));
+    std::vector<lw::tensor_info> in;
+    in.reserve(6);
+    for (int i = 0; i < inputs; ++i) in.push_back(any_info(whole));
+    lw::shape kept = whole;
+    if (kind < 6) kept[axis] = 1;
+    const lw::tensor_info out =
+        kind == 4 || kind == 5 ? lw::tensor_info{data_type::int32, kept} : any_info(kept);
+    lw::fold_descriptor what = lw::softmax_descriptor{kind == 6 ? 1 : 0.3, axis, before};
+    if (kind < 6) what = lw::reduce_descriptor{static_cast<reduce_op>(kind), before};
+    if (kind == 8) what = lw::layer_norm_descriptor{0, axis, before};
+    const std::vector<std::span<const std::byte>> buffers(in.size(), zeros);
+    const auto check = [&](const lw::any_workload& w, bool is_optimised) {
+      std::string names;
+      for (const lw::tensor_info& info : in) names += lw::to_string(info) + ", ";
+      INFO(w.backend() << ": " << lw::to_string(what) << " of " << names << "to "
+                       << lw::to_string(out));
+      lw::status s;
+      const std::ptrdiff_t depth = stack_depth([&] { s = w.execute(buffers, results); });
+      require_ok(s);
+      const int kib =
+          (std::string_view{w.backend()} == "scalar" ? 8 : 16) + 2 * std::max(0, inputs - 3);
+      if (is_optimised) CHECK(depth <= std::ptrdiff_t{1024} * kib);
+    };
+    if (has_small_frames) check(lw::workload{what, in, out}, true);
+    check(runtime_test::native_backend.make_fold(what, in, out),
+          runtime_test::native_backend.has_small_frames);
+  }
 }
 
 TEST_CASE("a fold that is described wrongly says why", "[runtime][reductions]") {
@@ -247,7 +400,7 @@ TEST_CASE("the profiler names a fold, and counts its bytes", "[runtime][reductio
   CHECK(profiler.workloads().at(0).host.bytes == 2404);
   CHECK(lw::reduce_op_named("argmin") == reduce_op{5});
   CHECK(lw::row_op_named("layer_norm") == lw::row_op{3});
-  CHECK(lw::to_string(lw::softmax_descriptor{0.5, 1}) == "affine(0.5, 0) | softmax(axis 1)");
+  CHECK(lw::to_string(lw::softmax_descriptor{0.5, 1}) == "softmax(axis 1, beta 0.5)");
   CHECK(lw::to_string(lw::rms_norm_descriptor{0.25}) == "rms_norm(axis -1, epsilon 0.25)");
 }
 

@@ -21,6 +21,15 @@ struct share {
   std::int64_t count;
 };
 
+// An even share of so many things.
+LANEWISE_FOLDS share even_share(std::int64_t things, const part& which) noexcept {
+  if (which.count == 1) return {0, things};
+  const std::int64_t each = things / which.count;
+  const std::int64_t surplus = things % which.count;
+  return {each * which.index + lesser(which.index, surplus),
+          each + (which.index < surplus ? 1 : 0)};
+}
+
 struct box {
   std::int64_t first[max_rank];
   std::int64_t extents[max_rank];

@@ -11,7 +11,6 @@
 #include "../call/boxes.hpp"
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
-#include "../reduce/dense_rows.hpp"
 #include "checks.hpp"
 #include "transfer.hpp"
 

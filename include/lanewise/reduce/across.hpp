@@ -1,10 +1,13 @@
-// The kernel that folds each column of a tile, and the kernels of a fold on lanes.
+// The kernels that fold each column of a tile, and all the kernels of a fold on lanes.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
+#include "../codecs/block.hpp"
 #include "../core/config.hpp"
+#include "../map/ports.hpp"
 #include "along.hpp"
 #include "fold.hpp"
 #include "tile.hpp"
@@ -23,58 +26,118 @@ LANEWISE_INLINE V halved_rows(std::int64_t first, std::int64_t rows, const Row& 
   }
 }
 
-// See fold_kernels::across. Results replace what they are made from. So a last block that overlaps
-// the one before is computed first, into a spare tile, and copied to its place at the end.
-template <class V, join Join, term Term>
-[[gnu::noinline, gnu::flatten]] void fold_across(const fold_pass& given, bool halves,
-                                                 const tile& given_waiting) {
+// An across_kernel for a tile of this format. Results replace what they are made from. So a last
+// block that overlaps the one before is computed first, into a spare tile, and copied to its place
+// at the end.
+template <class V, term Term, class Format = plain<held_type<V>>>
+[[gnu::noinline, gnu::flatten]] void sum_across(const fold_pass& given, bool halves,
+                                                const tile& given_waiting) {
+  using T = held_type<V>;
+  using S = typename Format::storage;
   constexpr std::int64_t block = V::backend::width;
-  constexpr std::int64_t size = sizeof(typename V::value_type);
-  constexpr joiner<Join> joined;
+  constexpr std::int64_t size = sizeof(T);
   const fold_pass p = given;
   const tile waiting = given_waiting;
+  const local<Format> format = format_at<Format>(p.format);
   const bool keeps = Term == term::exponential && p.kept.at != nullptr;
   const std::int64_t last = p.from.columns - block;
-  const bool is_ragged = last % block != 0;
-  alignas(64) std::byte room[std::size_t{Term == term::value ? 1 : 1 + 2 * leaf_rows} * sizeof(V)];
-  const tile spare{room, sizeof(V)};  // a total, then the terms of a block, and of the last block
+  const bool is_ragged = (last & (block - 1)) != 0;
+  alignas(64) std::byte room[std::size_t{Term == term::value ? 1 : 1 + leaf_rows} * sizeof(V)];
+  const tile spare{room, sizeof(V)};  // a total, and then the terms of a block
 
   for (std::int64_t next = is_ragged ? -block : 0; next <= last; next += block) {
     const std::int64_t column = next < 0 ? last : next;
-    tile terms{p.from.at + column * size, p.from.pitch};
+    tile terms{p.from.at + column * std::int64_t{sizeof(S)}, p.from.pitch};
     if constexpr (Term != term::value) {
       terms = keeps && next >= 0 ? tile{p.kept.at + column * size, p.kept.pitch}
-                                 : tile{spare.row(next < 0 ? 1 + leaf_rows : 1), spare.pitch};
+                                 : tile{spare.row(1), spare.pitch};
       const auto centre = [&] { return load_values<V>(p.centres, column); };
 #pragma GCC unroll 1
       for (std::int64_t r = 0; r < p.from.rows; ++r)
         store_values(terms.row(r), 0, term_of<Term>(load_values<V>(p.from.row(r), column), centre));
     }
-    const auto row = [&](std::int64_t r)
-                         LANEWISE_INLINE_LAMBDA { return load_values<V>(terms.row(r), 0); };
-    V total = row(0);
-    if (Join == join::sum && halves) {
-      total = halved_rows<V>(0, p.from.rows, row);
-    } else {
-      for (std::int64_t r = 1; r < p.from.rows; ++r) total = joined(total, row(r));
-    }
-    for (std::int64_t r = waiting.rows; r-- != 0;)
-      total = joined(total, load_values<V>(waiting.row(r), column));
+    const auto row = [&](std::int64_t r) LANEWISE_INLINE_LAMBDA -> V {
+      if constexpr (std::integral<T> || std::same_as<Format, plain<T>>) {
+        return load<S, typename V::backend>(terms.row(r));
+      } else {
+        return decode_block<T, typename V::backend>(format, terms.row(r));
+      }
+    };
+    const auto in_turn = [&]() LANEWISE_INLINE_LAMBDA {
+      V total = row(0);
+#pragma GCC unroll 1
+      for (std::int64_t r = 1; r < p.from.rows; ++r) total += row(r);
+      return total;
+    };
+    V total = std::floating_point<T> && halves ? halved_rows<V>(0, p.from.rows, row) : in_turn();
+#pragma GCC unroll 1
+    for (std::int64_t r = waiting.rows - 1; r >= 0; --r)
+      total += load_values<V>(waiting.row(r), column);
     store_values(next < 0 ? spare.at : waiting.at + column * size, 0, total);
   }
   if (!is_ragged) return;
   store_values(waiting.at, last, load_values<V>(spare.at, 0));
   for (std::int64_t r = 0; keeps && r < p.from.rows; ++r)
-    store_values(p.kept.row(r), last, load_values<V>(spare.row(1 + leaf_rows + r), 0));
+    store_values(p.kept.row(r), last, load_values<V>(spare.row(1 + r), 0));
+}
+
+// A slices_kernel for rows of a register or more. An extreme does not change if a value is met
+// twice, so a row's last register simply overlaps the one before, even if `to` is one of the
+// slices.
+template <class V, join Join>
+[[gnu::noinline, gnu::flatten]] void extreme_of_slices(std::byte* const* slices, std::int64_t count,
+                                                       std::int64_t pitch, const tile& given_to) {
+  using R = register_lanes<V>;
+  constexpr std::int64_t size = sizeof(held_type<V>);
+  constexpr std::int64_t block = V::backend::width * size;
+  constexpr std::int64_t unit = R::backend::width * size;
+  const tile to = given_to;
+  const std::int64_t bytes = to.columns * size;
+  for (std::int64_t r = 0; r < to.rows; ++r) {
+    const auto fold_at = [&]<class U>(std::int64_t byte) LANEWISE_INLINE_LAMBDA {
+      const std::int64_t offset = r * pitch + byte;
+      U best = load_values<U>(slices[0] + offset, 0);
+#pragma GCC unroll 1
+      for (std::int64_t i = 1; i < count; ++i)
+        best = joiner<Join>{}(best, load_values<U>(slices[i] + offset, 0));
+      store_values(to.row(r) + byte, 0, best);
+    };
+    std::int64_t byte = 0;
+    for (; byte <= bytes - block; byte += block) fold_at.template operator()<V>(byte);
+    if constexpr (block > unit) {
+#pragma GCC unroll 1
+      for (; byte < bytes; byte += unit) fold_at.template operator()<R>(lesser(byte, bytes - unit));
+    }
+  }
+}
+
+// An across_kernel whose slices are single rows.
+[[gnu::noinline]] inline void extreme_of_rows(slices_kernel kernel, const tile& leaf,
+                                              const tile& waiting) {
+  constexpr std::int64_t most = 2 * leaf_rows;
+  std::byte* slices[most];
+  std::int64_t count = 0;
+  for (; count < leaf.rows; ++count) slices[count] = leaf.row(count);
+  for (std::int64_t r = 0;; count = 1) {
+    for (; r < waiting.rows && count < most; ++r) slices[count++] = waiting.row(r);
+    kernel(slices, count, 0, {waiting.at, 0, leaf.columns, 1});
+    if (r == waiting.rows) return;
+    slices[0] = waiting.at;
+  }
+}
+
+template <slices_kernel Kernel>
+void extreme_across(const fold_pass& p, bool /*halves*/, const tile& waiting) {
+  extreme_of_rows(Kernel, p.from, waiting);
 }
 
 template <class V, join Join, term Term = term::value>
 inline constexpr fold_kernels fold_on_lanes = [] {
   if constexpr (Join == join::sum) {
-    return fold_kernels{&sum_along<V, Term>, &fold_across<V, Join, Term>, &merge_totals<V, Join>};
+    return fold_kernels{&sum_along<V, Term>, &sum_across<V, Term>, &merge_totals<V, Join>};
   } else {
-    return fold_kernels{&extreme_along<V, Join>, &fold_across<V, Join, Term>,
-                        &merge_totals<V, Join>};
+    return fold_kernels{&extreme_along<V, Join>, &extreme_across<&extreme_of_slices<V, Join>>,
+                        &merge_totals<V, Join>, &extreme_of_slices<V, Join>};
   }
 }();
 

@@ -1,4 +1,4 @@
-// The kernels that fold each row of a tile. V is lanes of float, double or std::int32_t.
+// The kernels that fold each row of a tile. V is lanes of float, double or integers.
 #pragma once
 
 #include <concepts>
@@ -8,13 +8,16 @@
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
 #include "../lanes/halving.hpp"
+#include "../lanes/horizontal.hpp"
+#include "../lanes/narrow.hpp"
 #include "fold.hpp"
 #include "order.hpp"
 #include "tile.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// Takes one register for each row in turn, and writes the rows' totals a few at a time.
+// Takes one register for each row in turn, and writes the join of its lanes. It waits for several
+// rows, since halving them together takes far fewer shuffles.
 template <class R, join Join>
 class row_totals {
  public:
@@ -40,6 +43,22 @@ class row_totals {
 
   R waiting_[std::size_t{together}];
   int count_ = 0;
+  std::byte* next_;
+};
+
+// The extreme of narrow lanes needs no such waiting.
+template <has_narrow_lanes N, join Join>
+class row_totals<lanes<std::int32_t, N>, Join> {
+ public:
+  LANEWISE_INLINE explicit row_totals(std::byte* totals) : next_{totals} {}
+
+  LANEWISE_INLINE void add(const ints<N>& row) {
+    write_element(next_, extreme_lane < Join == join::maximum > (row));
+    next_ += sizeof(typename N::lane);
+  }
+  LANEWISE_INLINE void finish() const {}
+
+ private:
   std::byte* next_;
 };
 
@@ -91,26 +110,30 @@ class chunk_sum {
   V strips_[std::size_t{count}];
 };
 
-// Sums the terms of each row, which a reader gives:
-//   read<U>(column)     the terms from there on, as V or as Reader::unit
-//   keep(column, x)     sees each term after every one that it overlaps has been read
-//   prefetch(column)    before the 64 terms from there on
+// Sums the terms of each row. A Reader gives them, from a tile or straight from a call's inputs:
+//   read<U>(column)     the terms from there on, as V or as the narrower Reader::unit
+//   keep(column, x)     may store the terms over the values, as all that they overlap are read
+//   prefetch(column)    is called before the 64 terms from there on
 //   next_row()
-// Unless it `takes_short_rows`, which then have room for a unit, it can read a unit before their
-// end.
+//   is_short            whether a term is so few instructions that the loop should be unrolled
+//   takes_short_rows    whether a row may be shorter than a unit, which it then has room for
 //
-// The terms after the last whole 64 are first put among -0s. Their last unit ends with the row, and
-// so may overlap the one before. That is done for several rows at once, because a load from two
-// stores has to wait until both have reached the cache.
+// The terms after the last whole 64 are first copied into 64 slots of -0. With 8 lanes and a row of
+// 85, those are terms 64 to 84, read as 64-71, 72-79 and 77-84: no read passes the row's end. That
+// is done for several rows before any is summed, because a load that spans two stores has to wait
+// until both have reached the cache.
 //
-// With OneChunk, no row is longer than that, and the loop is much shorter.
+// With OneChunk, no row is longer than a chunk, and the loop is much shorter.
 template <class V, bool OneChunk, class Reader>
 LANEWISE_INLINE void sum_rows(Reader reader, std::int64_t columns, std::int64_t rows,
                               std::byte* totals) {
   using T = typename V::value_type;
   using U = typename Reader::unit;
   constexpr std::int64_t unit = U::backend::width;
-  constexpr std::int64_t group = unit == 1 ? 1 : std::same_as<U, V> ? 4 : 8;
+  // The rows whose ends are prepared together, in about 2 KiB of stack. A long term leaves the
+  // stores more time.
+  constexpr std::int64_t group =
+      unit == 1 ? 1 : (std::same_as<U, V> || !Reader::is_short ? 16 : 32) / sizeof(T);
   constexpr std::int64_t pitch = (unit + accumulators) * std::int64_t{sizeof(T)};
   const T negative_zero = special_value<T>(true, false);
   const std::int64_t body = columns & -accumulators;
@@ -221,9 +244,38 @@ template <class V, term Term>
   sum_rows<V>(tile_reader<V, Term>{p}, p.from.columns, p.from.rows, totals);
 }
 
+// Sums rows of 8- or 16-bit integers T into 32 bits. A row's last register ends with the row, and
+// its lanes that overlap the register before are cleared.
+template <class B, class T>
+[[gnu::noinline, gnu::flatten]] void narrow_sum_along(const fold_pass& p, std::byte* totals) {
+  constexpr int unit = B::register_bytes / int{sizeof(T)};
+  using R = ints<narrow_backend<T, B, unit>>;
+  using V = ints<narrow_backend<T, B, B::registers * unit>>;
+  const tile t = p.from;
+  const std::int64_t last = t.columns < unit ? 0 : t.columns - unit;
+  // Its window of one register has ones in the lanes of the last register that count.
+  T ones[std::size_t{3 * unit}] = {};
+  __builtin_memset(ones + unit, 0xff, B::register_bytes);
+  const R counted = load_values<R>(reinterpret_cast<const std::byte*>(ones),
+                                   t.columns < unit ? 2 * unit - t.columns : t.columns % unit);
+  row_totals<register_lanes<ints<B>>, join::sum> found{totals};
+  for (std::int64_t row = 0; row < t.rows; ++row) {
+    const std::byte* const at = t.row(row);
+    ints<B> sums = 0;
+    std::int64_t i = 0;
+    for (; i <= t.columns - V::backend::width; i += V::backend::width)
+      sums = add_sums(sums, load_values<V>(at, i));
+#pragma GCC unroll 1
+    for (; i <= t.columns - unit; i += unit) sums = add_sums(sums, load_values<R>(at, i));
+    if (i != t.columns) sums = add_sums(sums, load_values<R>(at, last) & counted);
+    found.add(halved_to_register(sums, joiner<join::sum>{}));
+  }
+  found.finish();
+}
+
 // A register that holds the extreme of a row, found in any order, and with some values met twice.
 // If the row has a register, see(x) is shown all of it.
-template <class V, join Join, class See, class T = typename V::value_type>
+template <class V, join Join, class See, class T = held_type<V>>
 LANEWISE_INLINE register_lanes<V> extremes_of_row(const std::byte* row, std::int64_t columns,
                                                   const See& see) {
   using R = register_lanes<V>;
@@ -261,7 +313,7 @@ LANEWISE_INLINE register_lanes<V> extremes_of_row(const std::byte* row, std::int
 // NaN. The exact one takes over at the first few rows with that doubt, or with an extreme of 0.
 template <class V, join Join>
 [[gnu::noinline, gnu::flatten]] void extreme_along(const fold_pass& p, std::byte* totals) {
-  using T = typename V::value_type;
+  using T = held_type<V>;
   using B = typename V::backend;
   using R = register_lanes<V>;
   constexpr std::int64_t size = sizeof(T);
@@ -270,8 +322,9 @@ template <class V, join Join>
   if constexpr (std::floating_point<T> && B::width > 1 && !has_extremes<B, T> &&
                 Join < join::rough_maximum) {
     constexpr join rough = Join == join::maximum ? join::rough_maximum : join::rough_minimum;
+    constexpr std::int64_t rows_at_stake = 32;  // that a doubt makes it read again
     while (row < t.rows && t.columns >= R::backend::width) {
-      const std::int64_t end = lesser(t.rows, row + 32);
+      const std::int64_t end = lesser(t.rows, row + rows_at_stake);
       R probe = 0;
       row_totals<R, rough> found{totals + row * size};
       for (std::int64_t next = row; next < end; ++next) {
@@ -281,10 +334,9 @@ template <class V, join Join>
                                             }));
       }
       found.finish();
-      int doubts =
-          R::backend::any_above(select(is_nan(probe), ints<typename R::backend>{1}, 0).raw, 0);
+      bool doubts = any_lane(is_nan(probe));
       for (std::int64_t next = row; next < end; ++next) doubts |= value_at<T>(totals, next) == 0;
-      if (doubts != 0) break;
+      if (doubts) break;
       row = end;
     }
   }
@@ -296,7 +348,7 @@ template <class V, join Join>
 
 template <class V, join Join>
 void merge_totals(std::byte* totals, const std::byte* others, std::int64_t count) {
-  using T = typename V::value_type;
+  using T = held_type<V>;
   for (std::int64_t i = 0; i < count; ++i)
     set_value(totals, i, join_numbers<V, Join>(value_at<T>(totals, i), value_at<T>(others, i)));
 }

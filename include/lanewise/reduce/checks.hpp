@@ -1,4 +1,4 @@
-// What a call folds, whether it may, and in which arithmetic. Typed calls, workloads and OpenCL
+// What a call folds, and whether it may. Typed calls, workloads and OpenCL
 // use these checks in the place of check_layouts.
 #pragma once
 
@@ -32,6 +32,33 @@ inline status check_index(reduce_op how, int index_bits, std::int64_t length) no
           (std::int64_t{1} << (index_bits - 1)) - 1, length - 1};
 }
 
+// Names the shape that the user probably meant: the axes whose extents the output has, in their
+// order, and 1 on the others.
+[[gnu::cold]] inline status refuse_rank(const shape& whole, const shape& out) noexcept {
+  std::int64_t meant[max_rank] = {};
+  for (int axis = 0, next = 0; axis < whole.rank(); ++axis)
+    meant[axis] = next < out.rank() && out[next] == whole[axis] ? out[next++] : 1;
+  constexpr const char* patterns[] = {
+      "the input has rank 0, the output {}: give the output the shape []",
+      "the input has rank 1, the output {}: give it a shape such as [{}], or rank 0",
+      "the input has rank 2, the output {}: give it 1 on the folded axes, as in [{}, {}]",
+      "the input has rank 3, the output {}: give it 1 on the folded axes, as in [{}, {}, {}]",
+      "the input has rank 4, the output {}: give it 1 on the folded axes, as in [{}, {}, {}, {}]"};
+  if (whole.rank() > 4) {
+    return {errc::shape_mismatch,
+            "the input has rank {}, the output {}: give it the input's shape, with 1 on the folded "
+            "axes",
+            whole.rank(), out.rank()};
+  }
+  return {errc::shape_mismatch,
+          patterns[whole.rank()],
+          out.rank(),
+          meant[0],
+          meant[1],
+          meant[2],
+          meant[3]};
+}
+
 inline status check_reduction(const call& c, reduce_op how, int index_bits, folding& f) noexcept {
   for (int i = 0; i < c.count(); ++i) {
     if (!c.tensors[i].where->error.ok()) return c.tensors[i].where->error;
@@ -40,21 +67,20 @@ inline status check_reduction(const call& c, reduce_op how, int index_bits, fold
   if (c.inputs > 1 && !f.whole.status().ok()) return f.whole.status();
   const layout& out = c.result();
   const char* const in_name = c.inputs == 1 ? "input" : "broadcast of the inputs";
-  if (out.extents.rank() != f.whole.rank()) {
-    return {errc::shape_mismatch, "a reduction keeps the rank: the {} has rank {}, the output {}",
-            in_name, f.whole.rank(), out.extents.rank()};
-  }
+  const bool folds_all = out.extents.rank() == 0;
+  if (out.extents.rank() != f.whole.rank() && !folds_all) return refuse_rank(f.whole, out.extents);
   f.axes = 0;
   f.length = 1;
   for (int axis = 0; axis < f.whole.rank(); ++axis) {
-    if (out.extents[axis] == f.whole[axis]) continue;
-    if (out.extents[axis] != 1) {
+    const std::int64_t kept = folds_all ? 1 : out.extents[axis];
+    if (kept == f.whole[axis]) continue;
+    if (kept != 1) {
       return {errc::shape_mismatch,
               "shapes differ on axis {}: the {} has {}, and the output {}, where 1 would fold it",
               axis,
               in_name,
               f.whole[axis],
-              out.extents[axis]};
+              kept};
     }
     f.axes |= 1U << axis;
     // Only beside an empty axis can the others overflow.
@@ -66,11 +92,8 @@ inline status check_reduction(const call& c, reduce_op how, int index_bits, fold
   return out.dense || out.elements == 0 ? status{} : check_output_layout(out, "output");
 }
 
-// An integer mean is not exact yet, and is chosen for as softmax is.
 constexpr ending ending_of(reduce_op how) {
-  return gives_index(how)         ? ending::located
-         : how == reduce_op::mean ? ending::rescaled
-                                  : ending::folded;
+  return gives_index(how) ? ending::located : ending::folded;
 }
 
 // For a reduction that has passed its checks. `starts` is as for check_overlaps. Only where nothing
@@ -102,12 +125,13 @@ inline status check_rows(const call& c, row_op how, std::int64_t axis, double ep
             name, static_cast<float>(epsilon)};
   }
   f.whole = c.result().extents;
-  if (f.whole.rank() == 0)
-    return {errc::invalid_shape, "{} works along an axis, and rank 0 has none", name};
+  // Rank 0 is a row of one.
+  const bool has_axes = f.whole.rank() != 0;
   int along = 0;
-  if (const status s = normalize_axis(axis, f.whole.rank(), along); !s.ok()) return s;
-  f.axes = 1U << along;
-  f.length = f.whole[along];
+  if (const status s = normalize_axis(axis, has_axes ? f.whole.rank() : 1, along); !s.ok())
+    return s;
+  f.axes = has_axes ? 1U << along : 0;
+  f.length = has_axes ? f.whole[along] : 1;
   return {};
 }
 

@@ -54,9 +54,13 @@ struct joiner {
 };
 
 // Two numbers, through lanes: on Armv7 only those flush subnormals, as the rest of the fold does.
-template <class V, join Join, class T = typename V::value_type>
+template <class V, join Join, class T = held_type<V>>
 LANEWISE_INLINE T join_numbers(T a, T b) {
-  return first_lane(joiner<Join>{}(register_lanes<V>{a}, register_lanes<V>{b}));
+  if constexpr (has_narrow_lanes<typename V::backend>) {
+    return (Join == join::maximum ? a < b : b < a) ? b : a;
+  } else {
+    return first_lane(joiner<Join>{}(register_lanes<V>{a}, register_lanes<V>{b}));
+  }
 }
 
 // -0 or an infinity, hidden from a compiler that was told that there are none.
@@ -73,37 +77,49 @@ LANEWISE_INLINE T special_value([[maybe_unused]] bool negative, [[maybe_unused]]
   }
 }
 
+// What a kernel folds.
 struct fold_pass {
   tile from;
   const std::byte* centres = nullptr;  // one for each sequence
   tile kept = {};                      // if it is anywhere, it gets the exponentials
+  const void* format = nullptr;        // of a tile that has yet to be decoded; see format_address
 };
 
-// A fold across takes at most so many rows at once.
+// A fold across takes at most so many rows at once, which make a "leaf".
 inline constexpr std::int64_t leaf_rows = 8;
+
+// Joins the rows, by halving or one after another, and that with each row of `waiting`, the last
+// first. The result replaces the first row of `waiting`, which has room for one even if it has
+// none.
+using across_kernel = void (*)(const fold_pass&, bool halves, const tile& waiting);
+
+// Sets each element of `to` to the extreme of `count` slices. Each of those has the shape of `to`,
+// with rows that are `pitch` bytes apart.
+using slices_kernel = void (*)(std::byte* const* slices, std::int64_t count, std::int64_t pitch,
+                               const tile& to);
 
 struct fold_kernels {
   // Gives a total for each row.
   void (*along)(const fold_pass&, std::byte* totals);
-  // Joins the rows, by halving or one after another, and that with each row of `waiting`, the last
-  // first. The result replaces the first row of `waiting`, which has room for one even if it has
-  // none.
-  void (*across)(const fold_pass&, bool halves, const tile& waiting);
+  across_kernel across;
   // Joins `count` totals into as many others.
   void (*merge)(std::byte* totals, const std::byte* others, std::int64_t count);
+  slices_kernel slices = nullptr;  // only extremes on lanes have one
 };
 
-// The sizes that a set of kernels works with.
-struct fold_sizes {
+// What the code around a set of kernels must know of them.
+struct fold_traits {
   std::int64_t value;      // in bytes
   std::int64_t total;      // in bytes
-  std::int64_t block;      // in values
+  std::int64_t block;      // the least columns of a tile across
   std::int64_t narrowest;  // the values in one register
+  bool is_ordered;         // whether they must be joined as order.hpp says: sums of reals must
 };
 
 template <class V>
-inline constexpr fold_sizes sizes_of_lanes{sizeof(typename V::value_type),
-                                           sizeof(typename V::value_type), V::backend::width,
-                                           register_lanes<V>::backend::width};
+constexpr fold_traits traits_of_lanes(bool is_ordered) {
+  return {sizeof(held_type<V>), sizeof(held_type<V>), V::backend::width,
+          register_lanes<V>::backend::width, is_ordered};
+}
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

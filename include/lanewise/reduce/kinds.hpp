@@ -40,7 +40,7 @@ constexpr reduce_op base_of(reduce_op how) {
 
 constexpr bool is_norm(row_op how) { return how == row_op::rms_norm || how == row_op::layer_norm; }
 
-// The inputs after the first: a weight, and a bias.
+// The inputs after the first that a workload's norm has: a weight, and a bias.
 constexpr int weights_of(row_op how) {
   return how == row_op::layer_norm ? 2 : how == row_op::rms_norm ? 1 : 0;
 }
@@ -53,6 +53,15 @@ struct reduction_tag {
 template <class How>
 concept reduction_kind = std::same_as<How, maximum_op> || std::same_as<How, minimum_op> ||
                          std::same_as<How, reduction_tag<How::value>>;
+
+// Says whether `reduce` may have this for its first argument.
+template <class How>
+consteval bool report_reduction_kind() {
+  static_assert(reduction_kind<How>,
+                "lanewise: reduce starts with lw::sum, mean, maximum, minimum, argmax or argmin "
+                "(not lw::max or lw::min); an op such as lw::mul comes second");
+  return reduction_kind<How>;
+}
 
 template <class How>
 inline constexpr reduce_op reduce_op_of = How::value;

@@ -1,6 +1,7 @@
 // out = encode(fold(op(decode(a), decode(b), ...))), over some axes.
 #pragma once
 
+#include "../call/slots.hpp"
 #include "../core/config.hpp"
 #include "../core/part.hpp"
 #include "../core/status.hpp"
@@ -13,59 +14,24 @@
 namespace lanewise::inline LANEWISE_ISA {
 
 // `how` is lw::sum, mean, maximum, minimum, argmax or argmin. The output has the input's rank, and
-// the axes where it has extent 1 are folded; an index counts through them in row-major order. Parts
-// divide the outputs. A call that fails has written nothing.
-template <class Backend = native, detail::reduction_kind How>
+// the axes where it has extent 1 are folded; one of rank 0 folds them all. An index counts through
+// the folded axes in row-major order. Parts divide the outputs. A call that fails has written
+// nothing.
+template <class Backend = native, class How>
 status reduce(How /*how*/, const detail::any_view auto& in, const detail::any_view auto& out,
               const part& which = {}) {
-  return detail::reduce_to<Backend, How>(identity, which, out, in);
+  return detail::reducing<Backend, How>::run(identity, which, out, in);
 }
 
-// The same, on what apply would compute from an op and its inputs. There is one function for each
-// number of inputs, so that the part may be given in braces.
-template <class Backend = native, detail::reduction_kind How>
-status reduce(How /*how*/, const auto& op, const detail::any_view auto& in,
-              const detail::any_view auto& out, const part& which = {}) {
-  return detail::reduce_to<Backend, How>(op, which, out, in);
-}
-
-template <class Backend = native, detail::reduction_kind How>
-status reduce(How /*how*/, const auto& op, const detail::any_view auto& a,
-              const detail::any_view auto& b, const detail::any_view auto& out,
-              const part& which = {}) {
-  return detail::reduce_to<Backend, How>(op, which, out, a, b);
-}
-
-template <class Backend = native, detail::reduction_kind How>
-status reduce(How /*how*/, const auto& op, const detail::any_view auto& a,
-              const detail::any_view auto& b, const detail::any_view auto& c,
-              const detail::any_view auto& out, const part& which = {}) {
-  return detail::reduce_to<Backend, How>(op, which, out, a, b, c);
-}
-
-template <class Backend = native, detail::reduction_kind How>
-status reduce(How /*how*/, const auto& op, const detail::any_view auto& a,
-              const detail::any_view auto& b, const detail::any_view auto& c,
-              const detail::any_view auto& d, const detail::any_view auto& out,
-              const part& which = {}) {
-  return detail::reduce_to<Backend, How>(op, which, out, a, b, c, d);
-}
-
-template <class Backend = native, detail::reduction_kind How>
-status reduce(How /*how*/, const auto& op, const detail::any_view auto& a,
-              const detail::any_view auto& b, const detail::any_view auto& c,
-              const detail::any_view auto& d, const detail::any_view auto& e,
-              const detail::any_view auto& out, const part& which = {}) {
-  return detail::reduce_to<Backend, How>(op, which, out, a, b, c, d, e);
-}
-
-template <class Backend = native, detail::reduction_kind How>
-status reduce(How /*how*/, const auto& op, const detail::any_view auto& a,
-              const detail::any_view auto& b, const detail::any_view auto& c,
-              const detail::any_view auto& d, const detail::any_view auto& e,
-              const detail::any_view auto& f, const detail::any_view auto& out,
-              const part& which = {}) {
-  return detail::reduce_to<Backend, How>(op, which, out, a, b, c, d, e, f);
+// reduce(how, op, in..., out[, part]) folds what apply would compute from an op and its inputs.
+template <class Backend = native, class How, class Op, detail::any_view A, detail::any_view B,
+          detail::slot_argument C = part, detail::slot_argument D = part,
+          detail::slot_argument E = part, detail::slot_argument F = part,
+          detail::slot_argument G = part>
+status reduce(How /*how*/, const Op& op, const A& a, const B& b, const C& c = {}, const D& d = {},
+              const E& e = {}, const F& f = {}, const G& g = {}, const part& last = {}) {
+  return detail::from_slots<detail::reducing<Backend, How>>(
+      op, detail::input_slots<A, B, C, D, E, F, G>{}, a, b, c, d, e, f, g, last);
 }
 
 }  // namespace lanewise::inline LANEWISE_ISA

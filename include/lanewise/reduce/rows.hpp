@@ -2,6 +2,7 @@
 // views. Parts divide the rows. A call that fails has written nothing.
 #pragma once
 
+#include "../call/slots.hpp"
 #include "../core/config.hpp"
 #include "../core/part.hpp"
 #include "../core/status.hpp"
@@ -13,122 +14,77 @@
 
 namespace lanewise::inline LANEWISE_ISA {
 
-// x / sqrt(mean(x * x) + epsilon) * weight. The inputs broadcast as apply's do.
-template <class Backend = native, detail::any_view X, detail::any_view Weight>
-status rms_norm(const X& x, const Weight& weight, const detail::any_view auto& out,
+// x / sqrt(mean(x * x) + epsilon), times a weight if there is one. The inputs broadcast as apply's
+// do.
+template <class Backend = native>
+status rms_norm(const detail::any_view auto& x, const detail::any_view auto& out,
                 detail::number auto epsilon, const part& which = {}) {
-  return detail::typed_rows<Backend, row_op::rms_norm, detail::type_list<X>, Weight>::run(
-      identity, static_cast<double>(epsilon), which, out, x, weight);
+  return detail::normalize<Backend, row_op::rms_norm>(epsilon, which, out, x);
 }
 
-// (x - mean(x)) / sqrt(variance(x) + epsilon) * weight + bias, with the biased variance.
-template <class Backend = native, detail::any_view X, detail::any_view Weight,
-          detail::any_view Bias>
-status layer_norm(const X& x, const Weight& weight, const Bias& bias,
+template <class Backend = native>
+status rms_norm(const detail::any_view auto& x, const detail::any_view auto& weight,
+                const detail::any_view auto& out, detail::number auto epsilon,
+                const part& which = {}) {
+  return detail::normalize<Backend, row_op::rms_norm>(epsilon, which, out, x, weight);
+}
+
+// (x - mean(x)) / sqrt(variance(x) + epsilon), with the biased variance, times a weight and plus a
+// bias if there are any.
+template <class Backend = native>
+status layer_norm(const detail::any_view auto& x, const detail::any_view auto& out,
+                  detail::number auto epsilon, const part& which = {}) {
+  return detail::normalize<Backend, row_op::layer_norm>(epsilon, which, out, x);
+}
+
+template <class Backend = native>
+status layer_norm(const detail::any_view auto& x, const detail::any_view auto& weight,
                   const detail::any_view auto& out, detail::number auto epsilon,
                   const part& which = {}) {
-  return detail::typed_rows<Backend, row_op::layer_norm, detail::type_list<X>, Weight, Bias>::run(
-      identity, static_cast<double>(epsilon), which, out, x, weight, bias);
+  return detail::normalize<Backend, row_op::layer_norm>(epsilon, which, out, x, weight);
+}
+
+template <class Backend = native>
+status layer_norm(const detail::any_view auto& x, const detail::any_view auto& weight,
+                  const detail::any_view auto& bias, const detail::any_view auto& out,
+                  detail::number auto epsilon, const part& which = {}) {
+  return detail::normalize<Backend, row_op::layer_norm>(epsilon, which, out, x, weight, bias);
 }
 
 // exp(x) / sum(exp(x)). A row of only -infinity gives zeros.
 template <class Backend = native>
 status softmax(const detail::any_view auto& in, const detail::any_view auto& out,
                const part& which = {}) {
-  return detail::softmax_to<Backend, row_op::softmax>(identity, which, out, in);
+  return detail::softmaxing<Backend, row_op::softmax>::run(identity, which, out, in);
 }
 
-// The same, on what apply would compute from an op and its inputs.
-template <class Backend = native>
-status softmax(const auto& op, const detail::any_view auto& in, const detail::any_view auto& out,
-               const part& which = {}) {
-  return detail::softmax_to<Backend, row_op::softmax>(op, which, out, in);
-}
-
-template <class Backend = native>
-status softmax(const auto& op, const detail::any_view auto& a, const detail::any_view auto& b,
-               const detail::any_view auto& out, const part& which = {}) {
-  return detail::softmax_to<Backend, row_op::softmax>(op, which, out, a, b);
-}
-
-template <class Backend = native>
-status softmax(const auto& op, const detail::any_view auto& a, const detail::any_view auto& b,
-               const detail::any_view auto& c, const detail::any_view auto& out,
-               const part& which = {}) {
-  return detail::softmax_to<Backend, row_op::softmax>(op, which, out, a, b, c);
-}
-
-template <class Backend = native>
-status softmax(const auto& op, const detail::any_view auto& a, const detail::any_view auto& b,
-               const detail::any_view auto& c, const detail::any_view auto& d,
-               const detail::any_view auto& out, const part& which = {}) {
-  return detail::softmax_to<Backend, row_op::softmax>(op, which, out, a, b, c, d);
-}
-
-template <class Backend = native>
-status softmax(const auto& op, const detail::any_view auto& a, const detail::any_view auto& b,
-               const detail::any_view auto& c, const detail::any_view auto& d,
-               const detail::any_view auto& e, const detail::any_view auto& out,
-               const part& which = {}) {
-  return detail::softmax_to<Backend, row_op::softmax>(op, which, out, a, b, c, d, e);
-}
-
-template <class Backend = native>
-status softmax(const auto& op, const detail::any_view auto& a, const detail::any_view auto& b,
-               const detail::any_view auto& c, const detail::any_view auto& d,
-               const detail::any_view auto& e, const detail::any_view auto& f,
-               const detail::any_view auto& out, const part& which = {}) {
-  return detail::softmax_to<Backend, row_op::softmax>(op, which, out, a, b, c, d, e, f);
+// softmax(op, in..., out[, part]) takes what apply would compute from an op and its inputs.
+template <class Backend = native, class Op, detail::any_view A, detail::any_view B,
+          detail::slot_argument C = part, detail::slot_argument D = part,
+          detail::slot_argument E = part, detail::slot_argument F = part,
+          detail::slot_argument G = part>
+status softmax(const Op& op, const A& a, const B& b, const C& c = {}, const D& d = {},
+               const E& e = {}, const F& f = {}, const G& g = {}, const part& last = {}) {
+  return detail::from_slots<detail::softmaxing<Backend, row_op::softmax>>(
+      op, detail::input_slots<A, B, C, D, E, F, G>{}, a, b, c, d, e, f, g, last);
 }
 
 // x - log(sum(exp(x))). A row of only -infinity stays so.
 template <class Backend = native>
 status log_softmax(const detail::any_view auto& in, const detail::any_view auto& out,
                    const part& which = {}) {
-  return detail::softmax_to<Backend, row_op::log_softmax>(identity, which, out, in);
+  return detail::softmaxing<Backend, row_op::log_softmax>::run(identity, which, out, in);
 }
 
-// The same, on what apply would compute from an op and its inputs.
-template <class Backend = native>
-status log_softmax(const auto& op, const detail::any_view auto& in,
-                   const detail::any_view auto& out, const part& which = {}) {
-  return detail::softmax_to<Backend, row_op::log_softmax>(op, which, out, in);
-}
-
-template <class Backend = native>
-status log_softmax(const auto& op, const detail::any_view auto& a, const detail::any_view auto& b,
-                   const detail::any_view auto& out, const part& which = {}) {
-  return detail::softmax_to<Backend, row_op::log_softmax>(op, which, out, a, b);
-}
-
-template <class Backend = native>
-status log_softmax(const auto& op, const detail::any_view auto& a, const detail::any_view auto& b,
-                   const detail::any_view auto& c, const detail::any_view auto& out,
-                   const part& which = {}) {
-  return detail::softmax_to<Backend, row_op::log_softmax>(op, which, out, a, b, c);
-}
-
-template <class Backend = native>
-status log_softmax(const auto& op, const detail::any_view auto& a, const detail::any_view auto& b,
-                   const detail::any_view auto& c, const detail::any_view auto& d,
-                   const detail::any_view auto& out, const part& which = {}) {
-  return detail::softmax_to<Backend, row_op::log_softmax>(op, which, out, a, b, c, d);
-}
-
-template <class Backend = native>
-status log_softmax(const auto& op, const detail::any_view auto& a, const detail::any_view auto& b,
-                   const detail::any_view auto& c, const detail::any_view auto& d,
-                   const detail::any_view auto& e, const detail::any_view auto& out,
-                   const part& which = {}) {
-  return detail::softmax_to<Backend, row_op::log_softmax>(op, which, out, a, b, c, d, e);
-}
-
-template <class Backend = native>
-status log_softmax(const auto& op, const detail::any_view auto& a, const detail::any_view auto& b,
-                   const detail::any_view auto& c, const detail::any_view auto& d,
-                   const detail::any_view auto& e, const detail::any_view auto& f,
-                   const detail::any_view auto& out, const part& which = {}) {
-  return detail::softmax_to<Backend, row_op::log_softmax>(op, which, out, a, b, c, d, e, f);
+// log_softmax(op, in..., out[, part]) takes what apply would compute from an op and its inputs.
+template <class Backend = native, class Op, detail::any_view A, detail::any_view B,
+          detail::slot_argument C = part, detail::slot_argument D = part,
+          detail::slot_argument E = part, detail::slot_argument F = part,
+          detail::slot_argument G = part>
+status log_softmax(const Op& op, const A& a, const B& b, const C& c = {}, const D& d = {},
+                   const E& e = {}, const F& f = {}, const G& g = {}, const part& last = {}) {
+  return detail::from_slots<detail::softmaxing<Backend, row_op::log_softmax>>(
+      op, detail::input_slots<A, B, C, D, E, F, G>{}, a, b, c, d, e, f, g, last);
 }
 
 }  // namespace lanewise::inline LANEWISE_ISA

@@ -1,192 +1,145 @@
 // Carries out `reduce` on the CPU. The typed interface and workloads both end here.
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
 #include "../core/config.hpp"
-#include "../map/pipeline.hpp"
-#include "across.hpp"
 #include "batches.hpp"
-#include "dense_rows.hpp"
-#include "find.hpp"
-#include "fold.hpp"
+#include "integer_output.hpp"
 #include "kinds.hpp"
-#include "wide.hpp"
+#include "reduction_kernels.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// All of a reduction that depends on the type of its values.
-struct reduction_kernels {
-  fold_sizes sizes;
-  fold_kernels fold;
-  find_kernels find;  // for an index
-  // Turns sums into means, if they are to be. With a length of 0, it makes the result of that.
-  void (*finish)(std::byte* totals, std::int64_t count, std::int64_t length);
-};
-
 struct reduction {
   reduce_op how;
-  const reduction_kernels* kernels;
-  bool is_exact;
-  int output_bits;  // its format_facts::integer_bits
-  bool output_is_bool;
+  bool is_exact;  // its totals go straight to an integer_output, and not through the sink
+  integer_output output;
+  const reduction_kernels* kernels = nullptr;
+
+  // Whether a fold's totals are the output's elements already.
+  [[nodiscard]] LANEWISE_FOLDS bool ends_with_fold(const tile_maps& ways) const noexcept {
+    return how == base_of(how) &&
+           (is_exact ? kernels->total_bits == output.bits && !output.is_bool : ways.sink.is_plain);
+  }
+
+  // Whether direct_rows::reduce can do it, for rows of this length.
+  [[nodiscard]] LANEWISE_FOLDS bool is_direct(const tile_maps& ways,
+                                              std::int64_t length) const noexcept {
+    return ends_with_fold(ways) && length >= kernels->traits.narrowest &&
+           (ways.source.is_plain || ways.sums.along != nullptr);
+  }
 };
 
-constexpr join join_of(reduce_op how) {
-  return base_of(how) == reduce_op::sum       ? join::sum
-         : base_of(how) == reduce_op::maximum ? join::maximum
-                                              : join::minimum;
-}
-
-template <class V, reduce_op How>
-[[gnu::flatten]] void finish_totals(std::byte* totals, std::int64_t count, std::int64_t length) {
-  using T = typename V::value_type;
-  using R = register_lanes<V>;
-  for (std::int64_t i = 0; i < count; i += R::backend::width) {
-    if (length == 0) {
-      store_values(totals, i,
-                   R{special_value<T>(How == reduce_op::maximum, join_of(How) != join::sum)});
+// Writes the index of each sequence's first extreme. The kernels count in 32 bits. So in a longer
+// sequence they count from the start of each piece, and an index is written as soon as it is found.
+inline void write_indices(const batch& b, const reduction& r) {
+  const reduction_kernels& k = *r.kernels;
+  std::byte* const indices = b.spare_row(0);
+  const bool is_long = b.length > INT32_MAX;
+  __builtin_memset(indices, 0xff, static_cast<std::size_t>(4 * b.padded_count));
+  b.each_piece(std::int64_t{1} << 30, [&](const piece& p, const tile& values) {
+    const bool goes_on = (b.along ? k.find.along : k.find.across)(
+        values, b.totals, is_long ? 0 : static_cast<std::int32_t>(p.first), indices);
+    for (std::int64_t i = 0; is_long && i < b.count; ++i) {
+      const auto found = value_at<std::int32_t>(indices, i);
+      if (found < 0 || found == INT32_MAX) continue;
+      r.output.put(b.output.row(i), p.first + found);
+      set_value<std::int32_t>(indices, i, INT32_MAX);
     }
-    if constexpr (How == reduce_op::mean)
-      store_values(totals, i, load_values<R>(totals, i) / static_cast<T>(length));
-  }
+    return goes_on;
+  });
+  if (!is_long) k.put(indices, b.count, b.output, r.output);
 }
 
-template <class V, reduce_op How>
-inline constexpr reduction_kernels reduction_on_lanes = [] {
-  reduction_kernels k{sizes_of_lanes<V>, fold_on_lanes<V, join_of(How)>, {}, nullptr};
-  if constexpr (gives_index(How)) {
-    k.find = find_on_lanes<V>;
-  } else if constexpr (std::floating_point<typename V::value_type>) {
-    k.finish = &finish_totals<V, How>;
-  }
-  return k;
-}();
-
-template <class T, reduce_op How, class Fold = wide_fold<T, join_of(How)>>
-inline constexpr reduction_kernels wide_reduction{Fold::sizes, Fold::kernels, wide_find<T>::kernels,
-                                                  nullptr};
-
-// T is what a tile holds: float, double, std::int32_t, std::int64_t or whole_number. An integer
-// value needs `value_bits`.
-template <class B, class T, reduce_op How>
-const reduction_kernels* kernels_for([[maybe_unused]] int value_bits,
-                                     [[maybe_unused]] std::int64_t length) {
-  if constexpr (std::floating_point<T>) {
-    return &reduction_on_lanes<real_lanes<B, T>, How>;
-  } else if constexpr (sizeof(T) > 4) {
-    return &wide_reduction<T, How>;
+// A batch_function, whose argument is a reduction.
+inline bool reduce_batch(batch& b, const void* argument) {
+  const reduction& r = *static_cast<const reduction*>(argument);
+  const reduction_kernels& k = *r.kernels;
+  b.fold(k.fold);
+  if (k.divide != nullptr && !k.divide(b)) return false;
+  if (gives_index(r.how)) {
+    write_indices(b, r);
+  } else if (r.is_exact) {
+    k.put(b.totals, b.count, b.output, r.output);
+  } else if (b.context->ways.sink.is_plain && (b.output.pitch == k.traits.total || b.count == 1)) {
+    __builtin_memcpy(b.output.at, b.totals, static_cast<std::size_t>(b.count * k.traits.total));
   } else {
-    if constexpr (How == reduce_op::sum) {
-      if (length > std::int64_t{1} << (32 - value_bits)) return &wide_reduction<T, How>;
-    }
-    return &reduction_on_lanes<ints<B>, How>;
+    b.write_totals();
   }
+  return true;
 }
 
-// Writes the place of each sequence's first extreme.
-inline void write_places(const batches& b, const reduction_kernels& k, const std::byte* extremes,
-                         const integer_output& out) {
-  std::byte* const places = b.spare_row(0);
-  if (!b.along()) {
-    __builtin_memset(places, 0xff, static_cast<std::size_t>(4 * b.padded_count()));
-    b.each_piece(false, [&](const piece& p, const tile& values) {
-      k.find.across(values, extremes, static_cast<std::int32_t>(p.first), places);
-      return true;
-    });
-    for (std::int64_t i = 0; i < b.count(); ++i)
-      out.put_bits(b.result(i), value_at<std::uint32_t>(places, i));
+// The same for sequences of no values. Plain integers get their limits where reals get infinities.
+[[gnu::cold]] inline bool reduce_empty_batch(batch& b, const void* argument) {
+  const reduction& r = *static_cast<const reduction*>(argument);
+  const bool is_real = !r.is_exact && (r.output.bits == 0 || r.how == reduce_op::mean);
+  const bool is_maximum = r.how == reduce_op::maximum;
+  const bool is_minimum = r.how == reduce_op::minimum;
+  const std::uint64_t exponent = r.kernels->traits.total == 4 ? 0x7f800000U : 0x7ff0000000000000U;
+  const std::uint64_t lowest_bit = exponent & (0 - exponent);
+  const std::uint64_t bits = r.how == reduce_op::mean ? exponent + lowest_bit / 2  // NaN
+                             : is_maximum             ? 2 * exponent + lowest_bit  // -infinity
+                             : is_minimum             ? exponent
+                                                      : 0;
+  for (std::int64_t i = 0; i < b.count; ++i) {
+    if (!is_real) {
+      r.output.put(b.output.row(i), is_minimum ? wide_total{UINT64_MAX, 0, 0}
+                                               : wide_total::of(is_maximum ? r.output.least() : 0));
+    } else if (r.kernels->traits.total == 4) {
+      set_value(b.totals, i, static_cast<std::uint32_t>(bits));
+    } else {
+      set_value(b.totals, i, bits);
+    }
+  }
+  if (is_real) b.write_totals();
+  return true;
+}
+
+// The extreme of a small window, as in max pooling, is an elementwise op over slices of the input,
+// one for each place in the window. The slices are read side by side, and more of them than this
+// would be more streams than a prefetcher follows.
+inline constexpr std::int64_t largest_window = 32;
+
+// Says whether the call is of that kind, with contiguous lines, and if so, carries it out.
+[[gnu::noinline]] inline bool reduce_windows(const fold_call& c, const sequences& all,
+                                             const reduction& r) {
+  const axis_list& between = all.between;
+  const std::int64_t line = between.extents[0];
+  if (all.length() > largest_window || line < r.kernels->traits.narrowest ||
+      !all.is_contiguous(0, between) || !all.is_contiguous(1, between) ||
+      between.elements / line < c.which.count) {
+    return false;
+  }
+  std::byte* slices[largest_window];
+  for (std::int64_t i = 0; i < all.length(); ++i)
+    slices[i] = c.starts[0] + all.offset(0, all.within, i);
+  std::int64_t moved = 0;  // how far the slices have
+  for (share left = even_share(between.elements / line, c.which); left.count != 0;) {
+    const std::int64_t rows =
+        lesser(left.count, between.extents[1] - left.first % between.extents[1]);
+    const std::int64_t offset = all.offset(0, between, left.first * line);
+    for (std::int64_t i = 0; i < all.length(); ++i) slices[i] += offset - moved;
+    moved = offset;
+    r.kernels->fold.slices(slices, all.length(), all.step(0, between, 1),
+                           {c.starts[1] + all.offset(1, between, left.first * line),
+                            all.step(1, between, 1), line, rows});
+    left = {left.first + rows, left.count - rows};
+  }
+  return true;
+}
+
+template <class B>
+[[gnu::noinline]] void run_reduction(const fold_call& c, const reduction& r) {
+  sequences all{c.tensors, c.folded};
+  const bool is_empty = c.folded.length == 0;
+  if (!small_code && !is_empty && r.kernels->fold.slices != nullptr && c.ways.source.is_plain &&
+      r.ends_with_fold(c.ways) && reduce_windows(c, all, r)) {
     return;
   }
-  __builtin_memset(places, 0, static_cast<std::size_t>(b.count()));  // whether each was found
-  std::int64_t missing = b.count();
-  b.each_piece(false, [&](const piece& p, const tile& values) {
-    for (std::int64_t i = 0; i < b.count(); ++i) {
-      if (places[i] != std::byte{0}) continue;
-      const std::int64_t found = k.find.along(values.row(i), p.count, extremes + i * k.sizes.total);
-      if (found == p.count) continue;
-      out.put_bits(b.result(i), static_cast<std::uint64_t>(p.first + found));
-      places[i] = std::byte{1};
-      --missing;
-    }
-    return missing != 0;
-  });
-}
-
-inline void write_exactly(const batches& b, const reduction& r, const std::byte* totals) {
-  const integer_output out{r.output_bits, r.output_is_bool};
-  for (std::int64_t i = 0; i < b.count(); ++i) {
-    out.put(b.result(i), r.kernels->sizes.total == 4
-                             ? wide_total::of(value_at<std::int32_t>(totals, i))
-                             : value_at<wide_total>(totals, i));
-  }
-}
-
-// With nothing to fold, every result is the same. The output stands in for the inputs, which may
-// have no address.
-[[gnu::cold]] inline void write_empty_results(const fold_call& c, const reduction& r) {
-  const tensor& written = c.tensors.tensors[c.tensors.inputs];
-  const tensor both[] = {{written.where, written.element_size, nullptr, nullptr, {}}, written};
-  const call own{both, 1, 1};
-  std::byte* starts[4] = {c.starts[c.tensors.inputs], c.starts[c.tensors.inputs]};
-  add_channel_starts(own, starts);
-  const folding each{written.where->extents};
-  const passages ways{1, {}, c.ways.sink};
-  batches b{{own, each, ways, starts, c.which, c.arena, c.arena_bytes},
-            r.kernels->sizes,
-            usage::one_fold};
-  while (b.next()) {
-    if (!r.is_exact && (r.output_bits == 0 || r.how == reduce_op::mean)) {
-      r.kernels->finish(b.spare_row(0), b.count(), 0);
-      b.write_totals(b.spare_row(0));
-      continue;
-    }
-    const integer_output out{r.output_bits, r.output_is_bool};
-    const wide_total result = r.how == reduce_op::maximum   ? out.least
-                              : r.how == reduce_op::minimum ? out.greatest
-                                                            : wide_total{};
-    for (std::int64_t i = 0; i < b.count(); ++i) out.put(b.result(i), result);
-  }
-}
-
-// Whether a reduction can take the shortcut for dense rows: its totals are its results.
-constexpr bool suits_dense_rows(reduce_op how, const passages& ways) {
-  return how == base_of(how) && ways.sink.is_plain &&
-         (ways.source.is_plain || ways.sum_source != nullptr);
-}
-
-LANEWISE_FOLDS void reduce_dense_rows(const dense_rows& all, const passages& ways,
-                                      const fold_kernels& fold, std::byte* const* starts,
-                                      const part& which) {
-  const share own = even_share(all.rows, which);
-  if (own.count == 0) return;
-  std::byte* const totals = all.tile_of(starts, ways.sources, own).at;
-  if (ways.source.is_plain) return fold.along({all.tile_of(starts, 0, own)}, totals);
-  std::byte* at[max_inputs] = {};
-  for (int i = 0; i < ways.sources; ++i) at[i] = all.tile_of(starts, i, own).at;
-  ways.sum_source(ways.source.k, {at, all.length, own.count, all.pitches}, totals);
-}
-
-[[gnu::noinline]] inline void run_reduction(const fold_call& c, const reduction& r) {
-  if (c.folded.length == 0) return write_empty_results(c, r);
-  const reduction_kernels& k = *r.kernels;
-  batches b{c, k.sizes, gives_index(r.how) ? usage::index : usage::one_fold};
-  while (b.next()) {
-    std::byte* const totals = b.fold(k.fold);
-    if (r.how == reduce_op::mean) k.finish(totals, b.count(), b.length());
-    if (gives_index(r.how)) {
-      write_places(b, k, totals, {r.output_bits, false});
-    } else if (r.is_exact) {
-      write_exactly(b, r, totals);
-    } else if (c.ways.sink.is_plain && b.result_step() == k.sizes.value) {
-      __builtin_memcpy(b.result(0), totals, static_cast<std::size_t>(b.count() * k.sizes.value));
-    } else {
-      b.write_totals(totals);
-    }
-  }
+  batches{c, all, r.kernels->traits, gives_index(r.how) ? usage::index : usage::one_fold}.run<B>(
+      is_empty ? &reduce_empty_batch : &reduce_batch, &r);
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -1,65 +1,54 @@
-// The sequences of a call: where their values come from, and where their results go.
+// The geometry of a call that folds: which axes run within one sequence and which between
+// sequences, each operand's steps on them, and whether kernels should work along or across.
+//
+// For example, [8, 49, 576] to [8, 1, 576] has 4,608 sequences of 49 values. `within` is one axis
+// of 49, and `between` is 576 and then 8. Neighbouring sequences are neighbours in memory, so the
+// kernels work across.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "../call/boxes.hpp"
 #include "../call/call.hpp"
 #include "../call/plan.hpp"
 #include "../core/config.hpp"
 #include "../core/layout.hpp"
-#include "../map/copy_walk.hpp"
-#include "../map/kernel.hpp"
-#include "../map/walk.hpp"
 #include "checks.hpp"
-#include "tile.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// An elementwise step between some of a call's tensors and a tile, which the engine carries out.
-struct passage {
-  walk_function walk;
-  kernel k;
-  bool is_plain;  // no op of the user's, and its tensors hold values just as the tile does
+inline constexpr int max_fold_operands = 3 * (max_inputs + 1);
+
+// Some axes of a call, innermost first. An axis is merged into the one before it wherever every
+// operand continues there. Axes of extent 1 pad the list to two.
+struct axis_list {
+  int rank = 0;
+  std::int64_t elements = 1;
+  std::int64_t extents[max_rank];
+  std::uint8_t axes[max_rank];  // the call's axis whose steps apply
 };
 
-template <class B, size_set Sizes>
-void walk_with_copy(const plan& p, const kernel&, std::byte* const* starts, share work) {
-  run_copy<B, Sizes>(p, starts, work);
-}
-
-struct passages {
-  int sources;     // the inputs that make the values; those after them are a norm's weights
-  passage source;  // from those to a tile
-  passage sink;    // from a tile, and the weights, to the output
-  // If not null, sums along the rows of a pass of the source's kernel, with no tile in between.
-  void (*sum_source)(const kernel&, const pass&, std::byte* totals) = nullptr;
-};
-
-// The places first, first + step and so on of a sequence.
-struct piece {
-  std::int64_t first;
-  std::int64_t count;
-  std::int64_t step = 1;
-};
-
-// Sequences are worked on in batches of neighbours along the first axis of `between`.
+// It borrows the call's layouts. Operands are numbered as in a plan.
 class sequences {
  public:
-  plan_for<> within;       // the values of one sequence, in their order
-  plan_for<> between;      // from one sequence to another
-  bool along;              // how the kernels work; see tile
+  axis_list within;   // the values of one sequence, in their order; none if it is empty
+  axis_list between;  // from one sequence to another; a "line" of them lies on the first axis
+  int operands;
+  int output;
+  bool along = true;       // how the kernels work; see tile
   bool crosswise = false;  // the largest input is laid out for the other way
 
-  // Neither the inputs nor the output are empty. The kernels take `block` values at once.
-  sequences(const call& c, const folding& f, int sources, std::int64_t block) noexcept
-      : within{c, f.whole, f.axes}, between{c, f.whole, ~f.axes} {
-    int largest = 0;
-    for (int i = 1; i < sources; ++i) {
-      if (c.tensors[i].where->elements > c.tensors[largest].where->elements) largest = i;
+  // The output is not empty.
+  sequences(const call& c, const folding& f) noexcept
+      : operands{c.count()}, output{c.inputs}, folded_{f.axes} {
+    for (int i = 0; i < c.count(); ++i) add_operands(c.tensors[i], i, f.whole.rank());
+    for (int axis = f.whole.rank() - 1; axis >= 0; --axis) {
+      const bool is_folded = (f.axes >> axis & 1U) != 0;
+      if (f.whole[axis] != 1 && (!is_folded || f.length != 0))
+        append(is_folded ? within : between, axis, f.whole[axis]);
     }
-    choose_way(largest, block < 16 ? 16 : block);
+    pad(within);
+    pad(between);
   }
 
   [[nodiscard]] LANEWISE_FOLDS std::int64_t length() const noexcept { return within.elements; }
@@ -67,134 +56,149 @@ class sequences {
   // Whether each operand has one step from value to value.
   [[nodiscard]] LANEWISE_FOLDS bool is_one_run() const noexcept { return within.extents[1] == 1; }
 
-  // An operand's steps, as the columns and the rows of a tile.
-  [[nodiscard]] LANEWISE_FOLDS stepping steps_of(int operand) const noexcept {
-    const std::int64_t to_value = within.operands[operand].steps[0];
-    const std::int64_t to_sequence = between.operands[operand].steps[0];
-    return along ? stepping{to_value, to_sequence} : stepping{to_sequence, to_value};
+  // An operand's element size, and its step on an axis of a list, in bytes.
+  [[nodiscard]] LANEWISE_FOLDS std::int64_t size(int operand) const noexcept {
+    return own_[operand].size;
+  }
+  [[nodiscard]] LANEWISE_FOLDS std::int64_t step(int operand, const axis_list& list,
+                                                 int index = 0) const noexcept {
+    return step_on(operand, list.axes[index]);
   }
 
- private:
-  // Shorter rows than this are quicker to transpose than to fold one by one.
-  static constexpr std::int64_t short_run = 24;
+  // Whether an operand has no gaps on the first axis of a list.
+  [[nodiscard]] LANEWISE_FOLDS bool is_contiguous(int operand,
+                                                  const axis_list& list) const noexcept {
+    return list.extents[0] == 1 || step(operand, list) == size(operand);
+  }
 
-  void choose_way(int operand, std::int64_t block) noexcept {
-    const std::int64_t* const steps = between.operands[operand].steps;
-    const std::int64_t value_step = magnitude(within.operands[operand].steps[0]);
-    int longest = 0;
+  // Whether an operand has a step on any axis of `within`.
+  [[nodiscard]] LANEWISE_FOLDS bool varies_within(int operand) const noexcept {
+    return (own_[operand].varies & folded_) != 0;
+  }
+
+  // Of an operand's element at an index of a list, in row-major order. In bytes.
+  [[nodiscard]] LANEWISE_FOLDS std::int64_t offset(int operand, const axis_list& list,
+                                                   std::int64_t index) const noexcept {
+    std::int64_t total = 0;
+    int axis = 0;
+    for (; index >= list.extents[axis]; index /= list.extents[axis++])
+      total += index % list.extents[axis] * step(operand, list, axis);
+    return total + index * step(operand, list, axis);
+  }
+
+  // A plan over one of the lists.
+  [[nodiscard]] plan_for<> plan_over(const call& c, const axis_list& list) const noexcept {
+    plan_for<> p{c, {}, 0};
+    p.rank = list.rank;
+    p.elements = list.elements;
+    for (int axis = 0; axis < list.rank && list.elements != 1; ++axis) {
+      p.extents[axis] = list.extents[axis];
+      for (int i = 0; i < operands; ++i) p.operands[i].steps[axis] = step(i, list, axis);
+    }
+    return p;
+  }
+
+  // Sets `along` and `crosswise` to suit the largest of the first `sources` inputs, and moves the
+  // axis of `between` that suits it to the front. Kernels take `block` sequences at once across,
+  // and `narrowest` values along.
+  void choose_way(const call& c, int sources, std::int64_t block, std::int64_t narrowest) noexcept {
+    int largest = 0;
+    for (int i = 1; i < sources; ++i) {
+      if (c.tensors[i].where->elements > c.tensors[largest].where->elements) largest = i;
+    }
+    const std::int64_t wide = block < least_across ? least_across : block;
+    const std::int64_t value_step =
+        length() == 1 ? size(largest) : magnitude(step(largest, within));
+    const auto step_of = [&](int axis) { return magnitude(step(largest, between, axis)); };
+    int longest = 0;   // or the first that is wide
     int closest = -1;  // among those with a shorter step than the values have
     for (int axis = 0; axis < between.rank; ++axis) {
-      const std::int64_t step = magnitude(steps[axis]);
-      if (between.extents[longest] < block && between.extents[axis] > between.extents[longest])
+      if (between.extents[longest] < wide && between.extents[axis] > between.extents[longest])
         longest = axis;
-      if (between.extents[axis] > 1 && step != 0 && (step < value_step || value_step == 0) &&
-          (closest < 0 || step < magnitude(steps[closest]))) {
+      if (step_of(axis) != 0 && (step_of(axis) < value_step || value_step == 0) &&
+          (closest < 0 || step_of(axis) < step_of(closest))) {
         closest = axis;
       }
     }
-    const bool is_short = length() < short_run;
-    const bool suits_across = closest >= 0 && between.extents[closest] >= block;
-    // Places across are counted in 32 bits.
-    along = length() > INT32_MAX || !(suits_across || (is_short && between.extents[longest] >= 8));
+    const bool is_short = length() < short_sequence || length() < narrowest;
+    const bool suits_across = closest >= 0 && between.extents[closest] >= wide;
+    // Indices across are counted in 32 bits.
+    along = length() > INT32_MAX ||
+            !(suits_across || (is_short && between.extents[longest] >= least_transposed));
     const int side = closest >= 0 && (suits_across || !is_short) ? closest : longest;
     crosswise = along == (side == closest);
-    if (side != 0) swap_with_first(side);
+    const std::int64_t extent = between.extents[side];
+    const std::uint8_t axis = between.axes[side];
+    between.extents[side] = between.extents[0];
+    between.axes[side] = between.axes[0];
+    between.extents[0] = extent;
+    between.axes[0] = axis;
   }
 
-  void swap_with_first(int axis) noexcept {
-    const auto swap_in = [axis](std::int64_t* list) {
-      const std::int64_t first = list[0];
-      list[0] = list[axis];
-      list[axis] = first;
+ private:
+  // Shorter sequences are quicker to transpose than to fold one by one, if a line has so many.
+  static constexpr std::int64_t short_sequence = 24;
+  static constexpr std::int64_t least_transposed = 8;
+  // Without SIMD too, work across should use each cache line that it reads.
+  static constexpr std::int64_t least_across = 16;
+  static constexpr std::uint8_t no_axis = max_rank;
+
+  // Steps are worked out when they are needed. A table of them would take 2 KiB of stack.
+  struct stepper {
+    const std::int64_t* strides;  // from its first axis on
+    std::uint16_t varies;         // an axis_set
+    std::int8_t first_axis;       // for scales and zero points, the one on which they vary
+    std::int8_t size;
+  };
+  static_assert(max_rank < 16);
+
+  [[nodiscard]] LANEWISE_FOLDS std::int64_t step_on(int operand, int axis) const noexcept {
+    const stepper& s = own_[operand];
+    return (s.varies >> axis & 1) == 0 ? 0 : s.size * s.strides[axis - s.first_axis];
+  }
+
+  // An empty input has no address to step from.
+  LANEWISE_FOLDS void add_operands(const tensor& t, int index, int rank) noexcept {
+    const auto set = [&](int i, const std::int64_t* strides, axis_set varies, int first,
+                         std::int64_t size) {
+      own_[i] = {strides, static_cast<std::uint16_t>(varies), static_cast<std::int8_t>(first),
+                 static_cast<std::int8_t>(size)};
     };
-    swap_in(between.extents);
-    for (int i = 0; i < between.count; ++i) swap_in(between.operands[i].steps);
+    const int first = rank - t.where->extents.rank();
+    axis_set varies = 0;
+    for (int axis = first; axis < rank && t.where->elements != 0; ++axis)
+      varies |= axis_set{t.where->extents[axis - first] != 1} << axis;
+    set(index, t.where->steps.begin(), varies, first, t.element_size);
+    if (t.channels == nullptr) return;
+    const int axis = first + t.channels->axis;
+    varies &= t.channels->axis < 0 ? 0 : 1U << axis;
+    set(operands++, &t.channels->step, varies, axis, 4);
+    set(operands++, &t.channels->step, t.channels->zero_points == nullptr ? 0 : varies, axis, 4);
   }
-};
 
-// Which operands of the call a passage takes, in the order of its kernel.
-struct route {
-  static constexpr int the_tile = -1;
-
-  int inputs;
-  int tensors;
-  int count = 0;
-  int operands[max_operands];
-
-  route(const call& c, int sources, bool is_sink) noexcept {
-    const int first = is_sink ? sources : 0;
-    const int end = is_sink ? c.count() : sources;
-    inputs = end - first;
-    tensors = inputs + 1;
-    if (is_sink) operands[count++] = the_tile;
-    for (int i = first; i < end; ++i) operands[count++] = i;
-    if (!is_sink) operands[count++] = the_tile;
-    for (int i = 0, scales = c.count(); i < end; ++i) {
-      if (c.tensors[i].channels == nullptr) continue;
-      if (i >= first) {
-        operands[count++] = scales;
-        operands[count++] = scales + 1;
-      }
-      scales += 2;
+  LANEWISE_FOLDS void append(axis_list& list, int axis, std::int64_t extent) const noexcept {
+    const int last = list.rank - 1;
+    bool continues = last >= 0;
+    for (int i = 0; i < operands && continues; ++i)
+      continues = step_on(i, axis) == step(i, list, last) * list.extents[last];
+    list.elements *= extent;
+    if (continues) {
+      list.extents[last] *= extent;
+    } else {
+      list.axes[list.rank] = static_cast<std::uint8_t>(axis);
+      list.extents[list.rank++] = extent;
     }
   }
-};
 
-// A batch's side of a passage: a tile of values, for `count` sequences whose first has the
-// addresses `at`.
-struct batch_piece {
-  std::byte* const* at;
-  std::int64_t count;
-  piece places;
-  tile values;
-  std::int64_t value_size;
-  bool along;
-};
-
-// Runs a passage over a piece of a batch. It makes a plan for each box of the piece, whose axes are
-// those of the box and the batch's own, in the order in which the tile has them.
-[[gnu::noinline]] inline void run_passage(const passage& way, const route& r, const sequences& s,
-                                          const batch_piece& b) {
-  const std::int64_t to_value = b.along ? b.value_size : b.values.pitch;
-  const std::int64_t to_sequence = b.along ? b.values.pitch : b.value_size;
-  plan_for<> p;
-  p.inputs = r.inputs;
-  p.tensors = r.tensors;
-  p.count = r.count;
-  std::byte* starts[max_operands];
-  for (std::int64_t done = 0; done < b.places.count;) {
-    share work{b.places.first + done * b.places.step,
-               b.places.step == 1 || s.is_one_run() ? b.places.count - done : 1};
-    const box taken = take_box(s.within, work);
-    for (int i = 0; i < r.count; ++i) {
-      const int own = r.operands[i];
-      const bool is_tile = own == route::the_tile;
-      p.operands[i].size = is_tile ? b.value_size : s.within.operands[own].size;
-      p.operands[i].origin = 0;
-      starts[i] = is_tile ? b.values.at + done * to_value : b.at[own] + taken.offset(s.within, own);
+  LANEWISE_FOLDS static void pad(axis_list& list) noexcept {
+    for (; list.rank < 2; ++list.rank) {
+      list.axes[list.rank] = no_axis;
+      list.extents[list.rank] = 1;
     }
-    p.rank = 0;
-    p.elements = 1;
-    const auto add_axis = [&](const plan& from, int axis, std::int64_t extent, std::int64_t times,
-                              std::int64_t in_tile) {
-      if (extent == 1) return;
-      for (int i = 0; i < r.count; ++i) {
-        const int own = r.operands[i];
-        p.operands[i].steps[p.rank] =
-            own == route::the_tile ? in_tile : times * from.operands[own].steps[axis];
-      }
-      p.extents[p.rank++] = extent;
-      p.elements *= extent;
-    };
-    if (!b.along) add_axis(s.between, 0, b.count, 1, to_sequence);
-    std::int64_t values = 1;
-    for (int axis = 0; axis < s.within.rank; values *= taken.extents[axis++])
-      add_axis(s.within, axis, taken.extents[axis], b.places.step, values * to_value);
-    if (b.along) add_axis(s.between, 0, b.count, 1, to_sequence);
-    p.finish();
-    way.walk(p, way.k, starts, {0, p.elements});
-    done += values;
   }
-}
+
+  axis_set folded_;
+  stepper own_[max_fold_operands];
+};
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -22,7 +22,7 @@ struct numbered_port {
   port<B, Format, false> own;
 };
 
-// The kernel and the pass are those of a source's passage, whose output is not used.
+// It takes the kernel and a pass of the call's source, but sums the results and stores none.
 template <class V, class Op, class Indices, class... In>
 class source_sum;
 
@@ -31,7 +31,7 @@ class source_sum<V, Op, std::index_sequence<Index...>, In...> {
  public:
   static void run(const kernel& k, const pass& p, std::byte* totals) {
     const std::int64_t row_bytes = ((p.pitches[Index] != 0 ? p.columns * sizes[Index] : 0) + ...);
-    const bool is_large = p.rows * row_bytes >= prefetch_threshold && p.columns > chunk_length / 2;
+    const bool is_large = p.rows * row_bytes >= prefetch_threshold && p.columns > least_strand_row;
     const std::int64_t each = can_stream<B> && is_large ? p.rows / strands : 0;
     if (each != 0) run_strands(k, p, each, totals);
     if (strands * each == p.rows) return;
@@ -48,9 +48,11 @@ class source_sum<V, Op, std::index_sequence<Index...>, In...> {
   static constexpr int inputs = source::inputs;
   static constexpr int operands = source::operands;
   static constexpr std::int64_t sizes[] = {sizeof(typename In::storage)...};
+  // See run_strands. Shorter rows would change turns too often to gain from it.
   static constexpr std::int64_t strands = 4;
+  static constexpr std::int64_t least_strand_row = chunk_length / 2;
 
-  // For sum_rows.
+  // The Reader of sum_rows, whose terms are the op's results.
   struct reader : numbered_port<Index, B, In>... {
     using unit = V;
     static constexpr bool keeps = false;

@@ -1,8 +1,9 @@
-// Values of several sequences, side by side, as the kernels of reductions see them.
+// A tile holds values of several sequences side by side, as the kernels of reductions see them.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "../core/config.hpp"
 #include "../lanes/memory.hpp"
@@ -25,15 +26,23 @@ struct tile {
   }
 };
 
+// The type in which memory holds one of V's lanes.
+template <class V>
+struct held_as : std::type_identity<typename V::value_type> {};
+template <has_narrow_lanes N>
+struct held_as<lanes<std::int32_t, N>> : std::type_identity<typename N::lane> {};
+
+template <class V>
+using held_type = typename held_as<V>::type;
+
 template <class V>
 LANEWISE_INLINE V load_values(const std::byte* row, std::int64_t column) {
-  using T = typename V::value_type;
-  return load<T, typename V::backend>(row + column * std::int64_t{sizeof(T)});
+  return load<held_type<V>, typename V::backend>(row + column * std::int64_t{sizeof(held_type<V>)});
 }
 
-template <class T, class B>
-LANEWISE_INLINE void store_values(std::byte* row, std::int64_t column, const lanes<T, B>& x) {
-  store<T, B>(row + column * std::int64_t{sizeof(T)}, x);
+template <class V>
+LANEWISE_INLINE void store_values(std::byte* row, std::int64_t column, const V& x) {
+  store<held_type<V>, typename V::backend>(row + column * std::int64_t{sizeof(held_type<V>)}, x);
 }
 
 template <class T>

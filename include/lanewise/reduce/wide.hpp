@@ -33,7 +33,13 @@ struct wide_total {
     const std::uint64_t first = a.low + b.low;
     const std::uint64_t uncarried = a.middle + b.middle;
     const std::uint64_t second = uncarried + (first < a.low ? 1 : 0);
-    return {first, second, a.high + b.high + (uncarried < a.middle || second < uncarried ? 1 : 0)};
+    const std::uint64_t third =
+        static_cast<std::uint64_t>(a.high) + static_cast<std::uint64_t>(b.high);
+    const bool carries = uncarried < a.middle || second < uncarried;
+    return {first, second, static_cast<std::int64_t>(third + (carries ? 1 : 0))};
+  }
+  friend constexpr wide_total operator-(const wide_total& a) {
+    return wide_total{~a.low, ~a.middle, ~a.high} + wide_total{1, 0, 0};
   }
   friend constexpr bool operator<(const wide_total& a, const wide_total& b) {
     return a.high != b.high       ? a.high < b.high
@@ -42,6 +48,23 @@ struct wide_total {
   }
   friend constexpr bool operator==(const wide_total&, const wide_total&) = default;
 };
+
+// Truncates. The count is positive.
+constexpr wide_total operator/(const wide_total& total, std::int64_t count) {
+  const auto low = static_cast<std::int64_t>(total.low);
+  if (total == wide_total::of(low)) return wide_total::of(low / count);
+  // Long division, a bit at a time. The quotient's bits come in as the total's go out.
+  wide_total bits = total.high < 0 ? -total : total;
+  std::uint64_t rest = 0;
+  for (int i = 0; i < 192; ++i) {
+    rest = 2 * rest + (bits.high < 0 ? 1 : 0);
+    bits = bits + bits;
+    if (rest < static_cast<std::uint64_t>(count)) continue;
+    rest -= static_cast<std::uint64_t>(count);
+    bits.low |= 1;
+  }
+  return total.high < 0 ? -bits : bits;
+}
 
 // The format of values of more than 64 bits in a tile.
 struct wide_format {
@@ -58,7 +81,7 @@ struct wide_format {
   }
 };
 
-// T is std::int32_t, std::int64_t or whole_number.
+// T is an integer type or whole_number.
 template <class T, join Join>
 struct wide_fold {
   template <class N>
@@ -74,7 +97,7 @@ struct wide_fold {
   LANEWISE_INLINE static wide_total of_line(const std::byte* at, std::int64_t step,
                                             std::int64_t count) {
     const auto value = [&](std::int64_t i) {
-      if constexpr (sizeof(T) == 4 || (sizeof(T) == 8 && Join != join::sum)) {
+      if constexpr (sizeof(T) <= 4 || (sizeof(T) == 8 && Join != join::sum)) {
         return std::int64_t{read_element<T>(at + i * step)};
       } else {
         return wide_total::of(read_element<T>(at + i * step));
@@ -115,66 +138,24 @@ struct wide_fold {
 
   static constexpr std::int64_t size = sizeof(T);
   static constexpr fold_kernels kernels{&along, &across, &merge};
-  static constexpr fold_sizes sizes{size, sizeof(wide_total), 1, 1};
+  static constexpr fold_traits traits{size, sizeof(wide_total), 1, 1, false};
 };
 
-template <class T>
-struct wide_find {
-  static bool is_at(const std::byte* row, std::int64_t column, const wide_total& extreme) {
-    return wide_total::of(value_at<T>(row, column)) == extreme;
-  }
-
-  static std::int64_t along(const std::byte* row, std::int64_t columns, const std::byte* wanted) {
-    const auto extreme = value_at<wide_total>(wanted, 0);
-    std::int64_t i = 0;
-    while (i < columns && !is_at(row, i, extreme)) ++i;
-    return i;
-  }
-
-  static void across(const tile& t, const std::byte* extremes, std::int32_t first,
-                     std::byte* places) {
-    for (std::int32_t r = 0; r < t.rows; ++r) {
-      for (std::int64_t column = 0; column < t.columns; ++column) {
-        if (value_at<std::int32_t>(places, column) < 0 &&
-            is_at(t.row(r), column, value_at<wide_total>(extremes, column))) {
-          set_value(places, column, first + r);
-        }
+// A find_kernel.
+template <class T, bool Along>
+bool wide_find(const tile& t, const std::byte* extremes, std::int32_t first, std::byte* indices) {
+  for (std::int64_t r = 0; r < t.rows; ++r) {
+    for (std::int64_t column = 0; column < t.columns; ++column) {
+      const std::int64_t sequence = Along ? r : column;
+      if (value_at<std::int32_t>(indices, sequence) >= 0) {
+        if (Along) break;
+      } else if (wide_total::of(value_at<T>(t.row(r), column)) ==
+                 value_at<wide_total>(extremes, sequence)) {
+        set_value(indices, sequence, static_cast<std::int32_t>(first + (Along ? column : r)));
       }
     }
   }
-
-  static constexpr find_kernels kernels{&along, &across};
-};
-
-// A plain integer output, to which a total saturates.
-struct integer_output {
-  std::int64_t size;
-  bool is_bool;
-  wide_total least;
-  wide_total greatest;
-
-  // `bits` is its format_facts::integer_bits.
-  constexpr integer_output(int bits, bool of_bools) noexcept
-      : size{bits / 8},
-        is_bool{of_bools},
-        least{wide_total::of(bits % 8 != 0 ? 0 : INT64_MIN >> (64 - bits))},
-        greatest{UINT64_MAX >> (65 - bits), 0, 0} {}
-
-  void put(std::byte* to, const wide_total& x) const noexcept {
-    put_bits(to, is_bool ? std::uint64_t{x != wide_total{}}
-                         : (x < least      ? least
-                            : greatest < x ? greatest
-                                           : x)
-                               .low);
-  }
-
-  // For a value that is known to fit.
-  void put_bits(std::byte* to, std::uint64_t bits) const noexcept {
-    if (size == 1) return write_element(to, static_cast<std::uint8_t>(bits));
-    if (size == 2) return write_element(to, static_cast<std::uint16_t>(bits));
-    if (size == 4) return write_element(to, static_cast<std::uint32_t>(bits));
-    write_element(to, bits);
-  }
-};
+  return true;
+}
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -19,7 +19,7 @@ struct fold_step {
   reduce_op reduction;  // if it reduces; the output's shape says over which axes
   row_op row;           // if it does not, as are the axis and the parameter
   std::int64_t axis;
-  double parameter;  // a norm's epsilon, or softmax's beta, which the chain has applied already
+  double parameter;  // a norm's epsilon, or softmax's beta
 };
 
 // A descriptor's slice and chain, which make the values, and then a fold_step. It is a type of its
@@ -44,12 +44,7 @@ class fold_descriptor {
 
   LANEWISE_SHARED constexpr fold_descriptor(const descriptor& before, row_op how, std::int64_t axis,
                                             double parameter) noexcept
-      : first_{before}, step_{false, {}, how, axis, parameter} {
-    if ((how == row_op::softmax || how == row_op::log_softmax) &&
-        __builtin_bit_cast(std::uint64_t, parameter) != __builtin_bit_cast(std::uint64_t, 1.0)) {
-      first_ = before.then({unary_op::affine, parameter, 0});
-    }
-  }
+      : first_{before}, step_{false, {}, how, axis, parameter} {}
 
  private:
   descriptor first_;
@@ -63,7 +58,7 @@ struct reduce_descriptor : fold_descriptor {
       : fold_descriptor{before, how} {}
 };
 
-// Of beta * x, along an axis, as in Arm NN.
+// Of beta * x, along an axis. As in Arm NN, the extreme is subtracted before beta multiplies.
 struct softmax_descriptor : fold_descriptor {
   LANEWISE_SHARED constexpr explicit softmax_descriptor(double beta = 1, std::int64_t axis = -1,
                                                         const descriptor& before = {}) noexcept

@@ -70,15 +70,16 @@ inline std::string steps_as_text(const descriptor& what, const fold_step* fold) 
   if (fold == nullptr) return result;
   result = result == "copy" ? "" : result + " | ";
   if (fold->reduces) return result + text("reduce({})", name_of(fold->reduction));
-  return result + text(is_norm(fold->row) ? "{}(axis {}, epsilon {})" : "{}(axis {})",
-                       name_of(fold->row), fold->axis, static_cast<float>(fold->parameter));
+  const char* const softmax = fold->parameter == 1 ? "{}(axis {})" : "{}(axis {}, beta {})";
+  return result + text(is_norm(fold->row) ? "{}(axis {}, epsilon {})" : softmax, name_of(fold->row),
+                       fold->axis, static_cast<float>(fold->parameter));
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 
 namespace lanewise::inline LANEWISE_ISA {
 
-// As "mul | reduce(sum)" or "affine(0.5, 0) | softmax(axis -1)".
+// As "mul | reduce(sum)" or "softmax(axis -1, beta 0.5)".
 template <detail::any_fold What>
 std::string to_string(const What& what) {
   return detail::steps_as_text(what.first(), &what.step());

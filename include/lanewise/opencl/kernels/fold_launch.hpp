@@ -49,16 +49,28 @@ struct division {
   std::uint32_t known_passes;
 };
 
+// A call's sequences, with their axes as the plans that launches walk.
+struct planned_sequences {
+  plan_for<> within;
+  plan_for<> between;
+  bool along;
+  bool crosswise;
+
+  static planned_sequences of(const call& c, const fold_facts& facts, std::int64_t block) {
+    sequences all{c, facts.folded};
+    all.choose_way(c, facts.sources, block, 1);
+    return {all.plan_over(c, all.within), all.plan_over(c, all.between), all.along, all.crosswise};
+  }
+};
+
 class fold_launch_list {
  public:
   // The call has results.
   fold_launch_list(const call& c, const fold_facts& facts, const kernel_shapes& shapes)
-      : facts_{facts}, shapes_{shapes}, sequences_{c, facts.folded, facts.sources, least_batch} {
-    plan& within = sequences_.within;
-    if (within.elements == 0) std::construct_at(&sequences_.within, c, facts.folded.whole, 0U);
+      : facts_{facts}, shapes_{shapes}, sequences_{planned_sequences::of(c, facts, least_batch)} {
     const bool holds_chunk =
         lesser(group_of(wide_kernel), group_of(strided_kernel)) * shapes.width >= accumulators;
-    kernel_ = sequences_.is_one_run() && holds_chunk ? strided_kernel : narrow_kernel;
+    kernel_ = sequences_.within.extents[1] == 1 && holds_chunk ? strided_kernel : narrow_kernel;
   }
 
   // A work-item's number has 32 bits, and a walk cannot be cut inside a sequence.
@@ -181,7 +193,7 @@ class fold_launch_list {
 
   fold_facts facts_;
   kernel_shapes shapes_;
-  sequences sequences_;
+  planned_sequences sequences_;
   int kernel_;
   std::vector<launch> launches_;
   std::uint64_t scratch_totals_ = 0;
