@@ -115,6 +115,8 @@ def test_the_optimiser_keeps_a_kernels_prefetches(tmp_path, compiler):
           return lw::apply(lw::exp, lw::view(x, {n}), lw::view(y, {n})).ok();
         }""")
     compile_cpp(compiler, "-O2", AVX2, "-S", source, "-o", assembly)
-    kernel = re.search(r"^\w*pipeline\w*3run[\w.]*:.*?\.cfi_endproc", assembly.read_text(),
-                       re.MULTILINE | re.DOTALL)
-    assert "prefetcht0" in kernel[0]
+    kernels = re.findall(r"^\w*pipeline\w*3run[\w.]*:.*?\.cfi_endproc", assembly.read_text(),
+                         re.MULTILINE | re.DOTALL)
+    # The loop over single registers does not prefetch.
+    by_block = [kernel for kernel in kernels if "narrowed" not in kernel.split(":")[0]]
+    assert by_block and all("prefetcht0" in kernel for kernel in by_block)
