@@ -143,6 +143,15 @@ TEST_CASE("index workloads refuse wrong infos and buffers", "[index]") {
   CHECK((out == runtime_test::bytes(16, std::byte{1})));
 }
 
+TEST_CASE("braces make one info, or a list of them", "[index]") {
+  const lw::tensor_info one{data_type::float32, {}};
+  const lw::tensor_info eight{data_type::float32, {8}};
+  require_ok(lw::validate(lw::cumsum_descriptor{}, {data_type::float32, {}}, {one}));
+  require_ok(lw::validate(lw::cumsum_descriptor{}, {data_type::float32, {8}}, eight));
+  require_ok(
+      lw::validate(lw::binary_op::add, {{data_type::float32, {}}, eight}, {{eight.type, {8}}}));
+}
+
 TEST_CASE("index workloads report the bytes that they move", "[index]") {
   lw::profiler profiler;
   const lw::tensor_info table{data_type::float16, {100, 8}};

@@ -89,8 +89,8 @@ struct picker {
   // Between a line of `listed`, with an element for each index, and those that they pick.
   void move(const line_converter& way, const grid& indices, const sheet& listed,
             const sheet& picked, std::int64_t count) const {
-    const auto run = [&](const sheet& near, const sheet& far, const picks& p, std::int64_t n) {
-      transfer(way, scatters ? near : far, scatters ? far : near, p, n);
+    const auto run = [&](const sheet& own, const sheet& other, const picks& p, std::int64_t n) {
+      transfer(way, scatters ? own : other, scatters ? other : own, p, n);
     };
     if (are_picks && indices.is_contiguous())
       return run(listed, picked, {indices.at, indices.size, scatters}, count);

@@ -31,7 +31,7 @@ class one_or_more {
   LANEWISE_SHARED constexpr one_or_more() noexcept : one_{} {}
 
   template <class At>
-    requires std::constructible_from<T, At, std::size_t>
+    requires(!std::same_as<T, tensor_info>) && std::constructible_from<T, At, std::size_t>
   LANEWISE_SHARED constexpr one_or_more(At first, std::size_t size) : one_(first, size) {}
 
   template <class At>
