@@ -8,7 +8,7 @@
 #include "../core/config.hpp"
 #include "functions.hpp"
 #include "narrow.hpp"
-#include "xsimd.hpp"
+#include "native.hpp"
 
 LANEWISE_BEGIN_INTRINSICS
 namespace lanewise::detail::inline LANEWISE_ISA {
@@ -34,7 +34,7 @@ struct lane_bits {
       return __builtin_bit_cast(std::uint64_t,
                                 __builtin_convertvector(middles, vector_of<std::uint8_t, 8>));
     } else {
-#ifdef __AVX2__
+#if defined(LANEWISE_HAS_XSIMD) && defined(__AVX2__)
       const auto bytes = xsimd::bitwise_cast<std::int8_t>(N::whole(found.raw.at[0]));
       return (bytes < std::int8_t{0}).mask();
 #endif
@@ -51,7 +51,7 @@ LANEWISE_INLINE T extreme_lane(const ints<N>& all) {
       __builtin_bit_cast(register_group<quarter, N::register_bytes / 16>, all.raw.at[0]);
   quarter x = parts.at[0];
   for_each_register<N::register_bytes / 16>([&](int i) { x = i == 0 ? x : best(x, parts.at[i]); });
-#ifdef __aarch64__
+#if defined(LANEWISE_HAS_XSIMD) && defined(__aarch64__)
   if constexpr (std::same_as<T, std::int8_t>) return Greatest ? vmaxvq_s8(x) : vminvq_s8(x);
   if constexpr (std::same_as<T, std::uint8_t>) return Greatest ? vmaxvq_u8(x) : vminvq_u8(x);
   if constexpr (std::same_as<T, std::int16_t>) return Greatest ? vmaxvq_s16(x) : vminvq_s16(x);
