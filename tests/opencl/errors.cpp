@@ -73,6 +73,25 @@ TEST_CASE("a functor is refused where it cannot run", "[errors]") {
               {"10000 numbers", "limit"});
 }
 
+TEST_CASE("indices, order, bitwise floats and too many axes are refused by name", "[errors]") {
+  const lw::tensor_info places{data_type::int32, {8}};
+  const auto check_refused = [](const auto& what, const std::vector<lw::tensor_info>& in,
+                                const std::vector<lw::tensor_info>& out, const char* name) {
+    check_error(ocl::validate(device(), what, in, out), errc::unsupported, {name});
+    check_error(ocl::workload{device(), what, in, out}.status(), errc::unsupported, {name});
+  };
+  check_refused(lw::gather_descriptor{0}, {eight, places}, {eight}, "gather");
+  check_refused(lw::scatter_descriptor{0}, {eight, places}, {eight}, "scatter");
+  check_refused(lw::top_k_descriptor{}, {eight}, {eight, places}, "top_k");
+  check_refused(lw::cumsum_descriptor{}, {eight}, {eight}, "cumsum");
+  check_refused(lw::binary_op::bitwise_or, {eight, places}, {places}, "bitwise");
+
+  const lw::tensor_info dense{data_type::float32, {2, 2, 2, 2, 2, 2, 2, 2, 2}};
+  require_ok(ocl::validate(device(), unary_op::neg, dense, dense));
+  check_refused(unary_op::neg, {{dense.type, dense.shape, {}, {1, 2, 4, 8, 16, 32, 64, 128, 256}}},
+                {dense}, "8 axes");
+}
+
 TEST_CASE("a lesser device says what it cannot do", "[errors]") {
   const ocl::device_info real = device().device();
   spy::scoped_mischief mischief;
@@ -83,6 +102,10 @@ TEST_CASE("a lesser device says what it cannot do", "[errors]") {
     const lw::tensor_info doubles{data_type::float64, {8}};
     check_error(ocl::validate(lesser, unary_op::exp, eight, doubles), errc::unsupported,
                 {"cl_khr_fp64", real.name.c_str()});
+    const lw::tensor_info ints{data_type::int32, {8}};
+    check_error(ocl::validate(lesser, unary_op::sqrt, ints, eight), errc::unsupported,
+                {"cl_khr_fp64", "integers"});
+    require_ok(ocl::validate(lesser, lw::binary_op::pow, {ints, ints}, ints));
     require_ok(ocl::validate(lesser, lw::slice_descriptor{{0}, {8}}, doubles, doubles));
   }
   SECTION("subnormals, divide and sqrt") {

@@ -1,6 +1,7 @@
 // Several inputs and outputs, broadcasting, and every op and type of the library's lists.
 #include "versus_cpu.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <numeric>
@@ -18,7 +19,7 @@ TEST_CASE("each binary op gives the CPU's bits", "[operands]") {
   constexpr lw::tensor_info floats{data_type::float32, {8192}};
   for (const binary_op op : all_of<binary_op>()) {
     CAPTURE(lw::name_of(op));
-    compare(op, {floats, floats}, floats);
+    if (op < binary_op::bitwise_and) compare(op, {floats, floats}, floats);
   }
 }
 
@@ -59,6 +60,7 @@ TEST_CASE("each type decodes and encodes as on the CPU", "[operands]") {
   for (std::size_t i = 0; i < types.size(); ++i) {
     CAPTURE(lw::name_of(types[i]));
     compare(halve, {row(types[i])}, row(types[(i + 5) % types.size()]));
+    if (size_of(types[i]) >= 4) compare({}, {row(types[i])}, row(data_type::float32));
   }
 }
 
@@ -72,13 +74,34 @@ TEST_CASE("arithmetic on doubles gives the CPU's bits", "[operands]") {
   compare(chain, infos(6, row(data_type::float64)), row(data_type::float64));
 }
 
+TEST_CASE("remainders of doubles, and where, give the CPU's bits", "[operands]") {
+  constexpr lw::tensor_info doubles = row(data_type::float64);
+  compare(binary_op::mod, {doubles, doubles}, doubles);
+  compare(binary_op::floor_div, {doubles, doubles}, doubles);
+  compare(lw::where_descriptor{}, {row(data_type::float16), doubles, doubles}, doubles);
+  compare(lw::where_descriptor{},
+          {row(data_type::int8), row(data_type::int64), row(data_type::uint64)},
+          row(data_type::int64));
+}
+
+TEST_CASE("lookup gives the CPU's bits, and another table needs no build", "[operands]") {
+  const infos in{row(data_type::float32)};
+  const auto with = [&](const auto& op) {
+    compare(lw::workload{op, in, in}, {device(), op, in, in}, in, in, content::hard);
+  };
+  with(lw::lookup({0, 0.5f, 1, 1.5f, 2, 3, 4, 6, -0.0f, -0.5f, -1, -1.5f, -2, -3, -4, -6}));
+  const int builds = spy::source_builds;
+  with(lw::lookup({7, 8, 9}));
+  CHECK(spy::source_builds == builds);
+}
+
 TEST_CASE("random broadcasts, with scales that follow their channels", "[operands][oclgrind]") {
   support::random rng{31};
   const auto chain = lw::descriptor{binary_op::mul}.then(binary_op::sub);
   const std::vector<float> scales{0.5f, 0.03f, 2, 0.7f};
   for (int i = 0; i < 40; ++i) {
     indices shape = i % 4 == 0 ? indices{40, 48} : support::random_shape(rng, 300);
-    if (std::ssize(shape) == lw::max_rank) shape.pop_back();
+    shape.resize(std::min<std::size_t>(shape.size(), 7));
     const auto broadcast = [&](indices extents) {
       for (std::int64_t& extent : extents) extent = rng.one_in(3) ? 1 : extent;
       return extents;

@@ -2,6 +2,7 @@
 #include "reduce/digest.hpp"
 #include "versus_cpu.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -66,7 +67,7 @@ TEST_CASE("random layouts and sets of axes", "[reductions][oclgrind]") {
   const std::vector<float> scales{0.5f, 0.03f, 2};
   for (int i = 0; i < 30; ++i) {
     support::indices shape = support::random_shape(rng, 900);
-    if (std::ssize(shape) == lw::max_rank) shape.pop_back();
+    shape.resize(std::min<std::size_t>(shape.size(), 7));
     shape.push_back(3);
     const int last = static_cast<int>(shape.size()) - 1;
     support::indices kept = shape;
@@ -93,6 +94,8 @@ TEST_CASE("reductions of integers are exact, and those of doubles keep their dig
     compare(what, rows, {out, {3, 1}}, values);
   };
   of(reduce_descriptor{reduce_op::sum}, data_type::int32, data_type::int64, content::hard);
+  of(reduce_descriptor{reduce_op::mean}, data_type::int64, data_type::int64, content::hard);
+  of(reduce_descriptor{reduce_op::mean}, data_type::int8, data_type::int8, content::ordinary);
   of(reduce_descriptor{reduce_op::minimum}, data_type::int64, data_type::int64, content::ordinary);
   of(reduce_descriptor{reduce_op::argmax}, data_type::uint8, data_type::int16, content::hard);
   of(reduce_descriptor{reduce_op::mean, binary_op::mul}, data_type::float64, data_type::float64,
@@ -148,6 +151,71 @@ TEST_CASE("a large mean does not spoil a variance", "[reductions]") {
   require_ok(lw::layer_norm(lw::view(x), lw::view(one), lw::view(one), lw::view(expected), 0));
   CHECK(std::abs(y[6] - 2.503f) < 0.001f);
   CHECK(y == expected);
+}
+
+// Ordinary rows lie between the others, so that a work-group has both.
+template <class T>
+void check_scaled_rows(std::int64_t length, int stride, bool is_across) {
+  using limits = std::numeric_limits<T>;
+  support::random rng{43};
+  std::vector<T> x;
+  for (int e = limits::min_exponent - limits::digits; e < limits::max_exponent; e += stride) {
+    const bool is_flushed = !device().device().keeps_subnormals && e < limits::min_exponent + 8;
+    for (const int own : {is_flushed ? 0 : e, 0}) {
+      for (std::int64_t i = 0; i < length; ++i)
+        x.push_back(std::ldexp(T{rng.with_exponent(-4, 0)}, own));
+    }
+  }
+  const std::int64_t rows = std::ssize(x) / length;
+  const lw::strides steps = is_across ? lw::strides{1, rows} : lw::strides{length, 1};
+  std::vector<T> laid(x.size());
+  const auto in = lw::strided_view(laid.data(), {rows, length}, steps);
+  require_ok(lw::copy(lw::view(x, {rows, length}), in));
+  std::vector<T> wanted(x.size());
+  const auto out = lw::strided_view(wanted.data(), {rows, length}, steps);
+  const std::vector<T> original = laid;
+  for (const int turn : {0, 1, 2}) {
+    CAPTURE(length, turn);
+    std::ranges::copy(original, laid.begin());
+    const double epsilon = turn == 2 ? 1e-35 : 0;
+    require_ok(turn == 0 ? lw::rms_norm(in, out, 0) : lw::layer_norm(in, out, epsilon));
+    require_ok(turn == 0 ? ocl::rms_norm(device(), in, in, 0)
+                         : ocl::layer_norm(device(), in, in, epsilon));
+    const auto is_same = [](T a, T b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+    CHECK(std::ranges::equal(laid, wanted, is_same));
+  }
+}
+
+TEST_CASE("rows scaled by every power of two have the CPU's bits, in place", "[reductions]") {
+  check_scaled_rows<float>(37, 1, false);
+  check_scaled_rows<float>(600, 3, true);
+  check_scaled_rows<float>(9001, 23, false);
+  if (device().device().has_double) check_scaled_rows<double>(37, 1, false);
+}
+
+TEST_CASE("rows and means that float32 cannot hold on the way", "[reductions][oclgrind]") {
+  floats x{1e20f, -2e20f, 4e20f};
+  require_ok(ocl::layer_norm(device(), lw::view(x), lw::view(x), 1e-5));
+  CHECK(std::abs(x[0]) + std::abs(x[1] + 1.2247449f) + std::abs(x[2] - 1.2247449f) < 1e-6f);
+
+  x = {2e38f, 3e38f, 1e38f};
+  float mean = 0;
+  require_ok(ocl::reduce(device(), lw::mean, lw::view(x), lw::view(&mean, lw::shape{})));
+  CHECK(std::abs(mean / 2e38f - 1) < 2e-7f);
+
+  const std::int32_t large[] = {-2000000001, -2000000003, -2000000007};
+  std::int32_t whole = 0;
+  require_ok(ocl::reduce(device(), lw::mean, lw::view(large), lw::view(&whole, lw::shape{})));
+  CHECK(whole == -2000000003);
+
+  const auto softmax = [](double beta, const floats& row, const lw::shape& extents) {
+    return executed<float>({device(), lw::softmax_descriptor{beta}, {f32, extents}, {f32, extents}},
+                           row, row.size());
+  };
+  CHECK(softmax(2, {3e38f, 0}, {2}) == floats{1, 0});
+  CHECK(softmax(2, floats(4, -std::numeric_limits<float>::max()), {4}) == floats(4, 0.25f));
+  CHECK(std::abs(softmax(0.3, {1e5f, 100001}, {2})[0] - 0.42555748f) < 1e-7f);
+  CHECK(softmax(2, {-7}, {}) == floats{1});
 }
 
 TEST_CASE("empty sequences", "[reductions]") {

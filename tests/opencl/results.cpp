@@ -10,6 +10,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <string>
 #include <vector>
@@ -203,14 +204,40 @@ TEST_CASE("a slice, a chain and a lambda run as one", "[results][oclgrind]") {
   }
 }
 
-TEST_CASE("a typed op on plain integers is exact only if it can be", "[results]") {
+TEST_CASE("a typed op on plain integers is exact, and a lambda computes in double", "[results]") {
   const lw::tensor_info in{data_type::int32, {2}};
   const lw::tensor_info out{data_type::int64, {2}};
   const std::vector<std::int32_t> x{16777217, INT32_MIN};
   CHECK(executed<std::int64_t>({device(), lw::neg | lw::ceil, in, out}, x, 2) ==
         std::vector<std::int64_t>{-16777217, 2147483648});
+  if (!device().device().has_double) return;
   CHECK(executed<std::int64_t>({device(), [](auto v) { return -v; }, in, out}, x, 2) ==
-        std::vector<std::int64_t>{-16777216, 2147483648});
+        std::vector<std::int64_t>{-16777217, 2147483648});
+}
+
+TEST_CASE("64-bit integers that double would change are refused on the host", "[results]") {
+  if (!device().device().has_double) SKIP("the device has no float64");
+  using longs = std::vector<std::int64_t>;
+  longs y{7, 7};
+  const auto tripled = [&](const longs& x) {
+    return ocl::apply(device(), [](auto v) { return v * 3; }, lw::view(x), lw::view(y));
+  };
+  check_error(tripled({1, (1LL << 53) + 1}), errc::overflow, {"input", "9007199254740993"});
+  check_error(tripled({1, (1LL << 52) + 1}), errc::overflow, {"output"});
+  CHECK(y == longs{7, 7});
+  require_ok(tripled({1700000000123, 1LL << 62}));
+  CHECK(y == longs{5100000000369, INT64_MAX});
+}
+
+TEST_CASE("a host input need not be aligned", "[results]") {
+  alignas(4) std::byte bytes[9] = {};
+  const float x[] = {1.5f, -2};
+  std::memcpy(bytes + 1, x, sizeof(x));
+  const lw::tensor_info info{data_type::float32, {2}};
+  std::vector<float> y(2);
+  require_ok(ocl::workload{device(), neg, info, info}.execute(
+      std::span{bytes}.subspan(1), std::as_writable_bytes(std::span{y})));
+  CHECK(y == std::vector<float>{-1.5f, 2});
 }
 
 // Sixteenths, with a bias that the user chooses.

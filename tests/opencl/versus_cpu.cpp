@@ -66,6 +66,7 @@ lw::tensor_info laid_out(data_type type, const support::layout& where,
           offsets.empty() ? 0 : -std::ranges::min(offsets)};
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): once, with tamer values
 void compare(const lw::any_workload& cpu, const ocl::workload& gpu, const infos& in,
              const infos& out, content values, const ocl::context& where) {
   require_ok(cpu.status());
@@ -91,8 +92,13 @@ void compare(const lw::any_workload& cpu, const ocl::workload& gpu, const infos&
 
   const std::span<const ocl::buffer> all{buffers};
   require_ok(gpu.enqueue(all.first(in.size()), all.last(out.size())));
-  require_ok(cpu.execute(std::vector<std::span<const std::byte>>{inputs.begin(), inputs.end()},
-                         std::vector<std::span<std::byte>>{outputs.begin(), outputs.end()}));
+  const lw::status s =
+      cpu.execute(std::vector<std::span<const std::byte>>{inputs.begin(), inputs.end()},
+                  std::vector<std::span<std::byte>>{outputs.begin(), outputs.end()});
+  // Only the host can see that double would change a 64-bit integer.
+  if (s.code() == errc::overflow && values == content::hard)
+    return compare(cpu, gpu, in, out, content::ordinary, where);
+  require_ok(s);
   for (std::size_t i = 0; i < out.size(); ++i) {
     if (outputs[i].empty()) continue;
     check_same(out[i].type,

@@ -1,6 +1,7 @@
 // The caller's device memory, and what can be wrong with it.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
@@ -16,10 +17,14 @@ namespace opencl {
 
 // A cl_mem from some byte on. It is borrowed.
 struct buffer {
-  cl_mem memory;
-  std::size_t offset;
+  cl_mem memory = nullptr;
+  std::size_t offset = 0;
 
-  LANEWISE_SHARED constexpr buffer(cl_mem whole, std::size_t first_byte = 0) noexcept
+  LANEWISE_SHARED constexpr buffer() noexcept = default;
+
+  // A template, so that the 0 in {memory, 0} is an offset, and not a second buffer that is null.
+  template <std::convertible_to<cl_mem> Memory>
+  LANEWISE_SHARED constexpr buffer(Memory&& whole, std::size_t first_byte = 0) noexcept
       : memory{whole}, offset{first_byte} {}
 };
 
