@@ -155,7 +155,8 @@ TEST_CASE("a large mean does not spoil a variance", "[reductions]") {
 
 // Ordinary rows lie between the others, so that a work-group has both.
 template <class T>
-void check_scaled_rows(std::int64_t length, int stride, bool is_across) {
+void check_scaled_rows(std::int64_t length, int stride, bool is_across,
+                       const ocl::context& on = device()) {
   using limits = std::numeric_limits<T>;
   support::random rng{43};
   std::vector<T> x;
@@ -179,8 +180,7 @@ void check_scaled_rows(std::int64_t length, int stride, bool is_across) {
     std::ranges::copy(original, laid.begin());
     const double epsilon = turn == 2 ? 1e-35 : 0;
     require_ok(turn == 0 ? lw::rms_norm(in, out, 0) : lw::layer_norm(in, out, epsilon));
-    require_ok(turn == 0 ? ocl::rms_norm(device(), in, in, 0)
-                         : ocl::layer_norm(device(), in, in, epsilon));
+    require_ok(turn == 0 ? ocl::rms_norm(on, in, in, 0) : ocl::layer_norm(on, in, in, epsilon));
     const auto is_same = [](T a, T b) { return a == b || (std::isnan(a) && std::isnan(b)); };
     CHECK(std::ranges::equal(laid, wanted, is_same));
   }
@@ -189,8 +189,14 @@ void check_scaled_rows(std::int64_t length, int stride, bool is_across) {
 TEST_CASE("rows scaled by every power of two have the CPU's bits, in place", "[reductions]") {
   check_scaled_rows<float>(37, 1, false);
   check_scaled_rows<float>(600, 3, true);
-  check_scaled_rows<float>(9001, 23, false);
   if (device().device().has_double) check_scaled_rows<double>(37, 1, false);
+
+  // Rows of several segments, for which a GPU's kernels have a shortcut.
+  const ocl::device_info real = device().device();
+  spy::scoped_mischief mischief;
+  mischief.alter<cl_device_type>(CL_DEVICE_TYPE,
+                                 [](cl_device_type* t) { *t = CL_DEVICE_TYPE_GPU; });
+  check_scaled_rows<float>(9000, 23, false, ocl::context{real});
 }
 
 TEST_CASE("rows and means that float32 cannot hold on the way", "[reductions][oclgrind]") {

@@ -14,6 +14,7 @@ inline constexpr std::string_view prelude_text = R"cl(
 #pragma OPENCL FP_CONTRACT OFF
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
 
 // EACH_INPUT(statement) and EACH_OUTPUT(statement) repeat it with `i` and `size` for each operand.
 #define FOR_OPERAND(INDEX, SIZE, STATEMENT) { const uint i = INDEX, size = SIZE; STATEMENT; }

@@ -84,6 +84,25 @@ INLINE total join_team(uint pass, __local total* leaves, uint count, uint team, 
   return leaves[team * size];
 }
 
+// The total of a sequence in one pass, from each work-item's `count` leaves. With several segments,
+// it comes from an earlier launch, or else this one leaves its part for a later one.
+INLINE total join_pass(uint pass, const total* own, uint count, __local total* leaves,
+                       __global total* scratch, role r, uint sequences, const division* d,
+                       const numbers* n) {
+  const uint in_chunk = ((r.segment << d->team_bits) + r.member) % (64 / count);
+  UNROLL for (uint k = 0; k < count; ++k) {
+    const uint leaf = count == 1 ? r.member
+                                 : (r.member - in_chunk) * count +
+                                       reversed(in_chunk * count + k, d->accumulator_bits);
+    leaves[(r.team << d->team_bits) * count + leaf] = own[k];
+  }
+  const total all = join_team(pass, leaves, count, r.team, d->team_bits, n);
+  if (d->segments == 1 || r.sequence >= sequences) return all;
+  if (pass == d->known_passes && r.member == 0)
+    scratch[d->to + (ulong)r.sequence * d->segments + r.segment] = all;
+  return pass < d->known_passes ? scratch[(ulong)pass * sequences + r.sequence] : all;
+}
+
 #if !RESCALES
 INLINE void write_result(places at, total t, const numbers* n) {
   uint2 e[OPERANDS];
@@ -130,7 +149,7 @@ __kernel void gather(MEMORIES, __global total* scratch, numbers n, offsets origi
 //
 // A norm has further passes, up to ALL_PASSES, for a row that must be scaled and done again; word 0
 // of its statistics says so. They hold barriers, so a work-group goes through them if any of its
-// rows needs to. They are a loop that is not unrolled, as few rows do.
+// rows needs to. As few do, they are short loops that read the values again.
 inline constexpr std::string_view fold_kernel_text = R"cl(
 __kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin, walk between,
                    division d, walk within) {
@@ -151,7 +170,8 @@ __kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin,
   __local uint has_retries;
   if (get_local_id(0) == 0) has_retries = 0;
   // A launch for one of those passes ends here for a work-group whose only row does not need it.
-  if (d.known_passes >= PASSES && d.known_passes < ALL_PASSES && !d.across) {
+  // A CPU's compiler would copy all that follows a return before a barrier, and take twice as long.
+  if (IS_GPU && d.known_passes >= PASSES && d.known_passes < ALL_PASSES && !d.across) {
     UNROLL for (uint pass = 0; pass < PASSES; ++pass) {
       all = scratch[(ulong)pass * between.items + r.sequence];
       settle(pass, &s, &all, &n);
@@ -188,48 +208,57 @@ __kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin,
     }
   }
 
-  UNROLL for (uint turn = 0; turn < PASSES + (ALL_PASSES > PASSES); ++turn) {
-    uint end = turn + 1;
-    bool takes_part = true;
-#if ALL_PASSES > PASSES
-    if (turn == PASSES) {
-      takes_part = is_real && s.at[0] != 0 && (d.segments == 1 || d.known_passes >= PASSES);
-      if (takes_part) has_retries = 1;
-      barrier(CLK_LOCAL_MEM_FENCE);
-      end = has_retries ? ALL_PASSES : 0;
+  UNROLL for (uint pass = 0; pass < PASSES; ++pass) {
+    total own[COUNT];
+    UNROLL for (uint k = 0; k < COUNT; ++k) clear(pass, &own[k], &n);
+    // A later pass than this launch is for would have the wrong statistics.
+    const uint taken = d.segments == 1 || pass <= d.known_passes ? left : 0;
+    UNROLL for (uint v = 0; v < 8 * COUNT; v += PER_ITEM) {
+      if (DISTANCE(v) >= taken) continue;
+      UNROLL for (uint k = v; k < v + PER_ITEM; ++k) {
+        total term;
+        take_term(pass, &term, &x[k], &s, first + DISTANCE(k), &n);
+        join(pass, &own[k % COUNT], &term, &n);
+      }
     }
-#endif
-    _Pragma("unroll 1") for (uint pass = turn; pass < end; ++pass) {
-      total own[COUNT];
-      UNROLL for (uint k = 0; k < COUNT; ++k) clear(pass, &own[k], &n);
-      // A later pass than this launch is for would have the wrong statistics.
-      const uint taken = takes_part && (d.segments == 1 || pass <= d.known_passes) ? left : 0;
-      UNROLL for (uint v = 0; v < 8 * COUNT; v += PER_ITEM) {
-        if (DISTANCE(v) >= taken) continue;
-        UNROLL for (uint k = v; k < v + PER_ITEM; ++k) {
-          total term;
-          take_term(pass, &term, &x[k], &s, first + DISTANCE(k), &n);
-          join(pass, &own[k % COUNT], &term, &n);
-        }
-      }
-      if (turn != 0) barrier(CLK_LOCAL_MEM_FENCE);
-      UNROLL for (uint k = 0; k < COUNT; ++k) {
-        const uint leaf = COUNT == 1 ? r.member
-                                     : (r.member - in_chunk) * COUNT +
-                                           reversed(accumulator + k, d.accumulator_bits);
-        leaves[(r.team << d.team_bits) * COUNT + leaf] = own[k];
-      }
-      all = join_team(pass, leaves, COUNT, r.team, d.team_bits, &n);
-      if (d.segments != 1 && is_real) {
-        if (pass < d.known_passes) all = scratch[(ulong)pass * between.items + r.sequence];
-        if (pass == d.known_passes && r.member == 0)
-          scratch[d.to + (ulong)r.sequence * d.segments + r.segment] = all;
-      }
+    if (pass != 0) barrier(CLK_LOCAL_MEM_FENCE);
+    all = join_pass(pass, own, COUNT, leaves, scratch, r, between.items, &d, &n);
 #if RESCALES
-      if (takes_part) settle(pass, &s, &all, &n);
+    settle(pass, &s, &all, &n);
 #endif
-    }
   }
+
+#if ALL_PASSES > PASSES
+  const bool is_retried = is_real && s.at[0] != 0 && (d.segments == 1 || d.known_passes >= PASSES);
+  if (is_retried) has_retries = 1;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const uint end = has_retries ? ALL_PASSES : 0;
+  ROLLED for (uint pass = PASSES; pass < end; ++pass) {
+    total own[COUNT];
+    UNROLL for (uint k = 0; k < COUNT; ++k) clear(pass, &own[k], &n);
+    const uint taken = is_retried && (d.segments == 1 || pass == d.known_passes) ? left : 0;
+    ROLLED for (uint v = 0; v < 8 * COUNT; v += COUNT) {
+      UNROLL for (uint k = 0; k < COUNT; ++k) {
+        if (DISTANCE(v + k) >= taken) continue;
+        const places at = PLACES(v + k);
+        uint2 e[OPERANDS];
+        EACH_INPUT(if (has(SOURCES, i)) e[i] = load(at.of[i], size).xy);
+        value again;
+        total term;
+        evaluate(&again, e, &n);
+        if (pass != PASSES) scale_value(&again, &s, &n);
+        take_term(pass, &term, &again, &s, 0, &n);
+        join(pass, &own[k], &term, &n);
+      }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    all = join_pass(pass, own, COUNT, leaves, scratch, r, between.items, &d, &n);
+    if (is_retried) settle(pass, &s, &all, &n);
+  }
+  if (is_retried) {
+    UNROLL for (uint v = 0; v < 8 * COUNT; ++v) scale_value(&x[v], &s, &n);
+  }
+#endif
   if (d.segments != 1 && d.known_passes != ALL_PASSES) return;
 
 #if RESCALES

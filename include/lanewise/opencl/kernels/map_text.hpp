@@ -181,8 +181,7 @@ __kernel void tiled(MEMORIES, __global const table_entry* scratch, numbers n, of
   fill_table(table, &n);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-#pragma unroll 1
-  for (uint index = get_local_id(0); index < rows * LINE_ITEMS; index += group_size) {
+  ROLLED for (uint index = get_local_id(0); index < rows * LINE_ITEMS; index += group_size) {
     const uint row = index / LINE_ITEMS, column = index % LINE_ITEMS * WIDTH;
     if (column >= columns) continue;
     const places at = moved(moved(corner, across, 1, column), down, 1, row);

@@ -325,11 +325,12 @@ class fold_recording {
     start(value);
     facts_.passes = 2 * search + 1;
     retry_passes_ = search + 1;
+    row.x.set(row.x.get() * row.factor.get());
+    r_.end_function("void scale_value(value* x, const statistics* s, const numbers* n)");
     const auto kind = [&](int pass) {
       return pass == search ? reduce_op::maximum : reduce_op::sum;
     };
     record_parts<V>(is_centred ? 2 : 1, kind, [&](int pass) {
-      if (pass == search + 1) row.x.set(row.x.get() * row.factor.get());
       const V x = row.x.get();
       const bool is_square = pass != search && !adds_values(pass);
       const V deviation = is_centred && is_square ? x - row.centre.get() : x;
@@ -381,6 +382,7 @@ class fold_recording {
     s.define("SOURCES", sources);
     s.define("PASSES", facts_.passes - retry_passes_);
     s.define("ALL_PASSES", facts_.passes);
+    s.define("IS_GPU", device_.is_gpu ? 1 : 0);
     s.define("RESCALES", facts_.rescales ? 1 : 0);
     s.define("LARGEST_GROUP", s.shapes.group_sizes[0]);
     s.text += team_text;
