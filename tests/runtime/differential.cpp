@@ -8,8 +8,7 @@
 #include <cfloat>
 #include <cmath>
 #include <cstring>
-#include <limits>
-#include <memory>
+#include <functional>
 #include <string>
 
 // The reference must hold every 64-bit integer.
@@ -56,7 +55,9 @@ real stored_as(data_type type, real x) {
     const bool is_signed = lw::name_of(type)[0] == 'i';
     const real end =
         std::ldexp(1.0L, 8 * static_cast<int>(lw::size_of(type)) - (is_signed ? 1 : 0));
-    return std::isnan(x) ? 0 : std::clamp(std::trunc(x), is_signed ? -end : 0, end - 1) + 0;  // never -0
+    return std::isnan(x)
+               ? 0
+               : std::clamp(std::trunc(x), is_signed ? -end : 0, end - 1) + 0;  // never -0
   }
   if (std::isnan(x)) return x;
   if (type == data_type::float8_e8m0) {
@@ -151,8 +152,16 @@ std::vector<bytes> buffers_of(const tensors& in, const std::vector<trial>& trial
   return data;
 }
 
+using call = std::function<lw::status(const std::vector<bytes>& in, bytes& out)>;
+
+call call_of(const lw::any_workload& w) {
+  return [w](const std::vector<bytes>& in, bytes& out) {
+    return w.execute(std::vector<std::span<const std::byte>>(in.begin(), in.end()), out);
+  };
+}
+
 // Runs the trials that must be served, and then those with one among them that must be refused.
-void run(std::string label, const lw::any_workload& w, const tensors& in, data_type out,
+void run(std::string label, const call& subject, const tensors& in, data_type out,
          std::vector<trial> trials) {
   for (const lw::tensor_info& info : in) label.append(" ") += lw::name_of(info.type);
   label.append(" to ") += lw::name_of(out);
@@ -164,10 +173,7 @@ void run(std::string label, const lw::any_workload& w, const tensors& in, data_t
 
   const bytes untouched(trials.size() * lw::size_of(out), std::byte{0x55});
   bytes got = untouched;
-  const auto execute = [&] {
-    const std::vector<bytes> data = buffers_of(in, trials);
-    return w.execute(std::vector<std::span<const std::byte>>(data.begin(), data.end()), got);
-  };
+  const auto execute = [&] { return subject(buffers_of(in, trials), got); };
   if (const lw::status s = execute(); !s.ok()) FAIL(label << ": " << s.message());
   for (std::size_t i = 0; i < trials.size(); ++i) {
     const trial& t = trials[i];
@@ -303,9 +309,9 @@ std::vector<trial> trials_of(const std::vector<data_type>& types, support::rando
   return trials;
 }
 
-// With a lambda, `what` says what that does.
+// With a lambda or a typed call, `what` says what that does.
 void check_map(const lw::descriptor& what, const functor* lambda, std::vector<data_type> types,
-               data_type out_type, support::random& random) {
+               data_type out_type, support::random& random, const call& typed = {}) {
   types.resize(static_cast<std::size_t>(what.inputs()));
   tensors in;
   for (const data_type type : types) in.emplace_back(type, lw::shape{cases_per_call});
@@ -330,7 +336,8 @@ void check_map(const lw::descriptor& what, const functor* lambda, std::vector<da
       trials[i].finish(types, out_type, widens);
     }
   }
-  run(label + " on " + b.name, w, in, out_type, trials);
+  run(label + " on " + (typed ? "views" : b.name), typed ? typed : call_of(w), in, out_type,
+      trials);
 }
 
 TEST_CASE("ops, chains and lambdas are right or refused, between all types", "[differential]") {
@@ -374,6 +381,31 @@ TEST_CASE("ops, chains and lambdas are right or refused, between all types", "[d
       check(lw::descriptor{any_of(early)}.then(any_of(unary)));
       check(lw::descriptor{any_of(unary)}.then(any_of(early)).then(any_of(binary)));
     }
+  }
+}
+
+template <class A, class B, class Out, class Op>
+call typed_call_of(Op op) {
+  return [op](const std::vector<bytes>& in, bytes& out) {
+    const lw::shape row{cases_per_call};
+    return lw::apply(op, lw::view_as<A>(in[0].data(), row), lw::view_as<B>(in[1].data(), row),
+                     lw::view_as<Out>(out.data(), row));
+  };
+}
+
+TEST_CASE("typed calls are right or refused", "[differential]") {
+  support::random random{19};
+  using std::int64_t;
+  constexpr data_type int64 = data_type::int64;
+  constexpr data_type float32 = data_type::float32;
+  constexpr functor sum = functor::sum_of_all;
+  for (int round = 0; round < 20; ++round) {
+    check_map(binary_op::sub, nullptr, {int64, int64}, float32, random,
+              typed_call_of<int64_t, int64_t, float>(lw::sub));
+    check_map(binary_op::greater, nullptr, {int64, float32}, data_type::uint8, random,
+              typed_call_of<int64_t, float, std::uint8_t>(lw::greater));
+    check_map(binary_op::add, &sum, {data_type::uint32, int64}, int64, random,
+              typed_call_of<std::uint32_t, int64_t, int64_t>([](auto a, auto b) { return a + b; }));
   }
 }
 
@@ -435,8 +467,8 @@ TEST_CASE("reductions are right or refused, between all types", "[differential]"
           fold(how, is_exact ? data_type::int64 : lanes_for(types, to, widens), t);
           t.finish(types, to, widens);
         }
-        run(lw::name_of(how), native_backend.make_fold(lw::reduce_descriptor{how}, in, out), in, to,
-            trials);
+        run(lw::name_of(how),
+            call_of(native_backend.make_fold(lw::reduce_descriptor{how}, in, out)), in, to, trials);
       }
     }
   }
