@@ -127,42 +127,51 @@ template <class V, class Format>
 concept holds_exactly = !any_lanes<V> && plain_integer<Format> &&
                         integer_bits_of<Format> <= 32 * std::extent_v<decltype(V::limb)>;
 
+// Nothing is recorded for a pair that the choice of arithmetic never makes.
+template <class V, class Format, class S = typename Format::storage>
+std::optional<V> record_decode([[maybe_unused]] const Format& format, [[maybe_unused]] int index,
+                               [[maybe_unused]] int scales) {
+  if constexpr (holds_exactly<V, Format>) {
+    return with_literals([&] { return decode_exactly<V, S>(record_load<S>(index)); });
+  } else if constexpr (any_lanes<V> && std::same_as<Format, plain<float16>>) {
+    return convert<typename V::value_type>(
+        expression<float>("from_half((ushort)" + bits_of_operand(index) + ".x)"));
+  } else if constexpr (any_lanes<V> && records_decode<Format>) {
+    return with_format(format, scales, [&](const auto& f) -> V {
+      return decode_lanes<typename V::value_type>(f, record_load<S>(index));
+    });
+  } else {
+    return std::nullopt;
+  }
+}
+
+template <class V, class Format, class S = typename Format::storage>
+void record_encode([[maybe_unused]] const Format& format, [[maybe_unused]] int index,
+                   [[maybe_unused]] int scales, [[maybe_unused]] const V& y) {
+  if constexpr (holds_exactly<V, Format>) {
+    record_store<S>(index, with_literals([&] { return encode_exactly<S>(y); }));
+  } else if constexpr (std::same_as<Format, plain<float16>> && std::same_as<V, traced<double>>) {
+    record_encode(format, index, scales, with_literals([&] { return narrow_to_odd(y); }));
+  } else if constexpr (std::same_as<Format, plain<float16>> && any_lanes<V>) {
+    record_bits(index, "(uint)to_half($), 0u", y);
+  } else if constexpr (any_lanes<V> && records_encode<Format>) {
+    record_store<S>(index,
+                    with_format(format, scales, [&](const auto& f) { return encode_lanes(f, y); }));
+  }
+}
+
 // The values of a call's tensor. formats(index, use) calls use(format) with that tensor's, which
 // is how a typed call and a job both come here.
 template <class V, class Formats>
 V record_input(const call& c, int index, const Formats& formats) {
   std::optional<V> x;
-  formats(index, [&]<class Format>([[maybe_unused]] const Format& format) {
-    using S = typename Format::storage;
-    if constexpr (holds_exactly<V, Format>) {
-      x = with_literals([&] { return decode_exactly<V, S>(record_load<S>(index)); });
-    } else if constexpr (any_lanes<V> && std::same_as<Format, plain<float16>>) {
-      x = convert<typename V::value_type>(
-          expression<float>("from_half((ushort)" + bits_of_operand(index) + ".x)"));
-    } else if constexpr (any_lanes<V> && records_decode<Format>) {
-      x = with_format(format, scales_operand(c, index), [&](const auto& f) -> V {
-        return decode_lanes<typename V::value_type>(f, record_load<S>(index));
-      });
-    }
-  });
+  formats(index, [&](const auto& f) { x = record_decode<V>(f, index, scales_operand(c, index)); });
   return x.value();
 }
 
 template <class V, class Formats>
 void record_output(const call& c, int index, const Formats& formats, const V& y) {
-  formats(index, [&]<class Format>([[maybe_unused]] const Format& format) {
-    using S = typename Format::storage;
-    if constexpr (holds_exactly<V, Format>) {
-      record_store<S>(index, with_literals([&] { return encode_exactly<S>(y); }));
-    } else if constexpr (std::same_as<Format, plain<float16>> && std::same_as<V, traced<double>>) {
-      record_bits(index, "(uint)to_half($), 0u", with_literals([&] { return narrow_to_odd(y); }));
-    } else if constexpr (std::same_as<Format, plain<float16>> && any_lanes<V>) {
-      record_bits(index, "(uint)to_half($), 0u", y);
-    } else if constexpr (any_lanes<V> && records_encode<Format>) {
-      record_store<S>(index, with_format(format, scales_operand(c, index),
-                                         [&](const auto& f) { return encode_lanes(f, y); }));
-    }
-  });
+  formats(index, [&](const auto& f) { record_encode(f, index, scales_operand(c, index), y); });
 }
 
 // The op's one result, or its two. The user's numbers in it become arguments. An op without members
