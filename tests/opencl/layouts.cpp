@@ -146,8 +146,8 @@ TEST_CASE("launches that are split for their size visit each element once", "[la
     const int most_axes = static_cast<int>(rng.between(2, 4));
     const cl::item_shape item{rng.between(1, 4), rng.between(1, 4)};
     pairs visited;
-    cl::each_piece(lw::detail::plan{{tensors, 1, 1}}, item, most_items, most_axes,
-                   [&](const lw::detail::plan& p) {
+    cl::each_piece(lw::detail::plan_for<>{lw::detail::call{tensors, 1, 1}}, item, most_items,
+                   most_axes, [&](const lw::detail::plan& p) {
                      REQUIRE((item.count(p) <= most_items && item.rank(p) <= most_axes));
                      for (std::int64_t n = 0; n < p.elements; ++n) {
                        lw::detail::share one{n, 1};

@@ -60,7 +60,7 @@ TEST_CASE("each type decodes and encodes as on the CPU", "[operands]") {
   for (std::size_t i = 0; i < types.size(); ++i) {
     CAPTURE(lw::name_of(types[i]));
     compare(halve, {row(types[i])}, row(types[(i + 5) % types.size()]));
-    if (size_of(types[i]) >= 4) compare({}, {row(types[i])}, row(data_type::float32));
+    if (size_of(types[i]) >= 4) compare(lw::descriptor{}, {row(types[i])}, row(data_type::float32));
   }
 }
 

@@ -51,6 +51,7 @@ class workload {
 
   // From a typed op, a `|` chain or a generic lambda.
   template <detail::typed_op Op>
+    requires(!detail::any_index<Op>)
   workload(const context& device, const Op& op, const infos& in, const infos& out,
            const profiling& profile = {})
       : workload(device, descriptor{}, op, in, out, profile) {}
