@@ -175,11 +175,14 @@ void check_scaled_rows(std::int64_t length, int stride, bool is_across,
   std::vector<T> wanted(x.size());
   const auto out = lw::strided_view(wanted.data(), {rows, length}, steps);
   const std::vector<T> original = laid;
+  const T one[] = {1};
+  const T zero[] = {0};
   for (const int turn : {0, 1, 2}) {
     CAPTURE(length, turn);
     std::ranges::copy(original, laid.begin());
     const double epsilon = turn == 2 ? 1e-35 : 0;
-    require_ok(turn == 0 ? lw::rms_norm(in, out, 0) : lw::layer_norm(in, out, epsilon));
+    require_ok(turn == 0 ? lw::rms_norm(in, lw::view(one), out, 0)
+                         : lw::layer_norm(in, lw::view(one), lw::view(zero), out, epsilon));
     require_ok(turn == 0 ? ocl::rms_norm(on, in, in, 0) : ocl::layer_norm(on, in, in, epsilon));
     const auto is_same = [](T a, T b) { return a == b || (std::isnan(a) && std::isnan(b)); };
     CHECK(std::ranges::equal(laid, wanted, is_same));

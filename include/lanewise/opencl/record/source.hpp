@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "../../call/arithmetic.hpp"
 #include "../../call/call.hpp"
 #include "../../call/plan.hpp"
 #include "../../core/config.hpp"
@@ -126,8 +125,7 @@ inline source map_source(const opencl::device_info& device, recording& r, const 
 
   // A table of 256 results takes up to 2 KiB, and the embedded profile promises only 1.
   const bool has_room = device.local_memory_bytes >= 4096;
-  s.define("TABLED",
-           computes && has_room && prefers_table(p.count, in_size, out_size, false) ? 1 : 0);
+  s.define("TABLED", computes && has_room && p.count == 2 && in_size == 1 ? 1 : 0);
   s.text += "typedef " + unsigned_type(out_size) + " table_entry;\n";
   s.text += compute_text;
   const auto add_kernel = [&](const char* name, std::int64_t count, std::int64_t repeats) {
