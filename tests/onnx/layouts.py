@@ -6,7 +6,7 @@ import numpy as np
 
 from formats import Absent
 from workloads import (along, apply, compare, constant, copy, count, empty, full, gather, read,
-                       reduce, reshape, scatter, type_of, where)
+                       reduce, reshape, run, scatter, type_of, where)
 
 
 def part(x, axis, start, stop, step=1):
@@ -152,6 +152,21 @@ def reverse_sequence(x, lengths, batch_axis=1, time_axis=0):
     return gather(x, where(compare("less", mirrored, 0), times, mirrored), time_axis)
 
 
+def true_places(mask):
+    """top_k is stable, so it gives them in order."""
+    mask = reshape(mask, [-1])
+    found = read(reduce("reduce_sum", mask, axes=[0], to="int64"))
+    places = empty(found, "int64")
+    run("top_k", [mask], empty(found, "boolean"), places)
+    return places
+
+
+def nonzero(x):
+    extents = constant(x.shape, "int64")[:, None]
+    strides = constant([math.prod(x.shape[i + 1:]) for i in range(x.ndim)], "int64")[:, None]
+    return apply("floor_div, mod", true_places(copy(x, "boolean")), strides, extents)
+
+
 OPERATORS = {
     "Slice": viewed(sliced),
     "Reshape": viewed(reshaped),
@@ -171,6 +186,9 @@ OPERATORS = {
     "CenterCropPad": centre_crop_pad,
     "Gather": take,
     "ArrayFeatureExtractor": lambda x, indices: take(x, indices, -1),
+    "Compress": lambda x, mask, axis=None: take(
+        reshape(x, [-1]) if axis is None else x, true_places(mask), axis or 0),
+    "NonZero": nonzero,
     "GatherElements": lambda x, indices, axis=0: gather(x, indices, axis),
     "GatherND": gather_nd,
     "Scatter": scatter_elements,

@@ -298,6 +298,8 @@ SUMS = {
     "Upsample": lambda x, scales, mode: windows.resize(
         x, None, scales, mode=mode, coordinate_transformation_mode="asymmetric",
         nearest_mode="floor"),
+    "GridSample": windows.grid_sample,
+    "Col2Im": windows.columns_to_image,
     "HannWindow": cosine_window(0.5, -0.5),
     "HammingWindow": cosine_window(25 / 46, -21 / 46),
     "BlackmanWindow": cosine_window(0.42, -0.5, 0.08),

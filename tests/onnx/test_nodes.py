@@ -14,9 +14,11 @@ from operators import OPERATORS
 from workloads import SUB_BYTE, copy, opaque, type_of
 
 VECTORS = Path(os.environ["LANEWISE_ONNX_VECTORS"])
-CASES = 913
-# The expected values of this one are written with four decimals.
-ROUGH = {"test_averagepool_2d_ceil_last_window_starts_on_pad": lambda expected: 1e-4}
+CASES = 941
+# The expected values of these are written out with four or six decimals.
+ROUGH = {"test_averagepool_2d_ceil_last_window_starts_on_pad": lambda expected: 1e-4,
+         "test_gridsample_bicubic": lambda expected: 1e-4,
+         "test_gridsample_bicubic_align_corners_1_additional_1": lambda expected: 2e-6}
 # The greatest bits, less the sign, that are not a NaN.
 BELOW_NAN = {"float8_e4m3": 0x7E, "float8_e5m2": 0x7C, "float16": 0x7C00, "bfloat16": 0x7F80,
              "float32": 0x7F8 << 20, "float64": 0x7FF << 52}

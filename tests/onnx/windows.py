@@ -1,4 +1,4 @@
-"""ONNX's op types that fold a window of neighbours: pooling and resizing."""
+"""ONNX's op types that fold a window of neighbours: pooling, resizing and sampling."""
 
 import math
 
@@ -124,3 +124,45 @@ def resize(x, roi=None, scales=None, sizes=None, axes=None, mode="nearest", anti
             x = where(along(compare(f"{inside}, equal", places, places), axis, x.ndim), x,
                       extrapolation_value)
     return copy(x)
+
+
+def grid_sample(x, grid, mode="linear", padding_mode="zeros", align_corners=0):
+    """Each axis multiplies the neighbours of a point: [N, points, neighbours]."""
+    points = reshape(grid, [len(grid), -1, 1, 1, x.ndim - 2])[..., ::-1]
+    places, weights = full([1, 1, 1], 0, "int64"), full([1, 1, 1], 1, "float64")
+    for axis, n in enumerate(x.shape[2:]):
+        at = apply(f"affine {(n - align_corners) / 2} {(n - 1) / 2}", points[..., axis],
+                   to="float64")
+        if mode == "nearest":
+            taps, shares = apply("round", at), full(at.shape, 1, "float64")
+        else:
+            radius = 1 if mode == "linear" else 2
+            taps = apply("floor, add, sub", at, count(2 * radius, "float64"), radius - 1)
+            shares = filter_weights(apply("sub, abs", taps, at), mode, -0.75)
+        if padding_mode == "reflection":
+            span, edge = n - align_corners, (align_corners - 1) / 2
+            taps = apply("sub, add, mod, sub, abs, add", taps, edge, span, 2 * span, span, edge)
+        inside = apply(f"clamp 0 {n - 1}", taps, to="int64")
+        if padding_mode == "zeros":
+            shares = where(compare("equal", taps, inside), shares, 0)
+        places = reshape(apply("mul, add", places[..., None], n, inside), [*at.shape[:2], -1])
+        weights = reshape(apply("mul", weights[..., None], shares), places.shape)
+    near = gather(reshape(x, [*x.shape[:2], 1, -1]), places[:, None], -1)
+    return reshape(reduce("mul, reduce_sum", near, weights[:, None], axes=[-1]),
+                   [*x.shape[:2], *grid.shape[1:-1]])
+
+
+def columns_to_image(x, image_shape, block_shape, pads=None, strides=None, dilations=None):
+    """Each place of the window adds to its own strided view of the image."""
+    extents, window = read(image_shape), read(block_shape)
+    before, after = np.reshape(pads or [0] * 2 * len(extents), (2, -1))
+    image = full([len(x), x.shape[1] // math.prod(window), *(before + extents + after)], 0,
+                 type_of(x))
+    strides, dilations = strides or [1] * len(window), dilations or [1] * len(window)
+    columns = reshape(x, [*image.shape[:2], *window, -1])
+    for place in np.ndindex(*window):
+        reached = image[(..., *(slice(i * d, n - (k - 1 - i) * d, s) for i, d, n, k, s in
+                                zip(place, dilations, image.shape[2:], window, strides)))]
+        apply("add", reached, reshape(columns[(..., *place, slice(None))], reached.shape),
+              out=reached)
+    return image[(..., *map(slice, before, before + extents))]
