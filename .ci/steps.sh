@@ -47,10 +47,11 @@ step_clang() {
   CXX=clang++-19 run_tests clang -Dbackends=avx2 -Dexamples=false -Dopencl=disabled
 }
 
+# The suite `map` only runs the compiler, just as it does in the step above.
 step_sanitizers() {
   CXX=clang++-19 CXXFLAGS=-fno-sanitize-recover=all run_tests sanitizers \
     -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=0 -Dbackends=avx2 \
-    -Dexamples=false -Dopencl=disabled
+    -Dexamples=false -Dopencl=disabled --no-suite map
 }
 
 # The tests that start threads, under ThreadSanitizer.

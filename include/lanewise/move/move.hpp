@@ -108,6 +108,11 @@ template <class B, size_set Sizes>
   rectangle r = given;
   if (r.rows > 1 && (r.columns == 1 || magnitude(r.to_step.row) < magnitude(r.to_step.column)))
     r.swap_axes();
+  if constexpr (small_code && B::width == 1) {
+    return each_group(lines{r.down(), r.across()}, [&](std::byte* to, const std::byte* from) {
+      __builtin_memcpy(to, from, static_cast<std::size_t>(r.size));
+    });
+  }
   if constexpr (small_code) return copy_plainly<B>(r);
   if (r.to_step.column != r.size) return copy_plainly<B>(r);
   const bool repeats = r.from_step.row == 0 && r.is_packed() && r.rows >= 8;
