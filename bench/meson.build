@@ -153,6 +153,7 @@ layouts = static_library('layouts',
 transposes = static_library('transposes', 'layouts/transposes.cpp',
   kwargs: loop_settings + {'dependencies': [lanewise_dep, onednn_dep]})
 inference = static_library('inference', 'inference/narrow.cpp', 'inference/rows.cpp',
+  'inference/small.cpp',
   kwargs: loop_settings)
 
 # A loop can keep up with a reduction only if the compiler may reorder it.

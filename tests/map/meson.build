@@ -1,4 +1,5 @@
-backend_test_sources += files('arithmetic.cpp', 'large.cpp', 'layouts.cpp', 'operands.cpp', 'resources.cpp')
+backend_test_sources += files('arithmetic.cpp', 'large.cpp', 'layouts.cpp', 'operands.cpp', 'resources.cpp',
+  'short_rows.cpp')
 common_test_sources += files('bad_input.cpp', 'broadcasting.cpp', 'overlap.cpp')
 test_deps += [threads_dep]
 

@@ -36,6 +36,7 @@ MISUSES = [
     ("lw::apply(lw::exp, lw::view(x), lw::outputs(lw::view(x), lw::view(x)))", "a std::pair"),
     ("lw::apply([](auto v) { return std::pair{v, v}; }, lw::view(x), lw::view(x))", "lw::outputs"),
     ("lw::apply([](auto v) { return v & 15; }, lw::view(x), lw::view(x))", "lw::convert<"),
+    ("lw::apply(lw::bitwise_and, lw::view(x), lw::view(x), lw::view(x))", "integers and bool alone"),
     ("lw::fill(lw::view(fixed), 1)", "output view is const"),
     ("lw::reduce(lw::max, lw::view(x), lw::view(x))", "reduce starts with"),
     ("lw::reduce(lw::mul, lw::view(x), lw::view(x), lw::view(x))", "reduce starts with"),

@@ -10,7 +10,8 @@ runtime_deps = [catch2_dep, threads_dep]
 # ThreadSanitizer has its own operator new, and nothing to find in the other files.
 if 'thread' not in get_option('b_sanitize')
   runtime_sources += files('differential.cpp', 'errors.cpp', 'expected.cpp', 'functors.cpp',
-    'integers.cpp', 'layouts.cpp', 'narrow.cpp', 'results.cpp', '../index/workloads.cpp',
+    'integers.cpp', 'layouts.cpp', 'narrow.cpp', 'results.cpp', 'stack.cpp',
+    '../index/workloads.cpp',
     '../reduce/workloads.cpp', '../support/allocations.cpp')
   runtime_deps += [index_cases_dep, support_dep]
 endif

@@ -106,7 +106,7 @@ expectation expect(const job& j, const indices& shape, const bytes& inputs) {
   for (std::size_t i = 0; i < count; ++i) {
     const double y = given.empty() ? j.model.exact(x[i]) : given[i];
     j.out.encode(in_double ? y : static_cast<float>(y), static_cast<std::size_t>(out_channels[i]),
-                 &e.elements[i * j.out.size]);
+                 &e.elements[i * j.out.size], in_double);
     e.unspecified[i] =
         static_cast<char>(j.flushes_subnormals && (is_subnormal(x[i]) || is_subnormal(y)));
   }

@@ -105,16 +105,19 @@ double format_model::decode(const std::byte* from, std::size_t channel, bool in_
   }
   if (is_integer()) {
     const std::int64_t zero_point = zero_points.empty() ? 0 : zero_points[channel];
-    return static_cast<float>(load_integer(from) - zero_point) * scales[channel];
+    const std::int64_t steps = load_integer(from) - zero_point;
+    if (in_double) return static_cast<double>(steps) * scales[channel];
+    return static_cast<float>(steps) * scales[channel];
   }
   if (size == 2) return half_layout{kind}.value_of(load<std::uint16_t>(from));
   return size == 4 ? load<float>(from) : load<double>(from);
 }
 
-void format_model::encode(double x, std::size_t channel, std::byte* to) const {
+void format_model::encode(double x, std::size_t channel, std::byte* to, bool in_double) const {
   if (is_plain_integer()) return store_saturated(std::isnan(x) ? 0 : saturate(std::trunc(x)), to);
   if (is_integer()) {
-    const double quotient = std::isnan(x) ? 0 : static_cast<float>(x / scales[channel]);
+    const double wide = std::isnan(x) ? 0 : x / scales[channel];
+    const double quotient = in_double ? wide : static_cast<float>(wide);
     const double steps =
         rounding == lanewise::rounding::ties_away ? std::round(quotient) : std::nearbyint(quotient);
     return store_saturated(saturate(steps + (zero_points.empty() ? 0 : zero_points[channel])), to);

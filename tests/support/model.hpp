@@ -37,7 +37,7 @@ struct format_model {
 
   // `in_double` is for a call with a double on either side; else the result is a float32 value.
   [[nodiscard]] double decode(const std::byte* from, std::size_t channel, bool in_double) const;
-  void encode(double x, std::size_t channel, std::byte* to) const;
+  void encode(double x, std::size_t channel, std::byte* to, bool in_double = false) const;
 };
 
 }  // namespace support

@@ -108,6 +108,14 @@ inline status broadcast_shapes(shape& common, const shape& next, const char* nam
   return {};
 }
 
+inline bool broadcasts_to(const shape& own, const shape& whole) noexcept {
+  const int shift = whole.rank() - own.rank();
+  for (int axis = 0; axis < own.rank() && shift >= 0; ++axis) {
+    if (own[axis] != 1 && own[axis] != whole[axis + shift]) return false;
+  }
+  return shift >= 0;
+}
+
 // The shape that a call's inputs broadcast to.
 inline status broadcast_inputs(const call& c, shape& common) noexcept {
   common = c.tensors[0].where->extents;
@@ -120,12 +128,18 @@ inline status broadcast_inputs(const call& c, shape& common) noexcept {
 
 // All that can be known without addresses, bar the scales.
 inline status check_layouts(const call& c) noexcept {
-  bool same_shapes = true;
+  // Mostly one input has the output's shape, and then nothing need be broadcast to see that.
+  bool is_given = false;
+  bool all_fit = true;
   for (int i = 0; i < c.count(); ++i) {
-    if (!c.tensors[i].where->error.ok()) return c.tensors[i].where->error;
-    same_shapes &= i == c.inputs || c.tensors[i].where->extents == c.result().extents;
+    const layout& l = *c.tensors[i].where;
+    if (!l.error.ok()) return l.error;
+    if (small_code || i == c.inputs) continue;
+    const bool is_same = l.extents == c.result().extents;
+    is_given |= is_same && i < c.inputs;
+    all_fit &= is_same || (i < c.inputs && broadcasts_to(l.extents, c.result().extents));
   }
-  if (!same_shapes) {
+  if (!is_given || !all_fit) {
     shape common;
     status s = broadcast_inputs(c, common);
     for (int i = c.inputs; i < c.count() && s.ok(); ++i) {

@@ -159,6 +159,16 @@ inline overlap find_overlap(const layout& a, std::int64_t a_size, const layout& 
       distance <= in_a.low * a_size - (in_b.high + 1) * b_size) {
     return overlap::none;
   }
+  // Channels of pairs or of pixels: all steps are multiples of one power of two, within which the
+  // two keep to different bytes.
+  std::int64_t steps = 0;
+  for (int axis = 0; axis < a.extents.rank(); ++axis)
+    steps |= a.extents[axis] == 1 ? 0 : a.steps[axis] * a_size;
+  for (int axis = 0; axis < b.extents.rank(); ++axis)
+    steps |= b.extents[axis] == 1 ? 0 : b.steps[axis] * b_size;
+  const std::int64_t period = steps & -steps;
+  const std::int64_t phase = distance & (period - 1);
+  if (phase >= a_size && phase <= period - b_size) return overlap::none;
   // Counting `a` up from its lowest element and `b` down from its highest, two elements share a
   // byte when their offsets add up to about the distance between those two.
   offset_sums sums;

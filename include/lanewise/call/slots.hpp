@@ -38,9 +38,9 @@ using input_slots = std::make_index_sequence<(std::size_t{destination<Slot>} + .
 // Returns Call::run(op, which, out, in...). Give it input_slots for the types of the slots.
 template <class Call, class Op, std::size_t... Input, class... Slot>
 LANEWISE_FOLDS status from_slots(const Op& op, std::index_sequence<Input...>,
-                                 const Slot&... slots) {
+                                 const Slot&... given) {
   constexpr std::size_t output = sizeof...(Input);
-  return Call::run(op, nth<output + 1>(slots...), nth<output>(slots...), nth<Input>(slots...)...);
+  return Call::run(op, nth<output + 1>(given...), nth<output>(given...), nth<Input>(given...)...);
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -16,9 +16,16 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 // With more elements than this in several rows, a plan costs little beside what it may gain.
 inline constexpr std::int64_t small_call_elements = 8192;
 
+// Keeps GCC from loading a number in one vector with its neighbour. That load would wait for the
+// two stores to reach the cache, which takes a quarter of a small call.
+LANEWISE_FOLDS std::int64_t alone(std::int64_t n) noexcept {
+  if (!__builtin_constant_p(n)) __asm__("" : "+r"(n));
+  return n;
+}
+
 // A call of up to Capacity tensors, none quantized per axis, as planes of rows of columns. It holds
 // no address, so a workload finds it once and keeps it. The first columns of two float matrices
-// [4, 100] give the extents {32, 4, 1}, and the steps {4, 4} and {400, 400}.
+// [4, 100] give the extents {32, 4, 1}, and the steps {4, 4} and {400, 400}. No step is negative.
 template <int Capacity>
 struct small_call {
   static constexpr int axes = 3;
@@ -34,17 +41,20 @@ struct small_call {
 
   // The commonest case, which is short enough to inline: dense tensors of one shape are one row.
   LANEWISE_FOLDS bool find_row(const call& c) noexcept {
-    const layout& out = c.result();
-    extents[0] = out.elements;  // 0 for a view with an error
-    extents[1] = extents[2] = 1;
     const int count = c.count();
+    const layout& out = c.result();
 #pragma GCC unroll 8
     for (int i = 0; i < count; ++i) {
-      const layout& l = *c.tensors[i].where;
-      if (!l.dense || (i != c.inputs && !(l.extents == out.extents))) return false;
+      if (!c.tensors[i].where->dense) return false;
+    }
+    extents[0] = out.elements;  // 0 for a view with an error
+    extents[1] = extents[2] = 1;
+#pragma GCC unroll 8
+    for (int i = 0; i < count; ++i) {
+      if (i != c.inputs && !(c.tensors[i].where->extents == out.extents)) return false;
       steps[0][i] = sizes[i] = c.tensors[i].element_size;
-      steps[1][i] = steps[2][i] = lowest_[i] = 0;
-      end_[i] = out.elements * sizes[i];
+      steps[1][i] = steps[2][i] = 0;
+      spans_[i] = out.elements * sizes[i];
     }
     return out.elements != 0;
   }
@@ -56,60 +66,58 @@ struct small_call {
   // more, and the caller checks whether the output has that axis or folds it.
   LANEWISE_FOLDS bool find(const call& c, const shape& whole, bool keeps_rows) noexcept {
     const int count = c.count();
-    const int rank = whole.rank();
-    std::int64_t found[std::size_t{Capacity}];  // of each tensor's elements
-    int input_rank = c.inputs == 0 ? rank : 0;
+    const int rank = whole.length();
+    int missing[std::size_t{Capacity}];  // of each tensor's leading axes
+    bool has_rank = c.inputs == 0;       // some input
 #pragma GCC unroll 8
     for (int i = 0; i < count; ++i) {
       const layout& l = *c.tensors[i].where;
-      if (l.elements == 0 || (i >= c.inputs && l.extents.rank() != rank)) return false;
-      if (i < c.inputs && l.extents.rank() > input_rank) input_rank = l.extents.rank();
+      missing[i] = rank - l.extents.length();
+      if (l.elements == 0 || missing[i] < 0 || (i >= c.inputs && missing[i] != 0)) return false;
+      has_rank |= i < c.inputs && missing[i] == 0;
       steps[0][i] = sizes[i] = c.tensors[i].element_size;
-      steps[1][i] = steps[2][i] = lowest_[i] = 0;
-      end_[i] = sizes[i];
-      found[i] = 1;
+      steps[1][i] = steps[2][i] = 0;
+      spans_[i] = sizes[i];
     }
-    if (input_rank != rank) return false;
-
     extents[0] = extents[1] = extents[2] = 1;
-    int used = keeps_rows && rank != 0 && whole[rank - 1] == 1 ? 1 : 0;
+
+    int used = 0;
     for (int axis = rank - 1; axis >= 0; --axis) {
       const std::int64_t extent = whole[axis];
-      if (extent == 1) continue;
       std::int64_t next[std::size_t{Capacity}]{};
       bool is_given = c.inputs == 0;  // by some input
-      bool merges = used > int{keeps_rows};
 #pragma GCC unroll 8
       for (int i = 0; i < count; ++i) {
         const layout& l = *c.tensors[i].where;
-        const int own = axis - rank + l.extents.rank();
-        next[i] = 0;
-        if (own >= 0 && l.extents[own] == extent) {
-          next[i] = l.steps[own] * sizes[i];
-          (next[i] < 0 ? lowest_[i] : end_[i]) += next[i] * (extent - 1);
-          found[i] *= extent;
-          is_given |= i < c.inputs;
-        }
-        merges = merges && next[i] == steps[used - 1][i] * extents[used - 1];
+        const int own = i >= c.inputs ? axis : axis - missing[i];
+        const std::int64_t own_extent = own < 0 ? 1 : l.extents[own];
+        if (own_extent == 1) continue;
+        next[i] = l.steps[own] * c.tensors[i].element_size;
+        if (own_extent != extent || next[i] < 0) return false;
+        spans_[i] += next[i] * (extent - 1);
+        is_given |= i < c.inputs;
       }
-      if (!is_given || (!merges && used == axes)) return false;
+      if (extent == 1) {
+        used += keeps_rows && used == 0 ? 1 : 0;
+        continue;
+      }
+      if (!is_given) return false;
+      bool merges = used > int{keeps_rows};
+#pragma GCC unroll 8
+      for (int i = 0; i < count; ++i)
+        merges = merges && next[i] == steps[used - 1][i] * extents[used - 1];
       if (merges) {
         extents[used - 1] *= extent;
         continue;
       }
+      if (used == axes) return false;
 #pragma GCC unroll 8
       for (int i = 0; i < count; ++i) steps[used][i] = next[i];
       extents[used++] = extent;
     }
     if (!keeps_rows && steps[1][c.inputs] == sizes[c.inputs]) transpose(count);
-
-#pragma GCC unroll 8
-    for (int i = 0; i < count; ++i) {
-      // Any extent that is neither 1 nor that of `whole` shows in the number of elements.
-      if (found[i] != c.tensors[i].where->elements) return false;
-      if (i >= c.inputs && !is_nested(i, keeps_rows)) return false;
-    }
-    return true;
+    return has_rank && is_nested(c.inputs, keeps_rows) &&
+           (c.outputs == 1 || is_nested(count - 1, keeps_rows));
   }
 
   // Whether each output is aligned, and is apart from every other tensor or in an input's very
@@ -124,7 +132,7 @@ struct small_call {
 #pragma GCC unroll 8
       for (int i = 0; i < out; ++i) {
         const std::int64_t distance = distance_between(starts[i], starts[out]);
-        if (distance >= end_[i] - lowest_[out] || distance <= lowest_[i] - end_[out]) continue;
+        if (are_apart(distance, spans_[i], spans_[out])) continue;
         if (distance != 0 || i >= inputs || sizes[i] != sizes[out] ||
             steps[0][i] != steps[0][out] || steps[1][i] != steps[1][out] ||
             steps[2][i] != steps[2][out]) {
@@ -142,18 +150,17 @@ struct small_call {
     for (std::int64_t left = extents[2];;) {
       visit(starts);
       if (--left == 0) return;
-#pragma GCC unroll 8
-      for (int i = 0; i < count; ++i) starts[i] += steps[2][i];
+      for (int i = 0; i < count; ++i) starts[i] += alone(steps[2][i]);
     }
   }
 
  private:
   // Swaps the columns and the rows, for an output that is contiguous along its rows.
   LANEWISE_FOLDS void transpose(int count) noexcept {
-    const auto swap = [](std::int64_t& a, std::int64_t& b) {
-      const std::int64_t first = a;
-      a = b;
-      b = first;
+    const auto swap = [](std::int64_t& left, std::int64_t& right) {
+      const std::int64_t first = alone(left);
+      left = alone(right);
+      right = first;
     };
     swap(extents[0], extents[1]);
 #pragma GCC unroll 8
@@ -164,14 +171,11 @@ struct small_call {
   [[nodiscard]] LANEWISE_FOLDS bool is_nested(int out, bool may_fold) const noexcept {
     if (steps[0][out] != sizes[out] && !(may_fold && steps[0][out] == 0)) return false;
     const std::int64_t row = sizes[out] + steps[0][out] * (extents[0] - 1);
-    const std::int64_t plane = row + magnitude(steps[1][out]) * (extents[1] - 1);
-    return (extents[1] == 1 || magnitude(steps[1][out]) >= row) &&
-           (extents[2] == 1 || magnitude(steps[2][out]) >= plane);
+    if (extents[1] != 1 && steps[1][out] < row) return false;
+    return extents[2] == 1 || steps[2][out] >= row + steps[1][out] * (extents[1] - 1);
   }
 
-  // The bytes that each tensor spans, from its first element.
-  std::int64_t lowest_[std::size_t{Capacity}];
-  std::int64_t end_[std::size_t{Capacity}];
+  std::int64_t spans_[std::size_t{Capacity}];  // in bytes, from each tensor's first element
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

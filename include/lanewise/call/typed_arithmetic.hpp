@@ -3,6 +3,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <type_traits>
 
 #include "../core/config.hpp"
@@ -18,9 +19,16 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 template <class...>
 struct type_list {};
 
+// Within a function, Clang 16 cannot evaluate a member's default that reads another member.
+template <class Op>
+inline constexpr Op default_op{};
+
 template <class... View>
 using formats_of = type_list<typename View::format_type...>;
 
+// These give a T for each entry of a pack.
+template <class T, std::size_t>
+using repeated = T;
 template <class V, class>
 using lanes_for = V;
 
@@ -89,9 +97,10 @@ class typed_arithmetic<B, Op, End, type_list<In...>, type_list<Out...>, Weights.
   // With the op's default parameters.
   static constexpr arithmetic usual = [] {
     if constexpr (integer_op<Op>) {
-      return choose(needs_after(Op{}, needs_of_inputs(inputs.integer_bits)), narrow_needs_of(Op{}));
+      return choose(needs_after(default_op<Op>, needs_of_inputs(inputs.integer_bits)),
+                    narrow_needs_of(default_op<Op>));
     } else if constexpr (tries_narrow && inputs.narrow_lanes == lane_set(narrow_lane::float16)) {
-      return choose({}, narrow_needs_of(Op{}));
+      return choose({}, narrow_needs_of(default_op<Op>));
     } else {
       return choose({}, {});
     }

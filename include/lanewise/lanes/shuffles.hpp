@@ -57,8 +57,17 @@ struct shuffles {
     if constexpr (Halves == 1) {
       return load(from);
     } else {
+#if defined(__AVX2__) && !defined(__clang__)
+      // GCC would spend a shuffle on what the load can do.
+      vector both;
+      __asm__("vinserti128 {$1, %2, %t1, %0|%0, %t1, %2, 1}"
+              : "=x"(both)
+              : "x"(read<words>(from)), "m"(*reinterpret_cast<const loose_words*>(from + pitch)));
+      return both;
+#else
       return reinterpret_cast<vector>(
           __builtin_shufflevector(read<words>(from), read<words>(from + pitch), 0, 1, 2, 3));
+#endif
     }
   }
 
@@ -69,9 +78,15 @@ struct shuffles {
     } else {
       const auto both = reinterpret_cast<double_words>(v);
       const words first = __builtin_shufflevector(both, both, 0, 1);
-      const words second = __builtin_shufflevector(both, both, 2, 3);
       __builtin_memcpy(to, &first, sizeof(first));
+#if defined(__AVX2__) && !defined(__clang__)
+      __asm__("vextracti128 {$1, %1, %0|%0, %1, 1}"
+              : "=m"(*reinterpret_cast<loose_words*>(to + pitch))
+              : "x"(both));
+#else
+      const words second = __builtin_shufflevector(both, both, 2, 3);
       __builtin_memcpy(to + pitch, &second, sizeof(second));
+#endif
     }
   }
 
@@ -136,6 +151,10 @@ struct shuffles {
  private:
   // NOLINTBEGIN(modernize-use-using)
   typedef long long words __attribute__((vector_size(16)));
+  typedef long long loose_words __attribute__((vector_size(16), aligned(1), may_alias));
+  // x86 picks two words from each of two registers in one step only if they are floats.
+  using picked = std::conditional_t<Size == 4 && LANEWISE_FLAG(__SSE2__) == 1, float, element>;
+  typedef picked picked_vector __attribute__((vector_size(16 * Halves)));
   typedef long long double_words __attribute__((vector_size(32)));
   // NOLINTEND(modernize-use-using)
 
@@ -155,7 +174,9 @@ struct shuffles {
   template <auto Index, int... Place>
   LANEWISE_INLINE static vector pick_each(vector a, vector b,
                                           std::integer_sequence<int, Place...>) {
-    return __builtin_shufflevector(a, b, in_vectors(Place, Index(Place % per_half))...);
+    return reinterpret_cast<vector>(__builtin_shufflevector(
+        reinterpret_cast<picked_vector>(a), reinterpret_cast<picked_vector>(b),
+        in_vectors(Place, Index(Place % per_half))...));
   }
 
   static constexpr int in_vectors(int place, int index) {

@@ -22,15 +22,17 @@
 namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
-// Copies a call's input to its output, bit for bit. It is compiled once for each size of element.
+// These two copy bit for bit. Each is compiled once for each size of element.
+
+template <class B, std::size_t Size>
+[[gnu::noinline]] bool try_small_copy(const layout& in, const layout& out, std::byte** starts) {
+  const tensor both[] = {{&in, Size, nullptr, nullptr, {}}, {&out, Size, nullptr, nullptr, {}}};
+  small_call<2> small;
+  return small.find({both, 1, 1}) && copy_small<B, size_set_of(Size)>(small, starts);
+}
+
 template <class B, size_set Size>
-[[gnu::noinline]] status check_and_copy(const tensor* both, std::byte** starts, const part& which) {
-  const upper_halves_guard guard;
-  const call c{both, 1, 1};
-  if constexpr (!small_code) {
-    small_call<2> small;
-    if (which.is_whole() && small.find(c) && copy_small<B, Size>(small, starts)) return {};
-  }
+[[gnu::noinline]] status check_and_copy(const call& c, std::byte** starts, const part& which) {
   if (const status s = check_call(c, starts, which); !s.ok()) return s;
   const plan_for<2> p{c};
   run_copy<B, Size>(p, starts, share_of(p, starts[1], which));
@@ -56,9 +58,18 @@ status copy(const tensor_view<T, In>& in, const tensor_view<U, Out>& out, const 
     // Shapes that differ are an error, and empty ones have no scales to compare.
     if (always_agree || !(in.shape() == out.shape()) || out.shape().elements() == 0 ||
         detail::same_meaning(in.format(), out.format(), out.shape())) {
-      const detail::tensor both[] = {detail::bits_of_view(in), detail::bits_of_view(out)};
+      const detail::upper_halves_guard guard;
       std::byte* starts[] = {detail::start_of(in), detail::start_of(out)};
-      return detail::check_and_copy<Backend, detail::size_set_of(sizeof(T))>(both, starts, which);
+      if constexpr (!detail::small_code) {
+        if (which.is_whole() &&
+            detail::try_small_copy<Backend, sizeof(T)>(
+                detail::view_access::layout_of(in), detail::view_access::layout_of(out), starts)) {
+          return {};
+        }
+      }
+      const detail::tensor both[] = {detail::bits_of_view(in), detail::bits_of_view(out)};
+      return detail::check_and_copy<Backend, detail::size_set_of(sizeof(T))>({both, 1, 1}, starts,
+                                                                             which);
     }
   }
   if constexpr (always_agree && !std::is_const_v<U>) {

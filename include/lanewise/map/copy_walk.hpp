@@ -85,6 +85,13 @@ LANEWISE_FOLDS bool copy_small(const small_call<Capacity>& small, std::byte** st
                   columns * size);
     return true;
   }
+  if constexpr (B::width > 1 && (Sizes & (Sizes - 1)) == 0 && Sizes != 0) {
+    using S = channel_shuffles_for<B, Sizes>;
+    if (across[0] == 0 && rows == 1 && columns >= S::per_vector) {
+      spread_row<S>(starts[1], columns * size, starts[0]);
+      return true;
+    }
+  }
   line_shuffle shuffle;
   const stepping to_step{size, down[1]};
   const stepping from_step{across[0], down[0]};

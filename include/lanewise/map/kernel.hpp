@@ -23,7 +23,9 @@ struct sparse_operands {
   operand_set constant = 0;     // one element stands for a whole row
   operand_set alternating = 0;  // every second element, as one channel of two
 
-  [[nodiscard]] LANEWISE_FOLDS operand_set both() const noexcept { return constant | alternating; }
+  [[nodiscard]] LANEWISE_FOLDS constexpr operand_set both() const noexcept {
+    return constant | alternating;
+  }
 
   // From one column of an operand to the next, in elements.
   [[nodiscard]] LANEWISE_FOLDS std::int64_t stride(int operand) const noexcept {
@@ -57,9 +59,10 @@ struct kernel_traits {
   operand_set takes_by_row = 0;
   operand_set pads_with_ones = 0;  // inputs to pad with float_padding, and not with 0
   bool takes_partial = false;      // it loads and stores part of a block itself
+  bool streams = false;            // it gains by storing past the cache in a large call
 
-  // If not null, a loop whose block is one register. It takes any input as a constant, and is the
-  // quicker one for rows below `register_rows` that are no whole number of blocks.
+  // If not null, a loop whose block is one register. It is the quicker one for rows below
+  // `register_rows` that are no whole number of blocks.
   void (*run_by_register)(const kernel&, const pass&) = nullptr;
   const kernel_traits* by_register = nullptr;
   std::int64_t register_rows = 0;
@@ -86,49 +89,48 @@ struct kernel : kernel_traits {
 // As a float of any size, these bytes are near 1, where no op takes its rare path.
 inline constexpr std::uint8_t float_padding = 0x3f;
 
-// The loop of every kernel. step() does the block that the operands are at, advance(n) moves them
-// by n columns, and next_row() by a row.
+// The loop of every kernel. step(column) does one block, seek(column) is told of a step that does
+// not follow the one before, and next_row() of a new row.
 //
 // What is left of a row after its whole blocks is its tail, of which there are two kinds. Both go
 // through the same arithmetic as the rest, so a result never depends on its position.
 //   Overlapping: one more whole block ends with the row. With blocks of 32, a row of 70 is done as
 //     0 to 31, 32 to 63, and 38 to 69. That takes a row of at least a block, which is not in place.
 //   Partial: only the tail's own elements are loaded and stored, and the other lanes hold padding.
-//     partial(n) does that, if the kernel has it, and else pass_runner::run_padded.
-template <std::int64_t Block, class Step, class Advance, class NextRow,
-          class Partial = std::nullptr_t>
-LANEWISE_INLINE void each_block(const pass& p, const Step& step, const Advance& advance,
+//     partial(column, n) does that, if the kernel has it, and else pass_runner::run_padded.
+template <std::int64_t Block, class Step, class Seek, class NextRow, class Partial = std::nullptr_t>
+LANEWISE_INLINE void each_block(const pass& p, const Step& step, const Seek& seek,
                                 const NextRow& next_row, const Partial& partial = {}) {
-  constexpr bool has_partial = requires { partial(1); };
-  const auto blocks = static_cast<std::size_t>(p.columns) / std::size_t{Block};
-  const std::int64_t tail = p.columns & (Block - 1);
-  const bool overlaps = !has_partial || (blocks != 0 && !p.in_place);
-  const std::int64_t walked = overlaps ? p.columns : p.columns - tail;
-  std::size_t count = blocks;
-  for (std::int64_t rows = p.rows, left = tail;;) {
-    if (!has_partial || count != 0) {
+  const std::int64_t columns = p.columns;
+  const std::int64_t last = columns - Block;
+  std::int64_t rows = p.rows;
+  if constexpr (requires { partial(0, 0); }) {
+    if (last < 0 || (p.in_place && (columns & (Block - 1)) != 0)) [[unlikely]] {
+      for (;; next_row()) {
+#pragma GCC unroll 1
+        for (std::int64_t at = 0; at < columns; at += Block) partial(at, columns - at);
+        if (--rows == 0) return;
+      }
+    }
+  }
+  // One copy of the step serves the tail too, as it may be long.
+  for (std::int64_t left = last;;) {
 #ifdef __clang__
 #pragma nounroll
 #endif
-      do {
-        step();
-        advance(Block);
-      } while (--count != 0);
-    }
-    if (left != 0 && overlaps) {
-      advance(left - Block);
-      count = 1;
+    do {
+      step(last - left);
+      left -= Block;
+    } while (left >= 0);
+    if (Block > 1 && left != -Block) {
+      seek(last);
       left = 0;
-      continue;
+    } else if (--rows != 0) {
+      next_row();
+      left = last;
+    } else {
+      return;
     }
-    if constexpr (has_partial) {
-      if (left != 0) partial(left);
-    }
-    if (--rows == 0) return;
-    advance(-walked);
-    next_row();
-    count = blocks;
-    left = tail;
   }
 }
 

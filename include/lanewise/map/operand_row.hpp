@@ -21,18 +21,24 @@ struct row_kinds {
   bool alternating = false;
 };
 
-// The operand's elements are S. Columns count from where it has advanced to.
+// x86 adds a column to an address for free. Arm moves registers in pairs only from one base, so a
+// loop there advances its addresses instead, and then counts columns from those.
+template <class B>
+inline constexpr bool advances_addresses = B::width > 1 && !can_stream<B>;
+
+// The operand's elements are S.
 template <class S, class B, row_kinds Kinds = row_kinds{}>
 class operand_row {
  public:
   static constexpr bool is_contiguous = Kinds.constant == constancy::never && !Kinds.alternating;
 
   LANEWISE_INLINE operand_row(const pass& p, int index)
-      : at_{p.at[index]},
+      : start_{p.at[index]},
         index_{index},
-        step_{Kinds.constant == constancy::always ? 0
-              : is_contiguous                     ? size
-                                                  : size * p.sparse.stride(index)} {}
+        sparse_{!is_contiguous && contains(p.sparse.both(), index)},
+        constant_{contains(p.sparse.constant, index)} {
+    start_row();
+  }
 
   [[nodiscard]] LANEWISE_INLINE std::byte* address(std::int64_t column) const {
     return __builtin_constant_p(column) ? at_ + column * size : as_base(at_ + column * size);
@@ -40,16 +46,21 @@ class operand_row {
 
   // The odds only order the code, so that the commoner kind of row needs no jump.
   [[nodiscard]] LANEWISE_INLINE bool is_sparse() const {
-    if constexpr (is_contiguous || Kinds.constant == constancy::always) return !is_contiguous;
+    if constexpr (is_contiguous || is_constant) return is_constant;
     return Kinds.constant == constancy::mostly
-               ? __builtin_expect_with_probability(step_ != size, true, 0.7)
-               : __builtin_expect_with_probability(step_ != size, true, 0.3);
+               ? __builtin_expect_with_probability(sparse_, true, 0.7)
+               : __builtin_expect_with_probability(sparse_, true, 0.3);
+  }
+
+  // The one element of a constant row.
+  [[nodiscard]] LANEWISE_INLINE const std::byte* constant() const {
+    return is_constant ? element_ : at_;
   }
 
   [[nodiscard]] LANEWISE_INLINE auto stored([[maybe_unused]] std::int64_t column) const {
     if (is_sparse()) {
       if constexpr (Kinds.constant != constancy::never) {
-        if (!Kinds.alternating || step_ == 0) return stored_lanes<S, B>{read_element<S>(at_)};
+        if (!Kinds.alternating || constant_) return stored_lanes<S, B>{read_element<S>(constant())};
       }
       if constexpr (Kinds.alternating) return load_alternating<S, B>(address(2 * column));
     }
@@ -58,8 +69,7 @@ class operand_row {
 
   // Whether `next` alternates too, between this operand's elements, in all rows of a pass.
   [[nodiscard]] LANEWISE_INLINE bool pairs_with(const auto& next, const pass& p) const {
-    return step_ == 2 * size && contains(p.sparse.alternating, index_ + 1) &&
-           next.address(0) == at_ + size &&
+    return (p.sparse.alternating >> index_ & 3U) == 3 && next.address(0) == at_ + size &&
            (p.rows == 1 || p.pitches[index_] == p.pitches[index_ + 1]);
   }
 
@@ -72,28 +82,46 @@ class operand_row {
   }
 
   LANEWISE_INLINE void advance([[maybe_unused]] std::int64_t columns) {
-    if constexpr (Kinds.constant != constancy::always) {
+    if constexpr (!is_constant) {
 #if defined(__aarch64__) && !defined(__clang__)
       // GCC would fold the sum into the block's first load, and copy the address for the others.
       if constexpr (B::width > 1) __asm__ volatile("" : "+r"(at_));
 #endif
-      at_ = as_base(at_ + columns * step_);
+      at_ = as_base(at_ + columns * step());
     }
   }
-  LANEWISE_INLINE void next_row(const pass& p) { at_ += p.pitches[index_]; }
+  LANEWISE_INLINE void seek(std::int64_t column) { at_ = start_ + column * step(); }
+  LANEWISE_INLINE void next_row(const pass& p) {
+    start_ += p.pitches[index_];
+    start_row();
+  }
 
  private:
   static constexpr std::int64_t size = sizeof(S);
+  static constexpr bool is_constant = Kinds.constant == constancy::always;
 
-  // Hides how an address was made. With one base for a whole block, Arm moves registers in pairs.
+  // Hides how an address was made, so that the compiler keeps it as the base of a block.
   LANEWISE_INLINE static std::byte* as_base(std::byte* address) {
-    if constexpr (B::width > 1) __asm__("" : "+r"(address));
+    if constexpr (advances_addresses<B>) __asm__("" : "+r"(address));
     return address;
   }
 
+  [[nodiscard]] LANEWISE_INLINE std::int64_t step() const {
+    return is_constant ? 0 : !sparse_ ? size : !Kinds.alternating || constant_ ? 0 : 2 * size;
+  }
+
+  // A copy of the constant cannot alias the output, and so is decoded once for the row.
+  LANEWISE_INLINE void start_row() {
+    at_ = start_;
+    if constexpr (is_constant) __builtin_memcpy(element_, at_, sizeof(S));
+  }
+
+  std::byte* start_;  // of the row
   std::byte* at_;
   int index_;
-  std::int64_t step_;  // bytes from column to column
+  bool sparse_;
+  bool constant_;
+  std::byte element_[is_constant ? sizeof(S) : 1]{};
 };
 
 // One block of elements of Size bytes, for a format to decode or encode. The compiler keeps it in

@@ -22,7 +22,7 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 // One loop would do for every pass, but it asks in each block how each operand lies, which slows a
 // short op. So a kernel may also have loops for the commonest cases.
 enum class loop_kind : std::uint8_t {
-  general,
+  general,     // the only one that prefetches and streams
   by_row,      // a tensor, and one number for each of its rows from every other input
   contiguous,  // no operand is sparse
 };
@@ -47,7 +47,11 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
   // The kernel borrows the op and the formats. With Specialises, it has all the loops that may pay.
   template <bool Specialises = false>
   LANEWISE_FOLDS static constexpr kernel erased(const Op* op, const void* const* formats) {
-    return {traits<Specialises>, &run<Specialises>, op, formats, usual_room<B>};
+    if constexpr (has_row_loop<Specialises> || has_contiguous_loop<Specialises>) {
+      return {traits<Specialises>, &run<Specialises>, op, formats, usual_room<B>};
+    } else {
+      return {traits<Specialises>, &run_loop<loop_kind::general>, op, formats, usual_room<B>};
+    }
   }
 
  private:
@@ -60,6 +64,15 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
   static constexpr bool is_long = requires { requires Op::is_long; };
   // Those with an integer meaning, bar pow, are a few instructions.
   static constexpr bool is_short = integer_op<Op> && !is_long;
+  // Only a kernel that waits for memory gains by storing past the cache. On AVX2, which fills half
+  // a cache line at a time, one that computes for long takes up to twice as long with it.
+  static constexpr bool streams = [] {
+    if constexpr (can_stream<B>) {
+      return is_short || requires { requires Op::is_light; } ||
+             (B::register_bytes == 64 && library_op<Op> && !is_long);
+    }
+    return false;
+  }();
   static constexpr bool is_by_register = B::width > 1 && B::registers == 1 && !has_narrow_lanes<B>;
   static constexpr operand_set scales = (1U << operands) - (1U << tensors);
 
@@ -83,8 +96,9 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
   static constexpr std::size_t out_size = (sizeof(typename Out::storage) | ...);
   static constexpr bool pairs_outputs = sizeof...(Out) == 2 && moves_pairs<out_size, B>;
 
+  static constexpr operand_set paired_outputs = pairs_outputs ? 3U << inputs : 0;
   static constexpr sparse_operands takes{
-      constants, set_of({alternates_in_registers<In, B>...}) | (pairs_outputs ? 3U << inputs : 0)};
+      constants, set_of({alternates_in_registers<In, B>...}) | paired_outputs};
   static constexpr bool takes_partial = is_by_register && std::same_as<V, floats<B>> &&
                                         (std::same_as<In, plain<float>> && ...) &&
                                         (std::same_as<Out, plain<float>> && ...);
@@ -92,18 +106,20 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
   template <bool Specialises>
   static constexpr bool has_row_loop =
       Specialises && !is_long && B::width > 1 && row_constants != 0;
-  // x86 hides a few predicted branches, and Arm's small cores do not.
   template <bool Specialises>
-  static constexpr bool has_contiguous_loop =
-      Specialises && !is_long && B::width > 1 && !can_stream<B> &&
-      (takes.constant | takes.alternating) != 0;
+  static constexpr bool has_contiguous_loop = Specialises &&
+                                              (can_stream<B> ? is_short : !is_long) &&
+                                              B::width > 1 && takes.both() != 0;
 
   template <bool Specialises>
   static consteval kernel_traits find_traits() {
     // A scale is a float, and the zero point after it is not.
-    kernel_traits k{B::width, takes, has_row_loop<Specialises> ? row_constants : 0,
+    kernel_traits k{B::width,
+                    takes,
+                    has_row_loop<Specialises> ? row_constants : 0,
                     set_of({plain_format<In>...}) | (scales & 0x55555555U << tensors),
-                    takes_partial};
+                    takes_partial,
+                    streams};
     if constexpr (Specialises && B::registers > 1 && std::same_as<V, floats<B>> &&
                   !has_narrow_lanes<B>) {
       constexpr bool is_all_floats =
@@ -111,18 +127,19 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
       constexpr bool moves_registers = widens_by_register<B> && (loads_by_register<In, B> && ...) &&
                                        (stores_by_register<Out, B> && ...);
       if constexpr (!has_library_ops_only<Op>) {
-        if constexpr (moves_registers && inputs > 1 && per_axis == 0) {
+        if constexpr (moves_registers && inputs > 1 && per_axis == 0 &&
+                      sizeof(typename format_at_place<0, In...>::storage) == 1) {
           using loop = register_loop<V, Op, type_list<In...>, type_list<Out...>>;
           k.run_by_register = &loop::run;
           k.by_register = &loop::traits;
-          k.register_rows = B::width;
+          k.register_rows = loop::longest_row + 1;
         }
       } else if constexpr (is_all_floats || (moves_registers && is_short)) {
         using narrow = pipeline<floats<one_register<B>>, Op, type_list<In...>, type_list<Out...>>;
         k.run_by_register = &narrow::template run<is_short>;
         k.by_register = &narrow::template traits<is_short>;
-        // An overlapping tail of AVX-512 costs a short op as much as some rows of registers do.
-        k.register_rows = B::width * (is_short && B::register_bytes == 64 ? 4 : 1);
+        // A short op is bound by its stores, of which an overlapping block repeats up to four.
+        k.register_rows = B::width * (is_short && widens_by_register<B> ? 8 : 1);
       }
     }
     return k;
@@ -132,18 +149,23 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
   static constexpr kernel_traits traits = find_traits<Specialises>();
 
   template <bool Specialises>
-  [[gnu::noinline, gnu::flatten]] static void run(const kernel& k, const pass& p) {
-    [[maybe_unused]] const scope_of<B> scope;
-    constexpr std::index_sequence_for<In...> from;
-    constexpr std::index_sequence_for<Out...> to;
-    if constexpr (has_row_loop<Specialises>) {
-      if (p.sparse.constant == row_constants && p.sparse.alternating == 0)
-        return open<loop_kind::by_row>(k, p, from, to);
-    }
+  static void run(const kernel& k, const pass& p) {
+    [[maybe_unused]] const bool is_large = can_stream<B> && (p.lookaheads != nullptr || p.stream);
     if constexpr (has_contiguous_loop<Specialises>) {
-      if (p.sparse.both() == 0) return open<loop_kind::contiguous>(k, p, from, to);
+      if (p.sparse.both() == 0 && !is_large) return run_loop<loop_kind::contiguous>(k, p);
     }
-    open<loop_kind::general>(k, p, from, to);
+    if constexpr (has_row_loop<Specialises>) {
+      if (p.sparse.constant == row_constants && (p.sparse.alternating & ~paired_outputs) == 0 &&
+          (!is_large || (row_constants & ~constants) != 0))
+        return run_loop<loop_kind::by_row>(k, p);
+    }
+    run_loop<loop_kind::general>(k, p);
+  }
+
+  template <loop_kind Loop>
+  [[gnu::noinline, gnu::flatten]] static void run_loop(const kernel& k, const pass& p) {
+    [[maybe_unused]] const scope_of<B> scope;
+    open<Loop>(k, p, std::index_sequence_for<In...>{}, std::index_sequence_for<Out...>{});
   }
 
   template <loop_kind Loop, std::size_t Index, class Format>
@@ -159,7 +181,7 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
   LANEWISE_INLINE static void open(const kernel& k, const pass& p, std::index_sequence<From...>,
                                    std::index_sequence<To...>) {
     constexpr bool by_row = Loop == loop_kind::by_row;
-    constexpr row_kinds out_kinds{constancy::never, Loop == loop_kind::general && pairs_outputs};
+    constexpr row_kinds out_kinds{constancy::never, Loop != loop_kind::contiguous && pairs_outputs};
     local<Op> op = *static_cast<const Op*>(k.op);
     loop<Loop, port<B, In, false, kinds_of<Loop, From, In>, by_row>...>(
         p, op, {k, p, From, scales_of(From)}...,
@@ -170,8 +192,9 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
   LANEWISE_INLINE static void loop(const pass& p, const Op& op, std::type_identity_t<InPort>... in,
                                    OutPort... out) {
     // A loop over single registers cannot afford to ask.
-    const bool prefetches = can_stream<B> && !is_by_register && p.lookaheads != nullptr;
-    const bool stream = !is_by_register && p.stream;
+    constexpr bool may_be_large = can_stream<B> && !is_by_register && Loop == loop_kind::general;
+    const bool prefetches = may_be_large && p.lookaheads != nullptr;
+    const bool stream = may_be_large && streams && p.stream;
     constexpr bool may_pair = Loop == loop_kind::general && pairs_inputs;
     bool is_pair = false;
     if constexpr (may_pair) is_pair = nth<0>(in...).row.pairs_with(nth<1>(in...).row, p);
@@ -183,30 +206,35 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
         return op.evaluate(x...);
       }
     };
-    const auto step = [&]() LANEWISE_INLINE_LAMBDA {
+    const auto step = [&](std::int64_t place) LANEWISE_INLINE_LAMBDA {
+      const std::int64_t column = advances_addresses<B> ? 0 : place;
       if (prefetches) [[unlikely]] {
-        (in.row.template prefetch<B::width>(p, 0), ...);
+        (in.row.template prefetch<B::width>(p, column), ...);
       }
       if constexpr (may_pair) {
-        write_results<V>(read_with_pair<V>(compute, is_pair, in...), stream, out...);
+        write_results<V>(read_with_pair<V>(compute, column, is_pair, in...), column, stream,
+                         out...);
       } else {
-        write_results<V>(compute(in.template read<V>(0)...), stream, out...);
+        write_results<V>(compute(in.template read<V>(column)...), column, stream, out...);
       }
+      if constexpr (advances_addresses<B>)
+        (in.advance(B::width), ..., (out.advance(B::width), ...));
     };
-    const auto advance = [&](std::int64_t columns) LANEWISE_INLINE_LAMBDA {
-      (in.advance(columns), ...);
-      (out.advance(columns), ...);
+    const auto seek = [&]([[maybe_unused]] std::int64_t column) LANEWISE_INLINE_LAMBDA {
+      if constexpr (advances_addresses<B>) (in.seek(column), ..., (out.seek(column), ...));
     };
     const auto next_row = [&]() LANEWISE_INLINE_LAMBDA {
       (in.next_row(p), ...);
       (out.next_row(p), ...);
     };
     if constexpr (takes_partial) {
-      each_block<B::width>(p, step, advance, next_row, [&](std::int64_t n) LANEWISE_INLINE_LAMBDA {
-        (store_up_to<B>(out.row.address(0), n, as_values<V>(op(in.read_first(n)...))), ...);
-      });
+      const auto partial = [&](std::int64_t column, std::int64_t count) LANEWISE_INLINE_LAMBDA {
+        const V result = as_values<V>(op(in.read_first(column, count)...));
+        (store_up_to<B>(out.row.address(column), count, result), ...);
+      };
+      each_block<B::width>(p, step, seek, next_row, partial);
     } else {
-      each_block<B::width>(p, step, advance, next_row);
+      each_block<B::width>(p, step, seek, next_row);
     }
   }
 };

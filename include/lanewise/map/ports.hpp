@@ -79,8 +79,7 @@ struct block_format {
       : format(format_at<Format>(address)) {}
 
   [[nodiscard]] LANEWISE_INLINE const auto& at(std::int64_t) const { return format; }
-  LANEWISE_INLINE void advance(std::int64_t) {}
-  LANEWISE_INLINE void next_row(const pass&) {}
+  LANEWISE_INLINE void each_row(const auto&) {}
 };
 
 // Per axis, the scales and the zero points are two operands of their own.
@@ -100,13 +99,9 @@ struct block_format<B, Format, IsOutput, ConstantScales> {
     return quantized_lanes<typename Format::storage, B>{scales.stored(column),
                                                         zero_points.stored(column), rounding};
   }
-  LANEWISE_INLINE void advance(std::int64_t columns) {
-    scales.advance(columns);
-    zero_points.advance(columns);
-  }
-  LANEWISE_INLINE void next_row(const pass& p) {
-    scales.next_row(p);
-    zero_points.next_row(p);
+  LANEWISE_INLINE void each_row(const auto& move) {
+    move(scales);
+    move(zero_points);
   }
 };
 
@@ -130,7 +125,7 @@ struct port {
     } else if constexpr (Kinds.constant != constancy::never && !spreads_in_registers<Format, B>) {
       if (!row.is_sparse()) return decode<V>(row.address(column), column);
       block_bytes<sizeof(storage), B> same;
-      same.spread(row.address(0));
+      same.spread(row.constant());
       return decode<V>(same.at, column);
     } else if constexpr (any_lanes<V>) {
       return decode_lanes<typename V::value_type>(format.at(column), row.stored(column));
@@ -140,9 +135,10 @@ struct port {
   }
 
   // For floats on lanes of one register.
-  [[nodiscard]] LANEWISE_INLINE floats<B> read_first(std::int64_t count) const {
+  [[nodiscard]] LANEWISE_INLINE floats<B> read_first(std::int64_t column,
+                                                     std::int64_t count) const {
     return row.is_sparse() ? read<floats<B>>(0)
-                           : load_up_to<B>(row.address(0), count, float_padding);
+                           : load_up_to<B>(row.address(column), count, float_padding);
   }
 
   // A contiguous block, wherever it is, with the scales of that column.
@@ -159,7 +155,8 @@ struct port {
 
   // `result` is what a functor on V gave.
   template <class V, class Result>
-  LANEWISE_INLINE void encode(std::byte* to, const Result& result, bool stream) const {
+  LANEWISE_INLINE void encode(std::byte* to, std::int64_t column, const Result& result,
+                              bool stream) const {
     if constexpr (any_mask<Result> && std::same_as<Format, plain<bool>>) {
       store<bool, B>(to, as_values<ints<B>>(result), stream);
     } else if constexpr (writes_limbs<Format, V>) {
@@ -167,38 +164,46 @@ struct port {
     } else if constexpr (!any_lanes<V>) {
       store<storage, B>(to, encode_exactly<storage>(as_values<V>(result)), stream);
     } else {
-      encode_block(format.at(0), to, as_values<V>(result), stream);
+      encode_block(format.at(column), to, as_values<V>(result), stream);
     }
   }
 
+  // These move the scales and the zero points too.
   LANEWISE_INLINE void advance(std::int64_t columns) {
-    row.advance(columns);
-    format.advance(columns);
+    each_row([&](auto& r) { r.advance(columns); });
+  }
+  LANEWISE_INLINE void seek(std::int64_t column) {
+    each_row([&](auto& r) { r.seek(column); });
+  }
+  LANEWISE_INLINE void next_row(const pass& p) {
+    each_row([&](auto& r) { r.next_row(p); });
   }
 
-  LANEWISE_INLINE void next_row(const pass& p) {
-    row.next_row(p);
-    format.next_row(p);
+ private:
+  LANEWISE_INLINE void each_row(const auto& move) {
+    move(row);
+    format.each_row(move);
   }
 };
 
-// Returns compute(values...) for the inputs' current block. With `is_pair`, the first two
+// Returns compute(values...) for the inputs' block at a column. With `is_pair`, the first two
 // interleave in memory, and are loaded together.
 template <class V, class Port, class... Others>
-LANEWISE_INLINE auto read_with_pair(const auto& compute, bool is_pair, const Port& first,
-                                    const Port& second, const Others&... others) {
+LANEWISE_INLINE auto read_with_pair(const auto& compute, std::int64_t column, bool is_pair,
+                                    const Port& first, const Port& second,
+                                    const Others&... others) {
   V a;
   V b;
   if (is_pair) {
     block_pair<sizeof(typename Port::storage), typename V::backend> both;
-    both.split(first.row.address(0));
-    a = first.template decode<V>(both.first.at, 0);
-    b = second.template decode<V>(both.second.at, 0);
+    both.split(first.row.address(2 * column));
+    a = first.template decode<V>(both.first.at, column);
+    b = second.template decode<V>(both.second.at, column);
   } else {
-    a = first.template read<V>(0);
-    b = second.template read<V>(0);
+    a = first.template read<V>(column);
+    b = second.template read<V>(column);
   }
-  return compute(a, b, others.template read<V>(0)...);
+  return compute(a, b, others.template read<V>(column)...);
 }
 
 // Result `Index` of a functor that has so many.
@@ -211,24 +216,24 @@ LANEWISE_INLINE const auto& result_at(const auto& results) {
   }
 }
 
-// Stores the outputs' current block. Two that alternate are a pair, and are stored together.
+// Stores the outputs' block at a column. Two that alternate are a pair, and are stored together.
 template <class V, class Port, class... Second>
-LANEWISE_INLINE void write_results(const auto& results, bool stream, const Port& first,
-                                   const Second&... second) {
+LANEWISE_INLINE void write_results(const auto& results, std::int64_t column, bool stream,
+                                   const Port& first, const Second&... second) {
   constexpr std::size_t count = 1 + sizeof...(Second);
   const auto encode = [&](std::byte* to, auto... second_to) LANEWISE_INLINE_LAMBDA {
-    first.template encode<V>(to, result_at<0, count>(results), stream);
-    (second.template encode<V>(second_to, result_at<1, count>(results), stream), ...);
+    first.template encode<V>(to, column, result_at<0, count>(results), stream);
+    (second.template encode<V>(second_to, column, result_at<1, count>(results), stream), ...);
   };
   if constexpr (!decltype(first.row)::is_contiguous) {
     if (first.row.is_sparse()) {
       block_pair<sizeof(typename Port::storage), typename V::backend> both;
       stream = false;
       encode(both.first.at, both.second.at);
-      return both.merge(first.row.address(0));
+      return both.merge(first.row.address(2 * column));
     }
   }
-  encode(first.row.address(0), second.row.address(0)...);
+  encode(first.row.address(column), second.row.address(column)...);
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

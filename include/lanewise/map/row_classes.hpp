@@ -43,20 +43,26 @@ LANEWISE_FOLDS row_classes classify_rows(const kernel_traits& k, const operand_l
                                          const std::int64_t* steps, std::int64_t columns,
                                          bool in_place, bool has_pair = false) noexcept {
   const operand_set others = operands.all() & ~operands.stepping_by(steps, 1);
-  const operand_set constant = others == 0 ? 0 : operands.stepping_by(steps, 0);
-  const bool fits = (others & ~(constant & k.takes.constant)) == 0 ||
-                    (others == constant && constant == k.takes_by_row);
-  if (columns < k.register_rows && (!fits || (columns & (k.block - 1)) != 0) &&
-      (others & ~(constant & k.by_register->takes.constant)) == 0 &&
-      k.by_register->covers(columns, in_place)) {
-    return {{constant}, 0, true};
+  const bool is_ragged = (columns & (k.block - 1)) != 0;
+  if (others == 0) {
+    return {
+        {}, 0, is_ragged && columns < k.register_rows && k.by_register->covers(columns, in_place)};
   }
-  if (fits) return {{constant}, 0, false};
-  const operand_set may_alternate = k.takes.alternating & (has_pair ? ~0U : ~operands.outputs());
-  const sparse_operands sparse{
-      constant & k.takes.constant,
-      columns < k.block ? 0 : operands.stepping_by(steps, 2) & may_alternate};
-  return {sparse, others & ~sparse.both(), false};
+  const operand_set constant = operands.stepping_by(steps, 0);
+  const operand_set alternating =
+      others == constant ? 0
+                         : operands.stepping_by(steps, 2) & (has_pair ? ~0U : ~operands.outputs());
+  const auto for_loop = [&](const kernel_traits& loop, bool by_register) -> row_classes {
+    const operand_set taken = columns < loop.block ? 0 : alternating & loop.takes.alternating;
+    const bool is_by_row = constant == loop.takes_by_row && (taken & ~operands.outputs()) == 0;
+    const sparse_operands sparse{is_by_row ? constant : constant & loop.takes.constant, taken};
+    return {sparse, others & ~sparse.both(), by_register};
+  };
+  const row_classes by_block = for_loop(k, false);
+  if (columns >= k.register_rows || (by_block.staged == 0 && !is_ragged)) return by_block;
+  const row_classes by_register = for_loop(*k.by_register, true);
+  return by_register.staged == 0 && k.by_register->covers(columns, in_place) ? by_register
+                                                                             : by_block;
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA

@@ -32,18 +32,15 @@ LANEWISE_INLINE void map_bytes(const pass& p, const Map& map) {
   const bool stream = p.stream;
   each_block<max_block>(
       p,
-      [&]() LANEWISE_INLINE_LAMBDA {
+      [&](std::int64_t column) LANEWISE_INLINE_LAMBDA {
         if (prefetches) [[unlikely]] {
-          in.template prefetch<max_block>(p, 0);
+          in.template prefetch<max_block>(p, column);
         }
-        const auto load = [&](int i) { return B::load(in.address(0), i); };
-        store_registers<B>(out.address(0), map(each_register<max_block / B::register_bytes>(load)),
-                           stream);
+        const auto load = [&](int i) { return B::load(in.address(column), i); };
+        store_registers<B>(out.address(column),
+                           map(each_register<max_block / B::register_bytes>(load)), stream);
       },
-      [&](std::int64_t columns) LANEWISE_INLINE_LAMBDA {
-        in.advance(columns);
-        out.advance(columns);
-      },
+      [](std::int64_t) {},
       [&]() LANEWISE_INLINE_LAMBDA {
         in.next_row(p);
         out.next_row(p);
@@ -156,7 +153,7 @@ class result_table {
 
   // The kernel borrows the table.
   [[nodiscard]] LANEWISE_FOLDS kernel erased() const {
-    return {{block_}, run_, entries_, nullptr, usual_room<B>};
+    return {{block_, {}, 0, 0, false, block_ != 1}, run_, entries_, nullptr, usual_room<B>};
   }
 
  private:

@@ -50,7 +50,8 @@ template <bool MayHaveScales, bool HasChannels, bool IsGuarded>
 
 // Runs a small call whose layouts are known, if it is a single pass, and says whether it did.
 template <class B, int Inputs, int Count>
-LANEWISE_FOLDS bool try_single_pass(const small_call<Count>& small, kernel& k, std::byte** starts) {
+LANEWISE_FOLDS bool try_single_pass(const small_call<Count>& small, const kernel& k,
+                                    std::byte** starts) {
   bool in_place = false;
   row_classes classes;
   if (!small.suits(starts, Inputs, Count, in_place) ||
@@ -61,12 +62,14 @@ LANEWISE_FOLDS bool try_single_pass(const small_call<Count>& small, kernel& k, s
   return true;
 }
 
-// The same for any layouts. It is compiled once for each number of tensors.
-template <class B, int Inputs, int Count>
-[[gnu::noinline, gnu::flatten]] bool try_small_call(const tensor* tensors, kernel& k,
-                                                    std::byte** starts) {
-  small_call<Count> small;
-  return small.find({tensors, Inputs, Count - Inputs}) &&
+// The same for any layouts. It is compiled once for each list of element sizes.
+template <class B, int Inputs, std::size_t... Size>
+[[gnu::noinline, gnu::flatten]] bool try_small_call(const kernel& k, std::byte** starts,
+                                                    repeated<const layout*, Size>... layouts) {
+  constexpr int count = sizeof...(Size);
+  const tensor tensors[] = {{layouts, Size, nullptr, nullptr, {}}...};
+  small_call<count> small;
+  return small.find({tensors, Inputs, count - Inputs}) &&
          try_single_pass<B, Inputs>(small, k, starts);
 }
 
@@ -86,8 +89,7 @@ class typed_call<B, How, Op, type_list<In...>, type_list<Out...>> {
           allows_small(which, small.columns(), v...)) {
         std::byte* starts[] = {start_of(v)...};
         const void* const formats[] = {format_address(v.format())...};
-        kernel k = loops::template erased<true>(__builtin_addressof(op), formats);
-        if (try_single_pass<B, inputs>(small, k, starts)) return {};
+        if (try_single_pass<B, inputs>(small, kernel_for(op, formats), starts)) return {};
       }
     }
     return run_any(op, which, v...);
@@ -112,6 +114,10 @@ class typed_call<B, How, Op, type_list<In...>, type_list<Out...>> {
                         (decodes_lanes<In, typename values::backend> && ...) &&
                         (encodes_lanes<Out, typename values::backend> && ...));
 
+  LANEWISE_FOLDS static kernel kernel_for(const Op& op, const void* const* formats) {
+    return loops::template erased<!small_code>(__builtin_addressof(op), formats);
+  }
+
   // What a small call needs beside its layouts and its addresses.
   template <class... View>
   LANEWISE_FOLDS static bool allows_small(const part& which, std::int64_t elements,
@@ -125,17 +131,18 @@ class typed_call<B, How, Op, type_list<In...>, type_list<Out...>> {
 
   template <class... View>
   [[gnu::noinline]] static status run_any(const Op& op, const part& which, const View&... v) {
-    const tensor lowered[] = {tensor_of(v)...};
-    const call c{lowered, inputs, tensors - inputs};
     std::byte* starts[std::size_t{loops::operands}] = {start_of(v)...};
     const void* const formats[] = {format_address(v.format())...};
-    kernel k = loops::template erased<!small_code>(__builtin_addressof(op), formats);
+    const kernel k = kernel_for(op, formats);
     if constexpr (may_be_small) {
-      if (allows_small(which, c.result().elements, v...) &&
-          try_small_call<B, inputs, tensors>(lowered, k, starts)) {
+      if (allows_small(which, view_access::layout_of(nth<inputs>(v...)).elements, v...) &&
+          try_small_call<B, inputs, sizeof(*v.data())...>(k, starts,
+                                                          &view_access::layout_of(v)...)) {
         return {};
       }
     }
+    const tensor lowered[] = {tensor_of(v)...};
+    const call c{lowered, inputs, tensors - inputs};
     constexpr bool is_plain = (plain_format<In> && ...) && (plain_format<Out> && ...);
     constexpr auto run_with =
         &check_and_run<!(small_code && is_plain), has_channels, How.is_guarded>;

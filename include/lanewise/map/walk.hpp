@@ -24,7 +24,7 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 // The hardware follows a longer row than this by itself, but cannot guess where the next short one
 // starts. So calls beyond prefetch_threshold prefetch it.
 inline constexpr std::int64_t short_row_bytes = std::int64_t{32} << 10;
-// A call that touches this many bytes would only flush the last cache, and stores past it.
+// A call that touches this many bytes would only flush the last cache, and may store past it.
 inline constexpr std::int64_t stream_threshold = std::int64_t{48} << 20;
 // Such a call also prefetches within a long row, this many bytes ahead. A smaller one loses by it.
 inline constexpr std::int64_t prefetch_distance = 1024;
@@ -51,9 +51,10 @@ template <class B>
       const std::int64_t row_bytes = tiles.columns * operands.sizes[i];
       const bool jumps = pitch != 0 && pitch != row_bytes && row_bytes <= short_row_bytes;
       lookaheads[i] = jumps ? pitch : prefetch_distance;
-      prefetches |= touched >= stream_threshold || (jumps && !contains(sparse.constant, i));
+      prefetches |=
+          (touched >= stream_threshold && k.streams) || (jumps && !contains(sparse.constant, i));
     }
-    stream = touched >= stream_threshold && !in_place &&
+    stream = touched >= stream_threshold && k.streams && !in_place &&
              (sparse.alternating & operands.outputs()) == 0 &&
              tiles.columns >= streamed_row_blocks * k.block;
   }

@@ -8,6 +8,7 @@ namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 struct leaky_relu_op : op<leaky_relu_op> {
+  static constexpr bool is_light = true;
   static constexpr int parameter_count = 1;
   double slope;
 

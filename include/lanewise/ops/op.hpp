@@ -45,6 +45,9 @@ struct op {
   static constexpr int parameter_count = 0;
   // Whether conversions cost little beside it. Workloads then compile it for float and double only.
   static constexpr bool is_long = false;
+  // Whether it is a few instructions although it has no integer meaning, and so keeps up with
+  // memory.
+  static constexpr bool is_light = false;
   // Whether it gives a mask.
   static constexpr bool is_test = false;
   // Whether its integer result is right, once saturated, on lanes that hold only its inputs.

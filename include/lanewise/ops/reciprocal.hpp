@@ -8,6 +8,8 @@ namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 struct reciprocal_op : op<reciprocal_op> {
+  static constexpr bool is_light = true;
+
   template <class V>
   LANEWISE_INLINE static V evaluate(const V& x) {
     return 1 / x;

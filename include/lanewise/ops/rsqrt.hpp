@@ -13,6 +13,8 @@ namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 struct rsqrt_op : op<rsqrt_op> {
+  static constexpr bool is_light = true;
+
   using rare_test = not_positive_normal;
 
   // The seed is about 2^(-1/3) of the result, which spares the Newton step its factor of 1/2.

@@ -8,6 +8,8 @@ namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
 struct sqrt_op : op<sqrt_op> {
+  static constexpr bool is_light = true;
+
   template <class V>
   LANEWISE_INLINE static V evaluate(const V& x) {
     return square_root(x);

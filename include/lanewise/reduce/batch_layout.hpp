@@ -23,7 +23,7 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 
 // The arena is as large as the manual's limit on the stack allows, beside whatever a tile map may
 // need below it. With SIMD, even the least has a scratch tile for a chunk of doubles.
-enum class stack_use : std::uint8_t { one_kernel, slots, staging };
+enum class stack_use : std::uint8_t { one_kernel, stages, staging };
 
 template <class B>
 constexpr std::int64_t arena_bytes_beside(stack_use below) {

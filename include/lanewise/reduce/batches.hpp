@@ -63,13 +63,13 @@ class batches {
       if (!is_in_rows || way.k.dry != nullptr || way.k.block > context_.traits.block ||
           !bound.passes(all_.length(), in_place))
         return stack_use::staging;
-      return way.has_slots ? stack_use::slots : stack_use::one_kernel;
+      return way.has_slots ? stack_use::stages : stack_use::one_kernel;
     };
     const stack_use source = use_of(ways.source, context_.source, all_.along);
     // A kernel of one lane takes a reduction's results as they lie, however few.
     if (use_ < usage::rescaled && ways.sink.k.block == 1 && context_.sink.has_rows(false) &&
         ways.sink.k.dry == nullptr)
-      return larger(source, stack_use::slots);
+      return larger(source, stack_use::stages);
     if (writes_directly(all_.along, false)) return source;
     return larger(source, use_of(ways.sink, context_.sink, all_.along && use_ >= usage::rescaled));
   }

@@ -43,7 +43,7 @@ struct composite {
   kernel_traits traits{1};
   const void* functor = &identity;
   int count = 0;
-  int slots = 0;
+  int slot_count = 0;
   std::int32_t value_size = 0;  // of a slot's elements
   std::int8_t sizes[max_operands];
   // Each tensor takes at most two stages to convert.
@@ -56,7 +56,7 @@ struct composite {
     for (int i = 0; i < next.count; ++i) {
       const stage_operand at = next.operands[i];
       if (is_slot(at)) {
-        slots = larger(slots, at - max_operands + 1);
+        slot_count = larger(slot_count, at - max_operands + 1);
         continue;
       }
       const auto as_operand = [&](operand_set own) { return operand_set{contains(own, i)} << at; };
@@ -64,6 +64,7 @@ struct composite {
       traits.takes.alternating |= as_operand(k.takes.alternating);
       traits.pads_with_ones |= as_operand(k.pads_with_ones);
     }
+    traits.streams = k.streams && count == 1;  // with more stages, it no longer waits for memory
     traits.block = larger(traits.block, k.block);
   }
 };
@@ -97,7 +98,7 @@ struct bound_composite {
     std::int64_t column;
     std::int64_t rows;
     std::int64_t columns;
-    std::byte* slots;
+    std::byte* memory;
     std::int64_t slot_bytes;
   };
 
@@ -107,19 +108,19 @@ struct bound_composite {
     const auto& self = *static_cast<const bound_composite*>(k.op);
     const composite& parts = self.parts;
     const std::int64_t body = p.columns & -k.block;
-    const std::int32_t all_slots = larger(1, parts.slots * parts.value_size);
+    const std::int32_t all_slots = larger(1, parts.slot_count * parts.value_size);
     const std::int64_t capacity =
         larger(k.block, static_cast<std::int32_t>(k.room) / all_slots & -k.block);
     const std::int64_t width = lesser(body, capacity);
     const std::int64_t height = p.rows == 1 ? 1 : lesser(p.rows, capacity / width);
-    std::byte* const slots = LANEWISE_STACK_BYTES(width * height * all_slots);
+    std::byte* const memory = LANEWISE_STACK_BYTES(width * height * all_slots);
     const std::int64_t slot_bytes = width * height * parts.value_size;
     for (std::int64_t row = 0; row < p.rows; row += height) {
       const std::int64_t rows = lesser(height, p.rows - row);
       for (std::int64_t column = 0; column < body; column += width)
-        self.run_tile(p, {row, column, rows, lesser(width, body - column), slots, slot_bytes});
+        self.run_tile(p, {row, column, rows, lesser(width, body - column), memory, slot_bytes});
       if (body != p.columns)
-        self.run_tile(p, {row, p.columns - k.block, rows, k.block, slots, slot_bytes});
+        self.run_tile(p, {row, p.columns - k.block, rows, k.block, memory, slot_bytes});
     }
   }
 
@@ -138,7 +139,7 @@ struct bound_composite {
             formats[i < s->inputs + s->outputs && !is_slot(operand) ? operand : s->tensor];
         lookaheads[i] = 0;
         if (is_slot(operand)) {
-          at[i] = t.slots + (operand - max_operands) * t.slot_bytes;
+          at[i] = t.memory + (operand - max_operands) * t.slot_bytes;
           pitches[i] = t.columns * parts.value_size;
           own.stream &= i < s->inputs;
           continue;

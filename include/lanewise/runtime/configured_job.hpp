@@ -123,7 +123,7 @@ class configured_job {
     bool in_place = false;
     if (!small_.suits(starts, inputs, count, in_place)) return false;
     const bound_composite bound = bind(composite_, count);
-    kernel k = uses_table_ ? table_.erased() : bound.erased<B>();
+    const kernel k = uses_table_ ? table_.erased() : bound.erased<B>();
     run_single_pass<B>(small_, classes_, k, starts, inputs, count, in_place);
     return true;
   }

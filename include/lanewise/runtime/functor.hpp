@@ -20,9 +20,6 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 template <class Op>
 concept typed_op = std::is_class_v<Op> && !any_descriptor<Op>;
 
-template <class T, std::size_t>
-using repeated = T;
-
 // The outputs of a functor when it is given so many lanes V: 1 or 2, or 0 if it does not take them.
 template <class Op, class V, std::size_t... Index>
 consteval int outputs_for(std::index_sequence<Index...>) {

@@ -51,6 +51,7 @@ using sign_ops = std::bool_constant<one_of<Op, abs_op, neg_op>>;
 template <template <class> class Group, int Inputs>
 struct any_op_of : erased_op {
   static constexpr int inputs = Inputs;
+  static constexpr bool is_light = true;
 
   template <class V, class... Right>
   [[nodiscard]] LANEWISE_INLINE V evaluate(const V& x, const Right&... right) const {
