@@ -37,8 +37,7 @@ struct words_of {
     std::uint64_t pairs[std::size_t{bytes / 8}];
     __builtin_memcpy(pairs, &words, bytes);
     std::uint64_t all = 0;
-#pragma GCC unroll 4
-    for (const std::uint64_t pair : pairs) all |= pair;
+    for_each_register<bytes / 8>([&](int i) LANEWISE_INLINE_LAMBDA { all |= pairs[i]; });
     return static_cast<Integer>(sizeof(Integer) == 8 ? all : all | all >> 32);
   }
 };

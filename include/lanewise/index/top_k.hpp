@@ -63,7 +63,7 @@ class top_k_on {
   using words = words_of<key>;
   using keys = typename words::type;
   static constexpr std::int64_t groups = 32;  // as many as a mask has bits
-  static constexpr std::int64_t registers = groups / words::count;
+  static constexpr int registers = groups / words::count;
   static constexpr std::int64_t tile_length = (B::width == 1 ? 256 : 1024) / size;
 
   top_k_on(const line_converter& decoder, const sheet& line, std::int64_t length) noexcept
@@ -103,38 +103,36 @@ class top_k_on {
 
   // The n-th greatest maximum of the groups of one hand. It is dealt `deal` elements of each
   // `round`, from the end of the row.
-  [[gnu::noinline]] key floor_of_hand(std::int64_t hand, std::int64_t deal, std::int64_t round,
-                                      std::int64_t n) {
+  [[gnu::noinline, gnu::flatten]] key floor_of_hand(std::int64_t hand, std::int64_t deal,
+                                                    std::int64_t round, std::int64_t n) {
     keys maxima[std::size_t{registers}];
     for (keys& some : maxima) some = keys{} + lowest;
     for (std::int64_t end = (length_ & -groups) - hand * deal; end > 0; end -= round) {
       const std::int64_t count = lesser(deal, end);
       const std::byte* const values = values_at(end - count, count);
       for (std::int64_t at = 0; at < count; at += groups) {
-#pragma GCC unroll 16
-        for (std::int64_t i = 0; i < registers; ++i) {
+        for_each_register<registers>([&](int i) LANEWISE_INLINE_LAMBDA {
           keys next;
           read(values, at + i * words::count, next);
           const keys before = maxima[i];
           maxima[i] = next > before ? next : before;
-        }
+        });
       }
     }
     key each[std::size_t{groups}];
     keys above[std::size_t{registers}] = {};  // how many maxima each one exceeds
-#pragma GCC unroll 16
-    for (std::int64_t i = 0; i < registers; ++i)
+    for_each_register<registers>([&](int i) LANEWISE_INLINE_LAMBDA {
       write_element(reinterpret_cast<std::byte*>(each + i * words::count), keys{maxima[i]});
+    });
     for (const key other : each) {
-#pragma GCC unroll 16
-      for (std::int64_t i = 0; i < registers; ++i) above[i] -= maxima[i] > other;
+      for_each_register<registers>([&](int i)
+                                       LANEWISE_INLINE_LAMBDA { above[i] -= maxima[i] > other; });
     }
     keys found = keys{} + lowest;
-#pragma GCC unroll 16
-    for (std::int64_t i = 0; i < registers; ++i) {
+    for_each_register<registers>([&](int i) LANEWISE_INLINE_LAMBDA {
       const keys greater = maxima[i] > found ? maxima[i] : found;
       found = above[i] <= static_cast<key>(groups - n) ? greater : found;
-    }
+    });
     key floor = lowest;
     for (std::int64_t i = 0; i < words::count; ++i) floor = found[i] > floor ? found[i] : floor;
     return floor;
@@ -158,16 +156,15 @@ class top_k_on {
     typename bits::type bit;
     for (int lane = 0; lane < words::count; ++lane) bit[lane] = 1U << lane;
     typename bits::type below{};
-#pragma GCC unroll 16
-    for (std::int64_t i = 0; i < registers; ++i) {
+    for_each_register<registers>([&](int i) LANEWISE_INLINE_LAMBDA {
       keys next;
       read(values, i * words::count, next);
       below |= reinterpret_cast<typename bits::type>(next < floor) & bit << i * words::count;
-    }
+    });
     return ~static_cast<std::uint32_t>(bits::joined(below));
   }
 
-  [[gnu::noinline]] void select(ranking<B>& best, std::int64_t k) {
+  [[gnu::noinline, gnu::flatten]] void select(ranking<B>& best, std::int64_t k) {
     key floor = find_floor(k);
     for (std::int64_t first = 0; first < length_; first += tile_length) {
       const std::int64_t count = lesser(tile_length, length_ - first);

@@ -96,8 +96,8 @@ template <std::int64_t Size, class Pick>
 }
 
 // Bit for bit, from the first element to the last. There is at least one.
-inline void move_elements(const grid& from, const grid& to, const picks& p,
-                          std::int64_t count) noexcept {
+[[gnu::noinline]] inline void move_elements(const grid& from, const grid& to, const picks& p,
+                                            std::int64_t count) noexcept {
   if (p.at == nullptr) {
     if (!from.is_contiguous() || !to.is_contiguous())
       return copy_lines<scalar>(only({to.at, to.across, from.at, from.across, count}), from.size);
