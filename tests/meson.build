@@ -92,13 +92,15 @@ if get_option('backends').length() == 0 and not get_option('thorough')
   endforeach
 endif
 
-test_dirs = [
+foreach dir : [
   'support', 'core', 'lanes', 'ops', 'codecs', 'views', 'map', 'reduce', 'index', 'runtime', 'onnx',
   'opencl', 'npy_tool', 'readme', 'examples',
 ]
-foreach dir : test_dirs
   if fs.exists(dir / 'meson.build')
     subdir(dir)
+  endif
+  if dir == 'runtime'
+    runtime_tests = program
   endif
 endforeach
 
@@ -128,14 +130,19 @@ endif
 # Under qemu, the tests of narrow data run again with Armv8.2's float16, bfloat16 and dot products.
 if meson.is_cross_build() and 'neon64' in test_backends
   if cpp.get_define('__ARM_FEATURE_DOTPROD') == ''
-    sources = files('codecs/halves.cpp', 'ops/digest.cpp')
-    foreach dir : test_dirs
-      sources += fs.exists(dir / 'narrow.cpp') ? files(dir / 'narrow.cpp') : []
-    endforeach
-    program = executable('tests-armv8.2', sources,
-      cpp_args: ['-march=armv8.2-a+fp16+dotprod+bf16', '-DLANEWISE_TEST_BACKEND="neon64"'],
+    armv8_2 = '-march=armv8.2-a+fp16+dotprod+bf16'
+    program = executable('tests-armv8.2',
+      'codecs/halves.cpp', 'codecs/narrow.cpp', 'lanes/narrow.cpp', 'ops/digest.cpp',
+      'reduce/narrow.cpp',
+      cpp_args: [armv8_2, '-DLANEWISE_TEST_BACKEND="neon64"'],
       dependencies: [catch2_dep, test_deps], override_options: unity)
     test('armv8.2', program, suite: 'backends', timeout: 600)
+
+    # Of the workloads' tests, only the file with the SIMD back end is compiled again.
+    program = executable('tests-runtime-armv8.2', 'runtime/native.cpp',
+      objects: runtime_tests.extract_all_objects(recursive: false),
+      cpp_args: armv8_2, dependencies: runtime_deps, override_options: ['optimization=0'])
+    test('runtime-armv8.2', program, args: '[narrow]', suite: 'runtime', timeout: 600)
   endif
 endif
 
