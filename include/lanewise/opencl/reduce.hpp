@@ -53,12 +53,15 @@ status norm_on(const opencl::context& device, const X& x, const Rest&... rest) {
 namespace opencl::inline LANEWISE_ISA {
 
 // reduce(device, how, [op,] in..., out)
-template <detail::reduction_kind How>
+template <class How>
 status reduce(const context& device, How /*how*/, const auto& first,
               const detail::any_view auto&... views) {
-  constexpr reduce_op kind = detail::reduce_op_of<How>;
-  return detail::cl::fold_on<detail::ending_of(kind)>(device, {true, kind, {}, 0, 0}, first,
-                                                      views...);
+  if constexpr (detail::report_reduction_kind<How>()) {
+    constexpr reduce_op kind = detail::reduce_op_of<How>;
+    return detail::cl::fold_on<detail::ending_of(kind)>(device, {true, kind, {}, 0, 0}, first,
+                                                        views...);
+  }
+  return {};
 }
 
 // softmax(device, [op,] in..., out)
