@@ -322,7 +322,9 @@ void check_map(const lw::descriptor& what, const functor* lambda, std::vector<da
   const lw::any_workload w =
       lambda != nullptr ? b.make_from(*lambda, nullptr, in, {out}, {}) : b.make(what, in, out, {});
 
-  const auto exact = exact_result(what, in, buffers_of(in, trials), out);
+  std::vector<std::size_t> saturated;
+  const auto exact = exact_result(what, in, buffers_of(in, trials), out, &saturated);
+  for (const std::size_t i : saturated) trials[i].is = verdict::open;
   const binary_op* const last = what.binary(what.length() - 1);
   if (!exact && last != nullptr && *last >= binary_op::bitwise_and)
     return check_error(w.status(), errc::unsupported, {"bitwise"});

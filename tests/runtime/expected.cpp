@@ -248,7 +248,8 @@ bool widens_to_double(const std::vector<lw::tensor_info>& in, const lw::tensor_i
 
 std::optional<bytes> exact_result(const lw::descriptor& what,
                                   const std::vector<lw::tensor_info>& in,
-                                  const std::vector<bytes>& data, const lw::tensor_info& out) {
+                                  const std::vector<bytes>& data, const lw::tensor_info& out,
+                                  std::vector<std::size_t>* saturated) {
   if (!is_plain(out) || !std::ranges::all_of(in, is_plain)) return std::nullopt;
   bytes result(element_count(out.shape) * lw::size_of(out.type));
   for (std::size_t i = 0; i < element_count(out.shape); ++i) {
@@ -261,6 +262,9 @@ std::optional<bytes> exact_result(const lw::descriptor& what,
     int place = 0;
     for (const lw::unary_descriptor& step : what.ops()) {
       const binary_op* const binary = what.binary(place++);
+      const bool shrinks =
+          binary != nullptr && (*binary == binary_op::div || *binary >= binary_op::floor_div);
+      if (saturated != nullptr && shrinks && x.size >= whole::huge / 2) saturated->push_back(i);
       const auto y =
           binary != nullptr
               ? exactly(*binary, x, next())
@@ -319,7 +323,8 @@ void check_random_values(const backend& b, const lw::descriptor& what,
       data.push_back(sample(info.type, element_count(info.shape), random, is_small));
       is_refused |= is_beyond_double(info.type, data.back(), true);
     }
-    std::optional<bytes> wanted = exact_result(what, in, data, out);
+    std::vector<std::size_t> saturated;
+    std::optional<bytes> wanted = exact_result(what, in, data, out, &saturated);
     if (wanted) {
       is_refused = false;
     } else if (is_bitwise) {
@@ -335,6 +340,10 @@ void check_random_values(const backend& b, const lw::descriptor& what,
     if (is_refused) {
       if (w.execute(buffers, got).code() != errc::overflow || got != untouched)
         FAIL_CHECK(label << " was not refused");
+      continue;
+    }
+    if (!saturated.empty() && w.execute(buffers, got).code() == errc::overflow) {
+      if (got != untouched) FAIL_CHECK(label << " wrote, though refused");
       continue;
     }
     const std::int64_t parts = random.one_in(2) ? 1 : random.between(2, 3);

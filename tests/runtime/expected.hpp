@@ -15,10 +15,13 @@ extern const backend scalar_backend;
 void check_same(const std::string& label, data_type type, const bytes& got, const bytes& wanted);
 
 // The results in 128-bit integers, saturated to the output's type. Nothing unless every tensor is
-// dense and of plain integers, and every op has an integer meaning.
+// dense and of plain integers, and every op has an integer meaning. `saturated` gets the elements
+// where a value at the limit of 128 bits goes into a division, mod or bitwise op, which a workload
+// may refuse.
 std::optional<bytes> exact_result(const lw::descriptor& what,
                                   const std::vector<lw::tensor_info>& in,
-                                  const std::vector<bytes>& data, const lw::tensor_info& out);
+                                  const std::vector<bytes>& data, const lw::tensor_info& out,
+                                  std::vector<std::size_t>* saturated = nullptr);
 
 // Whether integers of 32 or 64 bits make a call compute in double, if it is not exact or a copy.
 bool widens_to_double(const std::vector<lw::tensor_info>& in, const lw::tensor_info& out,

@@ -61,6 +61,29 @@ TEST_CASE("chains are exact over inputs of mixed types", "[integers]") {
   }
 }
 
+TEST_CASE("a value beyond 128 bits never becomes a small result", "[integers]") {
+  const lw::tensor_info info{data_type::int32, {3}};
+  const auto what = lw::descriptor{binary_op::pow}.then(binary_op::mod);
+  const std::vector<std::int32_t> bases{3, 3, 3}, sevens{7, 7, 7};
+  std::vector<std::int32_t> out(3, -1);
+  const auto run = [&](const backend& b, const std::vector<std::int32_t>& exponents) {
+    const auto bytes_of = [](const auto& v) { return std::as_bytes(std::span{v}); };
+    return b.make(what, {info, info, info}, info, {})
+        .execute({bytes_of(bases), bytes_of(exponents), bytes_of(sevens)},
+                 std::as_writable_bytes(std::span{out}));
+  };
+  for (const backend& b : {native_backend, scalar_backend}) {
+    out.assign(3, -1);
+    support::check_error(run(b, {1, 100, 2}), lw::errc::overflow, {"128 bits", "mod"});
+    CHECK(out == std::vector<std::int32_t>(3, -1));
+    support::require_ok(run(b, {1, 80, 5}));
+    CHECK(out == std::vector<std::int32_t>{3, 2, 5});  // powers of 3 repeat every 6, modulo 7
+  }
+  support::check_error(lw::validate(lw::reduce_descriptor{lw::reduce_op::sum, what},
+                                    {info, info, info}, {data_type::int64, {1}}),
+                       lw::errc::unsupported, {"128 bits"});
+}
+
 // Division corrects an estimate, which is hardest next to a multiple of the divisor.
 TEST_CASE("quotients next to a whole number are exact", "[integers]") {
   support::random random{10};

@@ -17,9 +17,9 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// A walk that stages its outputs, and checks them with check_double_range instead of storing them.
+// A walk that stages its outputs, and stores none of them.
 struct dry_run {
-  const call& tensors;
+  const call* guarded;  // if not null, its results must pass check_double_range
   status found;
 };
 
@@ -134,8 +134,8 @@ template <class B>
         for (int i = operands.inputs; i < operands.tensors; ++i) {
           const std::int64_t size = operands.sizes[i];
           if (k.dry != nullptr) {
-            k.dry->found.update(
-                check_double_range(k.dry->tensors, i, places[i], size, columns * rows));
+            if (const call* const c = k.dry->guarded)
+              k.dry->found.update(check_double_range(*c, i, places[i], size, columns * rows));
           } else if (contains(staged, i)) {
             move({at[i], places[i], tiles.steps_of(i), {size, columns * size}, columns, rows, size},
                  copies[i].shuffle);

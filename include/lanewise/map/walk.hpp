@@ -166,7 +166,7 @@ consteval walk_function walk_for_pipeline() {
 [[gnu::noinline]] inline status check_guarded(const call& c, const plan& p, kernel k,
                                               std::byte* const* starts, share work,
                                               walk_function walk) {
-  dry_run dry{c, check_inputs_in_double(c, p, starts, work)};
+  dry_run dry{&c, check_inputs_in_double(c, p, starts, work)};
   k.dry = &dry;
   if (dry.found.ok() && has_64_bit_output(c)) walk(p, k, starts, work);
   return dry.found;

@@ -10,6 +10,7 @@
 #include "../core/config.hpp"
 #include "../lanes/one_register.hpp"
 #include "../map/pipeline.hpp"
+#include "../map/staging.hpp"
 #include "composite.hpp"
 #include "functor.hpp"
 #include "job.hpp"
@@ -29,6 +30,17 @@ LANEWISE_INLINE auto visit_values(const arithmetic& how, const Visit& visit) {
       });
 }
 
+// The stage that watches a slot; see runtime/watch.hpp.
+template <class V>
+[[gnu::flatten]] void watch(const kernel& k, const pass& p) {
+  using B = typename V::backend;
+  for (std::int64_t i = 0; k.dry != nullptr && i < p.rows * p.columns; i += B::width) {
+    const V x = limb_format<V>::read(p.at[0] + i * (max_exact_bits / 8));
+    if (may_be_above(lanewise::select(x == V::limit(x.top()), ints<B>{1}, 0), 0))
+      k.dry->found = saturated_in_chain;
+  }
+}
+
 // What a composite is to do: all of an elementwise job, or one side of a fold. It borrows both.
 struct elementwise_step {
   const job_tensor* tensors[max_tensors];  // the inputs, then the outputs
@@ -37,11 +49,13 @@ struct elementwise_step {
   const chain_link* links;
   int link_count;
   arithmetic how;
+  std::uint32_t watched = 0;  // see links_to_watch
 
   [[nodiscard]] LANEWISE_FOLDS int count() const noexcept { return inputs + outputs; }
 
   static elementwise_step of(const job& work) noexcept {
-    elementwise_step all{{}, work.inputs, work.outputs, work.links, work.link_count, work.how};
+    elementwise_step all{{},       work.inputs, work.outputs, work.links, work.link_count,
+                         work.how, work.watched};
     for (int i = 0; i < work.count(); ++i) all.tensors[i] = &work.tensors[i];
     return all;
   }
@@ -71,6 +85,10 @@ class assembler {
     for (int i = 0; i < step_.link_count; ++i) {
       const chain_link& link = step_.links[i];
       stage_operand operands[4] = {value};
+      if constexpr (std::same_as<slot, limb_format<V>>) {
+        if (contains(step_.watched, i))
+          add_stage({{V::backend::width}, &watch<V>, nullptr, nullptr, 0}, operands, 1, 0, i);
+      }
       for (int next = 1; next < link.inputs; ++next)
         operands[next] = decode(link.right + next - 1, next);
       value = i == step_.link_count - 1 ? result_place(step_.inputs, 0) : in_slot(0);

@@ -118,19 +118,21 @@ struct bound_composite {
     for (std::int64_t row = 0; row < p.rows; row += height) {
       const std::int64_t rows = lesser(height, p.rows - row);
       for (std::int64_t column = 0; column < body; column += width)
-        self.run_tile(p, {row, column, rows, lesser(width, body - column), memory, slot_bytes});
+        self.run_tile(p, k.dry,
+                      {row, column, rows, lesser(width, body - column), memory, slot_bytes});
       if (body != p.columns)
-        self.run_tile(p, {row, p.columns - k.block, rows, k.block, memory, slot_bytes});
+        self.run_tile(p, k.dry, {row, p.columns - k.block, rows, k.block, memory, slot_bytes});
     }
   }
 
-  [[gnu::noinline]] void run_tile(const pass& p, const tile& t) const {
+  [[gnu::noinline]] void run_tile(const pass& p, dry_run* dry, const tile& t) const {
     std::byte* at[max_tensors];
     const void* own_formats[max_tensors];
     std::int64_t pitches[max_tensors];
     std::int64_t lookaheads[max_tensors];
-    kernel k;  // a stage reads only its op and its formats
+    kernel k;  // a stage reads no more of it than is set here
     k.formats = own_formats;
+    k.dry = dry;
     for (const stage* s = parts.stages; s != parts.stages + parts.count; ++s) {
       pass own{at, t.columns, t.rows, pitches, {}, nullptr, p.stream};
       for (int i = 0; i < s->count; ++i) {

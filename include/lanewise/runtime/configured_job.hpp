@@ -83,7 +83,7 @@ class configured_job {
       if (out_size == 8) table_.template fill<8>(k, INT64_MAX);
       uses_table_ = true;
     }
-    if (c.operands() != c.count() || work.how.is_guarded) return;
+    if (c.operands() != c.count() || work.how.is_guarded || work.watched != 0) return;
     if (!small_.find_row(c) && !small_.find(c)) return;
     is_small_ =
         copies() || is_single_pass(small_, uses_table_ ? table_.erased() : composite_.traits,
@@ -146,9 +146,16 @@ class configured_job {
     }
     add_channel_starts(c, starts);
     const bound_composite bound = bind(composite_, c.count());
-    const kernel k = uses_table_ ? table_.erased() : bound.erased<B>();
+    kernel k = uses_table_ ? table_.erased() : bound.erased<B>();
     if (work.how.is_guarded) {
       if (const status s = check_guarded(c, p, k, starts, own, &run_kernel<B>); !s.ok()) return s;
+    }
+    if (work.watched != 0) {
+      dry_run dry{nullptr, {}};
+      k.dry = &dry;
+      run_kernel<B>(p, k, starts, own);
+      if (!dry.found.ok()) return dry.found;
+      k.dry = nullptr;
     }
     run_kernel<B>(p, k, starts, own);
     return {};

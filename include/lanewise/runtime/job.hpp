@@ -23,6 +23,7 @@
 #include "list_of.hpp"
 #include "tensor_info.hpp"
 #include "typed_op.hpp"
+#include "watch.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
@@ -108,7 +109,8 @@ struct job {
   bool folds = false;  // whether it ends in a fold_step; only then are the next three used
   fold_step fold{};
   folding folded;
-  int value_bits = 0;  // that the chain's results need, or 0 if they are no integers
+  int value_bits = 0;         // that the chain's results need, or 0 if they are no integers
+  std::uint32_t watched = 0;  // see links_to_watch
   union {
     job_tensor tensors[max_tensors];  // the inputs, the first with its slice, then the outputs
   };
@@ -347,6 +349,9 @@ struct job {
     }
     value_bits = op.needs.result;
     how = choose_arithmetic(in, facts_of_tensors(inputs, count()), op, end);
+    if (how.kind == lane_kind::integers)
+      watched = links_to_watch(links, link_count, in.integer_bits);
+    if (watched != 0 && folds) return cannot_watch;
     if (is_bitwise && how.kind != lane_kind::integers) return {errc::unsupported, bitwise_refusal};
     if (how.kind != lane_kind::doubles || op.takes_doubles) return {};
     return {errc::unsupported, "the functor does not take float64 lanes"};

@@ -46,6 +46,7 @@ status prepare(const connection& device, const job& work, const recordable_funct
                source& code) {
   if (!device.error.ok()) return device.error;
   if (!work.error.ok()) return work.error;
+  if (work.watched != 0) return cannot_watch;
   code = job_source<Folds>(device.device, work, functor);
   return check_device(device.device, code, job::lowered{work});
 }
