@@ -217,7 +217,7 @@ class batches {
 template <class Run>
 [[gnu::cold, gnu::noinline]] bool check_guarded_fold(const fold_call& c, const Run& run,
                                                      status& found) {
-  dry_run dry{c.tensors, check_inputs_in_double(c.tensors, c.starts)};
+  dry_run dry{&c.tensors, check_inputs_in_double(c.tensors, c.starts)};
   if (dry.found.ok() && c.ways.sink.k.run != nullptr && has_64_bit_output(c.tensors)) {
     c.ways.sink.k.dry = &dry;
     run(c);

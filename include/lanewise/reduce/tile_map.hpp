@@ -250,7 +250,7 @@ class bound_map {
 
   [[gnu::cold, gnu::noinline]] void check_results(const std::byte* from, std::int64_t count) const {
     dry_run& dry = *way_.k.dry;
-    dry.found.update(check_double_range(dry.tensors, all_.output, from, 8, count));
+    dry.found.update(check_double_range(*dry.guarded, all_.output, from, 8, count));
   }
 
   // Copies an operand's side of `end` into a packed tile, or out of one. It is cut into boxes on

@@ -28,7 +28,7 @@ inline std::uint32_t links_to_watch(const chain_link* links, int count, int inpu
     } else if (link.is(binary_op::pow) || bits > max_exact_bits) {
       bits = max_exact_bits + 1;
     } else {
-      bits = link.visit([&](const auto& op) { return needs_after(op, {bits, bits}).result; });
+      bits = link.visit([&](const auto& op) { return needs_after(op, integer_needs{bits, bits}).result; });
     }
   }
   return watched;
