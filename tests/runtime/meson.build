@@ -4,15 +4,16 @@ runtime_settings = {
   'cpp_args': '-DLANEWISE_SCALAR_ONLY',
   'override_options': unity + ['optimization=0'],
 }
-runtime_sources = files('profiling.cpp', '../support/check_error.cpp')
+runtime_sources = files('profiling.cpp')
 runtime_deps = [catch2_dep, threads_dep]
 
 # ThreadSanitizer has its own operator new, and nothing to find in the other files.
-if 'thread' not in get_option('b_sanitize')
+if 'thread' in get_option('b_sanitize')
+  runtime_sources += files('../support/check_error.cpp')
+else
   runtime_sources += files('differential.cpp', 'errors.cpp', 'expected.cpp', 'functors.cpp',
     'integers.cpp', 'layouts.cpp', 'narrow.cpp', 'results.cpp', 'stack.cpp',
-    '../index/workloads.cpp',
-    '../reduce/workloads.cpp', '../support/allocations.cpp')
+    '../index/workloads.cpp', '../reduce/workloads.cpp')
   runtime_deps += [index_cases_dep, support_dep]
 endif
 
