@@ -50,7 +50,7 @@ struct prepared_encoder<quantized<T>, B> {
 
   [[nodiscard]] LANEWISE_INLINE ints<B> encode(const floats<B>& x) const {
     if constexpr (rounds_to_integers<B>) {
-      return exact_.from_steps(rounded(x));
+      return with_rounded(x, [&](const ints<B>& steps) { return exact_.from_steps(steps); });
     } else {
       return exact_.from_quotient(quotient(x));
     }
@@ -60,12 +60,13 @@ struct prepared_encoder<quantized<T>, B> {
   LANEWISE_INLINE void store_block(std::byte* to, const floats<B>& x, bool stream) const
     requires(sizeof(T) == 1 && B::registers == 4 && rounds_to_integers<B>)
   {
-    const auto steps = B::template narrow<std::int16_t>(rounded(x).raw);
-    const auto moved = [&](int i) {
-      return B::template saturating_add<std::int16_t>(
-          steps.at[i], B::splat(zero_point_ << 16 | (zero_point_ & 0xffff)));
-    };
-    store_registers<B, 1>(to, {{B::template pack<T>(moved(0), moved(1))}}, stream);
+    const auto bytes = with_rounded(x, [&](const ints<B>& steps) LANEWISE_INLINE_LAMBDA {
+      const auto words = B::template narrow<std::int16_t>(steps.raw);
+      const auto offsets = B::splat(zero_point_ << 16 | (zero_point_ & 0xffff));
+      return B::template pack<T>(B::template saturating_add<std::int16_t>(words.at[0], offsets),
+                                 B::template saturating_add<std::int16_t>(words.at[1], offsets));
+    });
+    store_registers<B, 1>(to, {{bytes}}, stream);
   }
 
   LANEWISE_INLINE void store_block(std::byte* to, const floats<B>& x, bool stream) const
@@ -88,11 +89,15 @@ struct prepared_encoder<quantized<T>, B> {
     return lanewise::fma(x, high_, x * low_);
   }
 
-  [[nodiscard]] LANEWISE_INLINE ints<B> rounded(const floats<B>& x) const {
-    if (!is_usual_) [[unlikely]] {
-      return exact_.rounded(quotient(x));
+  // Returns use(the rounded quotient). Were the two ways to meet sooner, GCC would copy registers.
+  template <class Use>
+  [[nodiscard]] LANEWISE_INLINE auto with_rounded(const floats<B>& x, const Use& use) const {
+    if constexpr (B::registers == 4) {
+      if (is_usual_) [[likely]] {
+        return use(ints<B>{B::round_products(x.raw, B::splat(high_), B::splat(low_))});
+      }
     }
-    return per_register<ints<B>>([&](int i) { return B::round_product(x.raw.at[i], high_, low_); });
+    return use(exact_.rounded(quotient(x)));
   }
 
   quantized_lanes<T, B> exact_;

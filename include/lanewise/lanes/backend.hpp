@@ -228,7 +228,7 @@ concept saturates_sums = requires { requires B::has_saturating_sums; };
 template <class B>
 concept rounds_to_integers = requires(register_of<float, B> a) {
   B::template round_to_integers<true>(a);
-  B::round_product(a, 1, 0);
+  B::round_products({}, a, a);
 };
 
 // Rounds with ties to even, adds an offset and saturates to bytes. It says false, and the bytes are

@@ -56,11 +56,20 @@ struct neon64 : arm_backend {
     return TiesToEven ? vcvtnq_s32_f32(a) : vcvtaq_s32_f32(a);
   }
 
-  // The same with ties away, of fma(a, high, a * low). Fences would make GCC copy registers.
-  LANEWISE_INLINE static i32 round_product(f32 a, float high, float low) {
-    float32x4_t rest;
-    __asm__("fmul %0.4s, %1.4s, %2.4s" : "=w"(rest) : "w"(a.data), "w"(vdupq_n_f32(low)));
-    return vcvtaq_s32_f32(vfmaq_f32(rest, a, vdupq_n_f32(high)));
+  // The same with ties away, of fma(a, high, a * low). Written out, as GCC would copy registers and
+  // put dependent steps next to each other.
+  LANEWISE_INLINE static int_group round_products(const float_group& a, f32 high, f32 low) {
+    int32x4_t r[4];
+    __asm__(
+        "fmul %0.4s, %4.4s, %9.4s\n fmul %1.4s, %5.4s, %9.4s\n"
+        "fmul %2.4s, %6.4s, %9.4s\n fmul %3.4s, %7.4s, %9.4s\n"
+        "fmla %0.4s, %4.4s, %8.4s\n fmla %1.4s, %5.4s, %8.4s\n"
+        "fmla %2.4s, %6.4s, %8.4s\n fmla %3.4s, %7.4s, %8.4s\n"
+        "fcvtas %0.4s, %0.4s\n fcvtas %1.4s, %1.4s\n fcvtas %2.4s, %2.4s\n fcvtas %3.4s, %3.4s"
+        : "=&w"(r[0]), "=&w"(r[1]), "=&w"(r[2]), "=&w"(r[3])
+        : "w"(a.at[0].data), "w"(a.at[1].data), "w"(a.at[2].data), "w"(a.at[3].data),
+          "w"(high.data), "w"(low.data));
+    return {{r[0], r[1], r[2], r[3]}};
   }
 
   // The register that holds the rounding mode and the switches that flush subnormals.

@@ -121,6 +121,9 @@ LANEWISE_INLINE void each_block(const pass& p, const Step& step, const Seek& see
     do {
       step(last - left);
       left -= Block;
+#if defined(__aarch64__) && defined(__clang__)
+      __asm__("" : "+r"(left));  // or Clang would keep the old value too, and compare that
+#endif
     } while (left >= 0);
     if (Block > 1 && left != -Block) {
       seek(last);
