@@ -63,10 +63,8 @@ void check_lanes_of() {
     }
 
     std::uint32_t sum = 0;
-    std::uint32_t dot = 0;
     for (int i = 0; i < N::width; ++i) {
       sum += static_cast<std::uint32_t>(std::int64_t{a[i]});
-      dot += static_cast<std::uint32_t>(std::int64_t{a[i]} * b[i]);
     }
     const auto total = [](const detail::ints<native>& totals) {
       std::uint32_t each[std::size_t{native::width}];
@@ -76,7 +74,6 @@ void check_lanes_of() {
       return all;
     };
     wrong += total(detail::add_sums(detail::ints<native>{0}, x)) != sum;
-    wrong += total(detail::add_products(detail::ints<native>{0}, x, y)) != dot;
   }
   CHECK(wrong == 0);
 }

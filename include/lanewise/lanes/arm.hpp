@@ -155,35 +155,18 @@ struct arm_backend
       return std::is_signed_v<T> ? vpadalq_s16(totals, vreinterpretq_s16_s32(a))
                                  : vreinterpretq_s32_u32(vpadalq_u16(vreinterpretq_u32_s32(totals),
                                                                      vreinterpretq_u16_s32(a)));
-    } else if constexpr (LANEWISE_FLAG(__ARM_FEATURE_DOTPROD) == 1) {
-      return add_products<T>(totals, a, i32(0x01010101));
     } else {
+#ifdef __ARM_FEATURE_DOTPROD
+      return std::is_signed_v<T>
+                 ? vdotq_s32(totals, vreinterpretq_s8_s32(a), vdupq_n_s8(1))
+                 : vreinterpretq_s32_u32(vdotq_u32(vreinterpretq_u32_s32(totals),
+                                                   vreinterpretq_u8_s32(a), vdupq_n_u8(1)));
+#else
       return add_sums<std::int16_t>(
           totals, std::is_signed_v<T> ? vreinterpretq_s32_s16(vpaddlq_s8(vreinterpretq_s8_s32(a)))
                                       : vreinterpretq_s32_u16(vpaddlq_u8(vreinterpretq_u8_s32(a))));
-    }
-  }
-
-  template <class T>
-    requires(sizeof(T) == 1)
-  LANEWISE_INLINE static i32 add_products(i32 totals, i32 a, i32 b) {
-    const int8x16_t x = vreinterpretq_s8_s32(a);
-    const int8x16_t y = vreinterpretq_s8_s32(b);
-    const uint8x16_t u = vreinterpretq_u8_s32(a);
-    const uint8x16_t v = vreinterpretq_u8_s32(b);
-#ifdef __ARM_FEATURE_DOTPROD
-    return std::is_signed_v<T>
-               ? vdotq_s32(totals, x, y)
-               : vreinterpretq_s32_u32(vdotq_u32(vreinterpretq_u32_s32(totals), u, v));
-#else
-    if constexpr (std::is_signed_v<T>) {
-      return vpadalq_s16(vpadalq_s16(totals, vmull_s8(vget_low_s8(x), vget_low_s8(y))),
-                         vmull_s8(vget_high_s8(x), vget_high_s8(y)));
-    }
-    return vreinterpretq_s32_u32(vpadalq_u16(
-        vpadalq_u16(vreinterpretq_u32_s32(totals), vmull_u8(vget_low_u8(u), vget_low_u8(v))),
-        vmull_u8(vget_high_u8(u), vget_high_u8(v))));
 #endif
+    }
   }
 
   LANEWISE_INLINE static register_group<i32, 2> unzip(i32 a, i32 b) {

@@ -209,16 +209,5 @@ LANEWISE_INLINE ints<B> add_sums(ints<B> totals, const ints<narrow_backend<T, B,
   return totals;
 }
 
-// The same for the exact products of x and y.
-template <class T, class B, int Width>
-LANEWISE_INLINE ints<B> add_products(ints<B> totals, const ints<narrow_backend<T, B, Width>>& x,
-                                     const ints<narrow_backend<T, B, Width>>& y) {
-  using N = narrow_backend<T, B, Width>;
-  for_each_register<N::registers>([&](int i) {
-    totals.raw.at[i] = N::add_products(totals.raw.at[i], x.raw.at[i], y.raw.at[i]);
-  });
-  return totals;
-}
-
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 LANEWISE_END_INTRINSICS

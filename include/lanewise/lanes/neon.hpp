@@ -98,11 +98,10 @@ struct neon : arm_backend {
 };
 
 static_assert(vector_backend<neon> && packs_to<neon, std::int8_t> &&
-              adds_sums_of<neon, std::int8_t> && adds_products_of<neon, std::int8_t> &&
-              converts_float16<neon> && looks_up_bytes<neon> && picks_bytes<neon> &&
-              has_bounded<neon> && has_extremes<neon> && has_upper_product<neon> &&
-              converts_safely<neon> && widens_differences<neon> && widens_bfloat16<neon> &&
-              saturates_sums<neon>);
+              adds_sums_of<neon, std::int8_t> && converts_float16<neon> && looks_up_bytes<neon> &&
+              picks_bytes<neon> && has_bounded<neon> && has_extremes<neon> &&
+              has_upper_product<neon> && converts_safely<neon> && widens_differences<neon> &&
+              widens_bfloat16<neon> && saturates_sums<neon>);
 
 }  // namespace lanewise::detail::inline LANEWISE_ISA
 

@@ -200,8 +200,8 @@ struct neon64 : arm_backend {
 };
 
 static_assert(vector_backend<neon64> && packs_to<neon64, std::int8_t> &&
-              adds_sums_of<neon64, std::int8_t> && adds_products_of<neon64, std::int8_t> &&
-              pairs_lanes<neon64> && rounds_every_way<neon64> && rounds_every_way<neon64, double> &&
+              adds_sums_of<neon64, std::int8_t> && pairs_lanes<neon64> &&
+              rounds_every_way<neon64> && rounds_every_way<neon64, double> &&
               converts_float16<neon64> && looks_up_bytes<neon64> && picks_bytes<neon64> &&
               has_bounded<neon64> && has_capped<neon64> && has_extremes<neon64> &&
               has_extremes<neon64, double> && has_upper_product<neon64> && keeps_abreast<neon64> &&

@@ -36,7 +36,8 @@ concept gives_values = std::convertible_to<Result, V> || any_mask<std::remove_cv
 //
 // An op with an integer meaning also has `integer_bits(bits)`: how many bits its exact result
 // needs, if each input has that many, or 0 if the result is not an integer after all. Its
-// `evaluate` must then take exact_ints too.
+// `evaluate` must then take exact_ints too. narrow_needs.hpp lists the ops that also run on lanes
+// of 8 or 16 bits.
 template <class Self, int Inputs = 1>
 struct op {
   using self = Self;
