@@ -19,6 +19,7 @@ static_assert(float8_e8m0{1e300}.bits() == 254 && float8_e8m0{-1.0f}.bits() == 0
 
 TEST_CASE("float8_e8m0 decodes to a power of two, or NaN", "[codecs]") {
   std::vector<float8_e8m0> codes;
+  codes.reserve(256);
   for (int i = 0; i < 256; ++i)
     codes.push_back(float8_e8m0::from_bits(static_cast<std::uint8_t>(i)));
   std::vector<float> values(256);

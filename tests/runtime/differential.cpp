@@ -148,6 +148,7 @@ std::vector<bytes> buffers_of(const tensors& in, const std::vector<trial>& trial
     for (std::size_t i = 0; i < t.inputs.size(); ++i) values[i % in.size()].push_back(t.inputs[i]);
   }
   std::vector<bytes> data;
+  data.reserve(in.size());
   for (std::size_t i = 0; i < in.size(); ++i) data.push_back(elements_of(in[i].type, values[i]));
   return data;
 }
@@ -314,6 +315,7 @@ void check_map(const lw::descriptor& what, const functor* lambda, std::vector<da
                data_type out_type, support::random& random, const call& typed = {}) {
   types.resize(static_cast<std::size_t>(what.inputs()));
   tensors in;
+  in.reserve(types.size());
   for (const data_type type : types) in.emplace_back(type, lw::shape{cases_per_call});
   const lw::tensor_info out{out_type, {cases_per_call}};
   std::vector<trial> trials = trials_of(types, random);
