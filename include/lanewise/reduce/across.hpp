@@ -14,23 +14,48 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// Of 8 rows, or the first few: ((0 + 4) + (2 + 6)) + ((1 + 5) + (3 + 7)).
-template <class V, std::int64_t Distance = 1, class Row>
-LANEWISE_INLINE V halved_rows(std::int64_t first, std::int64_t rows, const Row& row) {
-  if constexpr (Distance == leaf_rows) {
-    return row(first);
-  } else {
-    V total = halved_rows<V, 2 * Distance>(first, rows, row);
-    if (first + Distance < rows) total += halved_rows<V, 2 * Distance>(first + Distance, rows, row);
-    return total;
+// The address, hidden from the compiler. With one base for a whole block, Arm moves its registers in
+// pairs.
+LANEWISE_INLINE std::byte* as_base(std::byte* address) {
+  __asm__("" : "+r"(address));
+  return address;
+}
+
+// On Neon, GCC's merging of variables leaves up to three copies of each register that is carried past
+// a branch, and their moves would be a third of these kernels.
+#if defined(__ARM_NEON) && !defined(__clang__)
+#define LANEWISE_BRANCHING_KERNEL [[gnu::noinline, gnu::flatten, gnu::optimize("no-tree-coalesce-vars")]]
+#else
+#define LANEWISE_BRANCHING_KERNEL [[gnu::noinline, gnu::flatten]]
+#endif
+
+// The sum of a leaf's rows. Halving gives ((0 + 4) + (2 + 6)) + ((1 + 5) + (3 + 7)), less the rows
+// that are missing. Of three rows or fewer, that is to add the last to the first, and then the
+// middle one. `upper` has a bit for each row from 4 on, or is negative if the rows go in turn.
+template <class V, class Row>
+LANEWISE_INLINE V sum_of_leaf(std::int64_t rows, bool halves, int upper, const Row& row) {
+  if constexpr (std::floating_point<held_type<V>>) {
+    if (upper >= 0) [[likely]] {
+      const auto pair = [&](int i) LANEWISE_INLINE_LAMBDA {
+        V total = row(i);
+        if ((upper >> i & 1) != 0) total += row(i + 4);
+        return total;
+      };
+      const V even = pair(0) + pair(2);
+      return even + (pair(1) + pair(3));
+    }
   }
+  V total = row(0);
+#pragma GCC unroll 1
+  for (std::int64_t r = 1; r < rows; ++r) total += row(halves ? rows - r : r);
+  return total;
 }
 
 // An across_kernel for a tile of this format. Results replace what they are made from. So a last
 // block that overlaps the one before is computed first, into a spare tile, and copied to its place
 // at the end.
 template <class V, term Term, class Format = plain<held_type<V>>>
-[[gnu::noinline, gnu::flatten]] void sum_across(const fold_pass& given, bool halves,
+LANEWISE_BRANCHING_KERNEL void sum_across(const fold_pass& given, bool halves,
                                                 const tile& given_waiting) {
   using T = held_type<V>;
   using S = typename Format::storage;
@@ -39,41 +64,40 @@ template <class V, term Term, class Format = plain<held_type<V>>>
   const fold_pass p = given;
   const tile waiting = given_waiting;
   const local<Format> format = format_at<Format>(p.format);
+  const int upper = halves && p.from.rows >= 4 ? (1 << (p.from.rows - 4)) - 1 : -1;
   const bool keeps = Term == term::exponential && p.kept.at != nullptr;
   const std::int64_t last = p.from.columns - block;
   const bool is_ragged = (last & (block - 1)) != 0;
   alignas(64) std::byte room[std::size_t{Term == term::value ? 1 : 1 + leaf_rows} * sizeof(V)];
   const tile spare{room, sizeof(V)};  // a total, and then the terms of a block
 
-  for (std::int64_t next = is_ragged ? -block : 0; next <= last; next += block) {
-    const std::int64_t column = next < 0 ? last : next;
-    tile terms{p.from.at + column * std::int64_t{sizeof(S)}, p.from.pitch};
-    if constexpr (Term != term::value) {
-      terms = keeps && next >= 0 ? tile{p.kept.at + column * size, p.kept.pitch}
-                                 : tile{spare.row(1), spare.pitch};
-      const auto centre = [&] { return load_values<V>(p.centres, column); };
-#pragma GCC unroll 1
-      for (std::int64_t r = 0; r < p.from.rows; ++r)
-        store_values(terms.row(r), 0, term_of<Term>(load_values<V>(p.from.row(r), column), centre));
+  const auto row_at = [&](std::byte* at) LANEWISE_INLINE_LAMBDA -> V {
+    if constexpr (std::integral<T> || std::same_as<Format, plain<T>>) {
+      return load<S, typename V::backend>(sizeof(S) == 1 ? at : as_base(at));
+    } else {
+      return decode_block<T, typename V::backend>(format, sizeof(S) == 1 ? at : as_base(at));
     }
-    const auto row = [&](std::int64_t r) LANEWISE_INLINE_LAMBDA -> V {
-      if constexpr (std::integral<T> || std::same_as<Format, plain<T>>) {
-        return load<S, typename V::backend>(terms.row(r));
-      } else {
-        return decode_block<T, typename V::backend>(format, terms.row(r));
+  };
+#pragma GCC unroll 1
+  for (int lap = is_ragged ? 0 : 1; lap < 2; ++lap) {
+    std::byte* to = lap == 0 ? spare.at : waiting.at;
+    for (std::int64_t column = lap == 0 ? last : 0; column <= last; column += block, to += block * size) {
+      tile terms{p.from.at + column * std::int64_t{sizeof(S)}, p.from.pitch};
+      if constexpr (Term != term::value) {
+        terms = keeps && lap != 0 ? tile{p.kept.at + column * size, p.kept.pitch}
+                                  : tile{spare.row(1), spare.pitch};
+        const auto centre = [&] { return load_values<V>(p.centres, column); };
+#pragma GCC unroll 1
+        for (std::int64_t r = 0; r < p.from.rows; ++r)
+          store_values(terms.row(r), 0, term_of<Term>(load_values<V>(p.from.row(r), column), centre));
       }
-    };
-    const auto in_turn = [&]() LANEWISE_INLINE_LAMBDA {
-      V total = row(0);
+      V total = sum_of_leaf<V>(p.from.rows, halves, upper,
+                               [&](std::int64_t r) LANEWISE_INLINE_LAMBDA { return row_at(terms.row(r)); });
 #pragma GCC unroll 1
-      for (std::int64_t r = 1; r < p.from.rows; ++r) total += row(r);
-      return total;
-    };
-    V total = std::floating_point<T> && halves ? halved_rows<V>(0, p.from.rows, row) : in_turn();
-#pragma GCC unroll 1
-    for (std::int64_t r = waiting.rows - 1; r >= 0; --r)
-      total += load_values<V>(waiting.row(r), column);
-    store_values(next < 0 ? spare.at : waiting.at + column * size, 0, total);
+      for (std::int64_t at = waiting.rows * waiting.pitch; at != 0; at -= waiting.pitch)
+        total += load_values<V>(as_base(waiting.at + (at - waiting.pitch + column * size)), 0);
+      store_values(to, 0, total);
+    }
   }
   if (!is_ragged) return;
   store_values(waiting.at, last, load_values<V>(spare.at, 0));
@@ -85,8 +109,8 @@ template <class V, term Term, class Format = plain<held_type<V>>>
 // twice, so a row's last register simply overlaps the one before, even if `to` is one of the
 // slices.
 template <class V, join Join>
-[[gnu::noinline, gnu::flatten]] void extreme_of_slices(std::byte* const* slices, std::int64_t count,
-                                                       std::int64_t pitch, const tile& given_to) {
+LANEWISE_BRANCHING_KERNEL void extreme_of_slices(std::byte* const* slices, std::int64_t count,
+                                                       std::int64_t first, std::int64_t pitch, const tile& given_to) {
   using R = register_lanes<V>;
   constexpr std::int64_t size = sizeof(held_type<V>);
   constexpr std::int64_t block = V::backend::width * size;
@@ -95,11 +119,11 @@ template <class V, join Join>
   const std::int64_t bytes = to.columns * size;
   for (std::int64_t r = 0; r < to.rows; ++r) {
     const auto fold_at = [&]<class U>(std::int64_t byte) LANEWISE_INLINE_LAMBDA {
-      const std::int64_t offset = r * pitch + byte;
-      U best = load_values<U>(slices[0] + offset, 0);
+      const std::int64_t offset = first + r * pitch + byte;
+      U best = load_values<U>(as_base(slices[0] + offset), 0);
 #pragma GCC unroll 1
       for (std::int64_t i = 1; i < count; ++i)
-        best = joiner<Join>{}(best, load_values<U>(slices[i] + offset, 0));
+        best = joiner<Join>{}(best, load_values<U>(as_base(slices[i] + offset), 0));
       store_values(to.row(r) + byte, 0, best);
     };
     std::int64_t byte = 0;
@@ -120,7 +144,7 @@ template <class V, join Join>
   for (; count < leaf.rows; ++count) slices[count] = leaf.row(count);
   for (std::int64_t r = 0;; count = 1) {
     for (; r < waiting.rows && count < most; ++r) slices[count++] = waiting.row(r);
-    kernel(slices, count, 0, {waiting.at, 0, leaf.columns, 1});
+    kernel(slices, count, 0, 0, {waiting.at, 0, leaf.columns, 1});
     if (r == waiting.rows) return;
     slices[0] = waiting.at;
   }

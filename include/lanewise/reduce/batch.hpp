@@ -171,7 +171,7 @@ class batch {
       each_piece(length, [&](const piece& p, const tile& all) {
         for (std::int64_t r = 0; r < p.count; r += leaf_rows) {
           kernels.across({part_of(all, {r, lesser(leaf_rows, p.count - r)})}, false,
-                         {totals, 0, padded_count, p.first + r == 0 ? 0 : 1});
+                         {totals, c.layout.total_pitch, padded_count, p.first + r == 0 ? 0 : 1});
         }
         return true;
       });

@@ -9,6 +9,7 @@
 #include "../core/config.hpp"
 #include "../lanes/halving.hpp"
 #include "../lanes/horizontal.hpp"
+#include "along.hpp"
 #include "tile.hpp"
 
 namespace lanewise::detail::inline LANEWISE_ISA {
@@ -21,6 +22,8 @@ using find_kernel = bool (*)(const tile&, const std::byte* extremes, std::int32_
 struct find_kernels {
   find_kernel along;
   find_kernel across;
+  // If not null, it takes the place of both the fold and `along`, for whole rows of a register or more.
+  void (*whole_rows)(const tile&, std::byte* indices) = nullptr;
 };
 
 // A sequence that has a NaN has that for its extreme, and nothing equals it.
@@ -88,6 +91,17 @@ template <class V>
     }
   }
   return is_missing;
+}
+
+// A row of narrow lanes is a few registers, and two loops over rows would double its cost.
+template <class V, join Join>
+[[gnu::noinline, gnu::flatten]] void fold_and_find(const tile& given, std::byte* indices) {
+  const tile t = given;
+  if (t.columns < register_lanes<V>::backend::width) __builtin_unreachable();
+  for (std::int64_t r = 0; r < t.rows; ++r) {
+    const auto extreme = extreme_lane<Join == join::maximum>(extremes_of_row<V, Join>(t.row(r), t.columns, [](const auto&) {}));
+    set_value(indices, r, static_cast<std::int32_t>(column_of<V>(extreme, t.row(r), t.columns)));
+  }
 }
 
 // The tile and the extremes hold T, which V's lanes may be wider than.

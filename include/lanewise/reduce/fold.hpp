@@ -94,8 +94,8 @@ inline constexpr std::int64_t leaf_rows = 8;
 using across_kernel = void (*)(const fold_pass&, bool halves, const tile& waiting);
 
 // Sets each element of `to` to the extreme of `count` slices. Each of those has the shape of `to`,
-// with rows that are `pitch` bytes apart.
-using slices_kernel = void (*)(std::byte* const* slices, std::int64_t count, std::int64_t pitch,
+// with rows that start `first` bytes after its address, and are `pitch` bytes apart.
+using slices_kernel = void (*)(std::byte* const* slices, std::int64_t count, std::int64_t first, std::int64_t pitch,
                                const tile& to);
 
 struct fold_kernels {

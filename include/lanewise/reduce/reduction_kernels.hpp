@@ -41,17 +41,23 @@ template <class V>
 bool divide_reals(batch& b) {
   using R = register_lanes<V>;
   const auto length = static_cast<held_type<V>>(b.length);
-  if (!any_entry<R>(b, [](const R& sum) { return is_not_finite(sum); }, b.totals)) [[likely]] {
-    set_entries<R>(b, b.totals, [=](const R& sum) { return sum / length; }, b.totals);
+  R probe = 0;  // not finite if any mean is not
+  const auto divide = [&](const R& sum) {
+    const R average = sum / length;
+    probe = probe + average;
+    return average;
+  };
+  set_entries<R>(b, b.totals, divide, b.totals);
+  if (!any_lane(is_not_finite(probe))) [[likely]] {
     return true;
   }
   if (b.spares == b.totals) return false;
-  set_entries<R>(b, b.spare_row(1), [](const R& sum) { return sum; }, b.totals);
+  set_entries<R>(b, b.spare_row(1), [](const R& first) { return first; }, b.totals);
   set_entries<R>(b, b.spare_row(0), [] { return mean_factor; });
   adjust_values<R, rescaling::scaled>(b);
   b.fold(fold_on_lanes<V, join::sum>);
-  const auto either = [=](const R& sum, const R& scaled) {
-    return select(is_not_finite(sum), unscaled_mean(scaled / length), sum / length);
+  const auto either = [=](const R& first, const R& scaled) {
+    return select(is_not_finite(first), unscaled_mean(scaled / length), first);
   };
   set_entries<R>(b, b.totals, either, b.spare_row(1), b.totals);
   return true;
@@ -102,7 +108,7 @@ inline constexpr reduction_kernels reduction_on_lanes = [] {
     } else {
       k.traits.total = sizeof(T);
       k.fold = fold_on_lanes<Narrow, joined>;
-      if constexpr (gives_index(How)) k.find = {&find_along<Narrow>, &find_across<Usual, T>};
+      if constexpr (gives_index(How)) k.find = {&find_along<Narrow>, &find_across<Usual, T>, &fold_and_find<Narrow, joined>};
     }
   }
   using Result = std::conditional_t<gives_index(How) || (std::integral<T> && joined == join::sum),

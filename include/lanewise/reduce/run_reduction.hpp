@@ -57,6 +57,11 @@ inline void write_indices(const batch& b, const reduction& r) {
 inline bool reduce_batch(batch& b, const void* argument) {
   const reduction& r = *static_cast<const reduction*>(argument);
   const reduction_kernels& k = *r.kernels;
+  if (k.find.whole_rows != nullptr && b.along && b.is_held() && b.length >= k.traits.narrowest && b.length <= INT32_MAX) {
+    k.find.whole_rows(b.held, b.spare_row(0));
+    k.put(b.spare_row(0), b.count, b.output, r.output);
+    return true;
+  }
   b.fold(k.fold);
   if (k.divide != nullptr && !k.divide(b)) return false;
   if (gives_index(r.how)) {
@@ -115,16 +120,14 @@ inline constexpr std::int64_t largest_window = 32;
   std::byte* slices[largest_window];
   for (std::int64_t i = 0; i < all.length(); ++i)
     slices[i] = c.starts[0] + all.offset(0, all.within, i);
-  std::int64_t moved = 0;  // how far the slices have
+  // Each run of the kernel takes the lines on the second axis of `between`.
+  const std::int64_t height = between.extents[1];
+  const std::int64_t pitches[] = {all.step(0, between, 1), all.step(1, between, 1)};
   for (share left = even_share(between.elements / line, c.which); left.count != 0;) {
-    const std::int64_t rows =
-        lesser(left.count, between.extents[1] - left.first % between.extents[1]);
-    const std::int64_t offset = all.offset(0, between, left.first * line);
-    for (std::int64_t i = 0; i < all.length(); ++i) slices[i] += offset - moved;
-    moved = offset;
-    r.kernels->fold.slices(slices, all.length(), all.step(0, between, 1),
-                           {c.starts[1] + all.offset(1, between, left.first * line),
-                            all.step(1, between, 1), line, rows});
+    const std::int64_t row = left.first % height;
+    const std::int64_t rows = lesser(left.count, height - row);
+    const auto offset = [&](int i) { return row * pitches[i] + all.offset(i, between, left.first / height, 2); };
+    r.kernels->fold.slices(slices, all.length(), offset(0), pitches[0], {c.starts[1] + offset(1), pitches[1], line, rows});
     left = {left.first + rows, left.count - rows};
   }
   return true;

@@ -19,10 +19,8 @@ template <class R, class Visit, class... Row>
 [[gnu::flatten]] LANEWISE_INLINE void each_entry(const batch& b, const Visit& visit,
                                                  const Row*... rows) {
   const std::int64_t count = b.padded_count;
-  std::int64_t i = 0;
-  do {
-    visit(i, (count == 1 ? R{value_at<held_type<R>>(rows, 0)} : load_values<R>(rows, i))...);
-  } while ((i += R::backend::width) < count);
+  if (R::backend::width > 1 && count == 1) return visit(0, R{value_at<held_type<R>>(rows, 0)}...);
+  for (std::int64_t i = 0; i < count; i += R::backend::width) visit(i, load_values<R>(rows, i)...);
 }
 
 // to[i] = formula(rows[i]...)
@@ -36,9 +34,9 @@ LANEWISE_INLINE void set_entries(const batch& b, std::byte* to, const Formula& f
 // Whether test(rows[i]...) holds for any i, perhaps one of the padding.
 template <class R, class Test, class... Row>
 LANEWISE_INLINE bool any_entry(const batch& b, const Test& test, const Row*... rows) {
-  bool found = false;
-  each_entry<R>(b, [&](std::int64_t, const auto&... x) { found |= any_lane(test(x...)); }, rows...);
-  return found;
+  ints<typename R::backend> found = 0;
+  each_entry<R>(b, [&](std::int64_t, const auto&... x) { found = select(test(x...), 1, found); }, rows...);
+  return any_lane(found > 0);
 }
 
 // Adjusts a batch's values by the entries of spare row 0.
