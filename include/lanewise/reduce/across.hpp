@@ -14,17 +14,18 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// The address, hidden from the compiler. With one base for a whole block, Arm moves its registers in
-// pairs.
+// The address, hidden from the compiler. With one base for a whole block, Arm moves its registers
+// in pairs.
 LANEWISE_INLINE std::byte* as_base(std::byte* address) {
   __asm__("" : "+r"(address));
   return address;
 }
 
-// On Neon, GCC's merging of variables leaves up to three copies of each register that is carried past
-// a branch, and their moves would be a third of these kernels.
+// On Neon, GCC's merging of variables leaves up to three copies of each register that is carried
+// past a branch, and their moves would be a third of these kernels.
 #if defined(__ARM_NEON) && !defined(__clang__)
-#define LANEWISE_BRANCHING_KERNEL [[gnu::noinline, gnu::flatten, gnu::optimize("no-tree-coalesce-vars")]]
+#define LANEWISE_BRANCHING_KERNEL \
+  [[gnu::noinline, gnu::flatten, gnu::optimize("no-tree-coalesce-vars")]]
 #else
 #define LANEWISE_BRANCHING_KERNEL [[gnu::noinline, gnu::flatten]]
 #endif
@@ -56,7 +57,7 @@ LANEWISE_INLINE V sum_of_leaf(std::int64_t rows, bool halves, int upper, const R
 // at the end.
 template <class V, term Term, class Format = plain<held_type<V>>>
 LANEWISE_BRANCHING_KERNEL void sum_across(const fold_pass& given, bool halves,
-                                                const tile& given_waiting) {
+                                          const tile& given_waiting) {
   using T = held_type<V>;
   using S = typename Format::storage;
   constexpr std::int64_t block = V::backend::width;
@@ -81,7 +82,8 @@ LANEWISE_BRANCHING_KERNEL void sum_across(const fold_pass& given, bool halves,
 #pragma GCC unroll 1
   for (int lap = is_ragged ? 0 : 1; lap < 2; ++lap) {
     std::byte* to = lap == 0 ? spare.at : waiting.at;
-    for (std::int64_t column = lap == 0 ? last : 0; column <= last; column += block, to += block * size) {
+    for (std::int64_t column = lap == 0 ? last : 0; column <= last;
+         column += block, to += block * size) {
       tile terms{p.from.at + column * std::int64_t{sizeof(S)}, p.from.pitch};
       if constexpr (Term != term::value) {
         terms = keeps && lap != 0 ? tile{p.kept.at + column * size, p.kept.pitch}
@@ -89,10 +91,12 @@ LANEWISE_BRANCHING_KERNEL void sum_across(const fold_pass& given, bool halves,
         const auto centre = [&] { return load_values<V>(p.centres, column); };
 #pragma GCC unroll 1
         for (std::int64_t r = 0; r < p.from.rows; ++r)
-          store_values(terms.row(r), 0, term_of<Term>(load_values<V>(p.from.row(r), column), centre));
+          store_values(terms.row(r), 0,
+                       term_of<Term>(load_values<V>(p.from.row(r), column), centre));
       }
       V total = sum_of_leaf<V>(p.from.rows, halves, upper,
-                               [&](std::int64_t r) LANEWISE_INLINE_LAMBDA { return row_at(terms.row(r)); });
+                               [&](std::int64_t r)
+                                   LANEWISE_INLINE_LAMBDA { return row_at(terms.row(r)); });
 #pragma GCC unroll 1
       for (std::int64_t at = waiting.rows * waiting.pitch; at != 0; at -= waiting.pitch)
         total += load_values<V>(as_base(waiting.at + (at - waiting.pitch + column * size)), 0);
@@ -110,7 +114,8 @@ LANEWISE_BRANCHING_KERNEL void sum_across(const fold_pass& given, bool halves,
 // slices.
 template <class V, join Join>
 LANEWISE_BRANCHING_KERNEL void extreme_of_slices(std::byte* const* slices, std::int64_t count,
-                                                       std::int64_t first, std::int64_t pitch, const tile& given_to) {
+                                                 std::int64_t first, std::int64_t pitch,
+                                                 const tile& given_to) {
   using R = register_lanes<V>;
   constexpr std::int64_t size = sizeof(held_type<V>);
   constexpr std::int64_t block = V::backend::width * size;

@@ -23,11 +23,11 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 
 // The arena is as large as the manual's limit on the stack allows, beside whatever a tile map may
 // need below it. With SIMD, even the least has a scratch tile for a chunk of doubles.
-enum class stack_use : std::uint8_t { one_kernel, stages, staging };
+enum class stack_use : std::uint8_t { plain_across, one_kernel, stages, staging };
 
 template <class B>
 constexpr std::int64_t arena_bytes_beside(stack_use below) {
-  constexpr std::int64_t bytes[2][3] = {{9216, 7168, 5120}, {2560, 2304, 1280}};
+  constexpr std::int64_t bytes[2][4] = {{11776, 9216, 7168, 5120}, {2560, 2560, 2304, 1280}};
   return bytes[B::width == 1 ? 1 : 0][static_cast<int>(below)];
 }
 

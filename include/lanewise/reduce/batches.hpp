@@ -55,6 +55,10 @@ class batches {
   // The most that the tile maps may take. A kernel stages nothing if every piece is one pass.
   [[nodiscard]] stack_use stack_below() const noexcept {
     const tile_maps& ways = context_.ways;
+    // The kernels along have the large frames.
+    if (!all_.along && use_ < usage::rescaled && ways.source.k.run == nullptr &&
+        ways.sink.k.run == nullptr)
+      return stack_use::plain_across;
     const int out = call_.tensors.inputs;
     bool in_place = false;
     for (int i = 0; i < out; ++i) in_place |= call_.starts[i] == call_.starts[out];

@@ -31,6 +31,13 @@ struct direct_rows : small_call<Capacity> {
            (this->extents[1] == 1 || this->steps[1][out] == this->sizes[out]);
   }
 
+  // The same, and quicker, for tensors that are each one dense row, of a length in this range.
+  LANEWISE_FOLDS bool find_lone_row(const call& c, std::int64_t least, std::int64_t most) noexcept {
+    const layout& out = c.result();
+    return out.elements >= least && out.elements <= most &&
+           out.extents[out.extents.rank() - 1] == out.elements && this->find_row(c);
+  }
+
   // Whether the addresses and the part are valid too.
   [[nodiscard]] LANEWISE_FOLDS bool can_run(std::byte* const* starts, int inputs,
                                             const part& which) const noexcept {
@@ -54,7 +61,8 @@ struct direct_rows : small_call<Capacity> {
     if (ways.source.is_plain) return fold.along({tile_of(starts, 0, own)}, totals);
     std::byte* at[std::size_t{Capacity}] = {};
     for (int i = 0; i < ways.sources; ++i) at[i] = tile_of(starts, i, own).at;
-    ways.sums.along(ways.source.k, {at, this->columns(), own.count, this->steps[1]}, totals);
+    const kernel k = ways.source.k;
+    ways.sums.along(k, {at, this->columns(), own.count, this->steps[1]}, totals);
   }
 
   // Hands one part's rows to the batch_function of softmax or a norm, if all tensors hold values as

@@ -22,7 +22,8 @@ using find_kernel = bool (*)(const tile&, const std::byte* extremes, std::int32_
 struct find_kernels {
   find_kernel along;
   find_kernel across;
-  // If not null, it takes the place of both the fold and `along`, for whole rows of a register or more.
+  // If not null, it takes the place of both the fold and `along`, for whole rows of a register or
+  // more.
   void (*whole_rows)(const tile&, std::byte* indices) = nullptr;
 };
 
@@ -99,7 +100,9 @@ template <class V, join Join>
   const tile t = given;
   if (t.columns < register_lanes<V>::backend::width) __builtin_unreachable();
   for (std::int64_t r = 0; r < t.rows; ++r) {
-    const auto extreme = extreme_lane<Join == join::maximum>(extremes_of_row<V, Join>(t.row(r), t.columns, [](const auto&) {}));
+    const auto extreme =
+        extreme_lane < Join ==
+        join::maximum > (extremes_of_row<V, Join>(t.row(r), t.columns, [](const auto&) {}));
     set_value(indices, r, static_cast<std::int32_t>(column_of<V>(extreme, t.row(r), t.columns)));
   }
 }

@@ -95,8 +95,8 @@ using across_kernel = void (*)(const fold_pass&, bool halves, const tile& waitin
 
 // Sets each element of `to` to the extreme of `count` slices. Each of those has the shape of `to`,
 // with rows that start `first` bytes after its address, and are `pitch` bytes apart.
-using slices_kernel = void (*)(std::byte* const* slices, std::int64_t count, std::int64_t first, std::int64_t pitch,
-                               const tile& to);
+using slices_kernel = void (*)(std::byte* const* slices, std::int64_t count, std::int64_t first,
+                               std::int64_t pitch, const tile& to);
 
 struct fold_kernels {
   // Gives a total for each row.

@@ -108,7 +108,8 @@ inline constexpr reduction_kernels reduction_on_lanes = [] {
     } else {
       k.traits.total = sizeof(T);
       k.fold = fold_on_lanes<Narrow, joined>;
-      if constexpr (gives_index(How)) k.find = {&find_along<Narrow>, &find_across<Usual, T>, &fold_and_find<Narrow, joined>};
+      if constexpr (gives_index(How))
+        k.find = {&find_along<Narrow>, &find_across<Usual, T>, &fold_and_find<Narrow, joined>};
     }
   }
   using Result = std::conditional_t<gives_index(How) || (std::integral<T> && joined == join::sum),
@@ -127,6 +128,8 @@ template <class B, class T, reduce_op How>
 inline constexpr reduction_kernels wide_reduction = [] {
   using fold = wide_fold<T, join_of(How)>;
   reduction_kernels k{fold::traits, fold::kernels, 0};
+  if constexpr (sizeof(T) < 4)
+    k.fold.along = &wide_fold<T, join::sum, &narrow_sum_along<B, T>>::along;
   k.put = &put_totals<B, std::conditional_t<gives_index(How), std::int32_t, wide_total>>;
   if constexpr (gives_index(How)) k.find = {&wide_find<T, true>, &wide_find<T, false>};
   if constexpr (How == reduce_op::mean) k.divide = &divide_wide;

@@ -46,8 +46,8 @@ using rescale_kernel = void (*)(const tile& from, const tile& to, const statisti
 // A row is whole blocks, then whole registers, then a last register that may overlap those. That
 // one is computed first, while its values are still there.
 template <class V, rescaling How, int Weights = 0>
-[[gnu::noinline, gnu::flatten]] void rescale_along(const tile& given, const tile& given_to,
-                                                   const statistics& given_s, const tile* weights) {
+LANEWISE_INLINE void rescale_rows(const tile& given, const tile& given_to,
+                                  const statistics& given_s, const tile* weights) {
   using T = typename V::value_type;
   using R = register_lanes<V>;
   constexpr std::int64_t block = V::backend::width;
@@ -85,6 +85,12 @@ template <class V, rescaling How, int Weights = 0>
     }
     if (is_ragged) store_values(to.row(r), last, end);
   }
+}
+
+template <class V, rescaling How, int Weights = 0>
+[[gnu::noinline, gnu::flatten]] void rescale_along(const tile& from, const tile& to,
+                                                   const statistics& s, const tile* weights) {
+  rescale_rows<V, How, Weights>(from, to, s, weights);
 }
 
 template <class V, rescaling How>

@@ -57,7 +57,8 @@ inline void write_indices(const batch& b, const reduction& r) {
 inline bool reduce_batch(batch& b, const void* argument) {
   const reduction& r = *static_cast<const reduction*>(argument);
   const reduction_kernels& k = *r.kernels;
-  if (k.find.whole_rows != nullptr && b.along && b.is_held() && b.length >= k.traits.narrowest && b.length <= INT32_MAX) {
+  if (k.find.whole_rows != nullptr && b.along && b.is_held() && b.length >= k.traits.narrowest &&
+      b.length <= INT32_MAX) {
     k.find.whole_rows(b.held, b.spare_row(0));
     k.put(b.spare_row(0), b.count, b.output, r.output);
     return true;
@@ -126,8 +127,11 @@ inline constexpr std::int64_t largest_window = 32;
   for (share left = even_share(between.elements / line, c.which); left.count != 0;) {
     const std::int64_t row = left.first % height;
     const std::int64_t rows = lesser(left.count, height - row);
-    const auto offset = [&](int i) { return row * pitches[i] + all.offset(i, between, left.first / height, 2); };
-    r.kernels->fold.slices(slices, all.length(), offset(0), pitches[0], {c.starts[1] + offset(1), pitches[1], line, rows});
+    const auto offset = [&](int i) {
+      return row * pitches[i] + all.offset(i, between, left.first / height, 2);
+    };
+    r.kernels->fold.slices(slices, all.length(), offset(0), pitches[0],
+                           {c.starts[1] + offset(1), pitches[1], line, rows});
     left = {left.first + rows, left.count - rows};
   }
   return true;

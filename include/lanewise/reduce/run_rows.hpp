@@ -201,6 +201,24 @@ class rows_on {
   }
 };
 
+// Softmax of one row of a block to a chunk, with the steps of rows_on in one function. For such a
+// row, the calls between those steps would take longer than they do.
+template <class V>
+[[gnu::noinline, gnu::flatten]] void softmax_of_row(std::byte* x, std::byte* y,
+                                                    std::int64_t length) {
+  using R = register_lanes<V>;
+  using T = held_type<V>;
+  constexpr joiner<join::rough_maximum> greater_one;
+  if (length < V::backend::width) __builtin_unreachable();
+  const R greatest =
+      halved(extremes_of_row<V, join::rough_maximum>(x, length, [](const auto&) {}), greater_one);
+  std::byte entry[sizeof(R)];
+  write_element(entry, first_lane(softmax_centre(greatest)));
+  sum_rows<V, true>(tile_reader<V, term::exponential>{{{x}, entry, {y}}}, length, 1, entry);
+  write_element(entry, first_lane(softmax_scale(R{read_element<T>(entry)})));
+  rescale_rows<V, rescaling::scaled>({y, 0, length, 1}, {y}, {nullptr, nullptr, entry}, nullptr);
+}
+
 // A rows_on with its types erased.
 struct row_kernels {
   fold_traits traits;

@@ -76,9 +76,11 @@ class sequences {
     return (own_[operand].varies & folded_) != 0;
   }
 
-  // Of an operand's element at an index of a list, in row-major order over its axes from `axis` on. In bytes.
+  // Of an operand's element at an index of a list, in row-major order over its axes from `axis` on.
+  // In bytes.
   [[nodiscard]] LANEWISE_FOLDS std::int64_t offset(int operand, const axis_list& list,
-                                                   std::int64_t index, int axis = 0) const noexcept {
+                                                   std::int64_t index,
+                                                   int axis = 0) const noexcept {
     if (index == 0) return 0;
     std::int64_t total = 0;
     for (; index >= list.extents[axis]; index /= list.extents[axis++])

@@ -35,7 +35,8 @@ LANEWISE_INLINE void set_entries(const batch& b, std::byte* to, const Formula& f
 template <class R, class Test, class... Row>
 LANEWISE_INLINE bool any_entry(const batch& b, const Test& test, const Row*... rows) {
   ints<typename R::backend> found = 0;
-  each_entry<R>(b, [&](std::int64_t, const auto&... x) { found = select(test(x...), 1, found); }, rows...);
+  each_entry<R>(
+      b, [&](std::int64_t, const auto&... x) { found = select(test(x...), 1, found); }, rows...);
   return any_lane(found > 0);
 }
 

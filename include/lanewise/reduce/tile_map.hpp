@@ -28,9 +28,9 @@ struct tile_map {
   bool is_plain;           // no op of the user's, and its tensors hold values just as the tile does
   bool has_slots = false;  // a workload's kernel of several stages, which takes more stack
 
-  // The bytes for its staged operands, and as many for its slots. See arena_bytes_beside.
+  // The bytes for its staged operands and its slots, which take half each. See arena_bytes_beside.
   template <class B>
-  static constexpr std::int64_t room = B::width == 1 ? 256 : 1536;
+  static constexpr std::int64_t room = B::width == 1 ? 512 : 3072;
 };
 
 // Kernels that sum straight from a source's inputs, with no tile in between. Either may be null.

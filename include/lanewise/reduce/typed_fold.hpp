@@ -122,15 +122,19 @@ struct typed_reduction {
         format_address(in.format())...,
         IsStored ? format_address(nth<0>(in.format()...)) : &values_format,
         format_address(out.format())};
-    tile_maps ways{inputs, source_map<B, V, Tile, format_of<In>...>(op, formats), {}};
-    if constexpr (any_lanes<V> && !gives_index(How)) {
-      ways.sink = sink_map<B, V, Tile, format_of<Out>>(formats + inputs);
-      if constexpr (IsStored && std::same_as<Tile, format_of<Out>>) {
-        if (same_meaning(in.format()..., out.format(), {})) ways.sink = copy_map<B, Tile>();
-      } else if constexpr (join_of(How) == join::sum) {
-        if constexpr (!small_code) ways.sums = source_sums_of<V, Op, format_of<In>...>();
+    // The shortcut makes its own, of which the compiler then keeps only what is used.
+    const auto make_maps = [&]() __attribute__((always_inline)) {
+      tile_maps ways{inputs, source_map<B, V, Tile, format_of<In>...>(op, formats), {}};
+      if constexpr (any_lanes<V> && !gives_index(How)) {
+        ways.sink = sink_map<B, V, Tile, format_of<Out>>(formats + inputs);
+        if constexpr (IsStored && std::same_as<Tile, format_of<Out>>) {
+          if (same_meaning(in.format()..., out.format(), {})) ways.sink = copy_map<B, Tile>();
+        } else if constexpr (join_of(How) == join::sum) {
+          if constexpr (!small_code) ways.sums = source_sums_of<V, Op, format_of<In>...>();
+        }
       }
-    }
+      return ways;
+    };
     constexpr format_facts facts = (facts_of<format_of<In>> | ...);
     constexpr format_facts output = facts_of<format_of<Out>>;
     constexpr auto choose = &kernels_for<B, typename Tile::storage, How>;
@@ -142,10 +146,12 @@ struct typed_reduction {
       if (all.find_rows(c, true, V::backend::width) && all.can_run(starts, inputs, which) &&
           (!(quantized_format<format_of<In>> || ...) || check_whole_scales(c).ok())) {
         r.kernels = choose(value_bits, all.columns());
+        const tile_maps ways = make_maps();
         if (r.is_direct(ways, all.columns()))
           return all.reduce(ways, r.kernels->fold, starts, which), status{};
       }
     }
+    tile_maps ways = make_maps();
     return check_and_reduce<B, Lanes.is_guarded>(c, ways, starts, which, r, choose, value_bits);
   }
 };
@@ -191,6 +197,12 @@ struct typed_rows<B, How, type_list<In...>, Weights...> {
       share rest{0, 0};
       if constexpr (!small_code && is_plain_source<Tile, Op, format_of<In>...,
                                                    format_of<Weights>..., format_of<Out>>) {
+        if constexpr (How == row_op::softmax && B::width > 1) {
+          direct_rows<2> one;
+          if (which.count == 1 && one.find_lone_row(c, V::backend::width, chunk_length) &&
+              one.can_run(starts, 1, which))
+            return softmax_of_row<V>(starts[0], starts[1], one.columns()), status{};
+        }
         direct_rows<inputs + 1> all;
         if ((!is_norm(How) || is_valid_epsilon(parameter)) &&
             all.find_rows(c, false, V::backend::width) && all.can_run(starts, inputs, which)) {

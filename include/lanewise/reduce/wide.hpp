@@ -9,6 +9,7 @@
 #include "../core/layout.hpp"
 #include "../core/whole_number.hpp"
 #include "../lanes/exact_ints.hpp"
+#include "../map/kernel.hpp"
 #include "find.hpp"
 #include "fold.hpp"
 #include "tile.hpp"
@@ -81,8 +82,9 @@ struct wide_format {
   }
 };
 
-// T is an integer type or whole_number.
-template <class T, join Join>
+// T is an integer type or whole_number. If it has 8 or 16 bits, Segment may be a kernel along that
+// sums it in 32.
+template <class T, join Join, auto Segment = nullptr>
 struct wide_fold {
   template <class N>
   static constexpr N joined(const N& a, const N& b) {
@@ -109,12 +111,21 @@ struct wide_fold {
   }
 
   static void along(const fold_pass& p, std::byte* totals) {
-    constexpr std::int64_t longest = std::int64_t{1} << 31;
+    constexpr bool has_segments = !std::same_as<decltype(Segment), std::nullptr_t>;
+    constexpr std::int64_t longest = std::int64_t{1} << (has_segments ? 14 : 31);
     for (std::int64_t row = 0; row < p.from.rows; ++row) {
       wide_total total{};
       for (std::int64_t i = 0; i < p.from.columns; i += longest) {
-        const wide_total next =
-            of_line(p.from.row(row) + i * size, size, lesser(longest, p.from.columns - i));
+        std::byte* const at = p.from.row(row) + i * size;
+        const std::int64_t count = lesser(longest, p.from.columns - i);
+        if constexpr (has_segments) {
+          if (std::byte sum[4]; count >= max_block) {
+            Segment({{at, 0, count, 1}}, sum);
+            total = total + wide_total::of(read_element<std::int32_t>(sum));
+            continue;
+          }
+        }
+        const wide_total next = of_line(at, size, count);
         total = i == 0 ? next : joined(total, next);
       }
       set_value(totals, row, total);

@@ -57,7 +57,7 @@ class assembled_map {
   [[nodiscard]] LANEWISE_FOLDS tile_map erased(const bound_composite& bound) const noexcept {
     if (parts.count == 0) return {&move_rectangle<B, all_sizes>, {}, true};
     kernel k = bound.erased<B>();
-    k.room = tile_map::room<B>;
+    k.room = tile_map::room<B> / (parts.count > 1 ? 2 : 1);
     return {&move_rectangle<B, all_sizes>, k, is_plain_, parts.count > 1};
   }
 

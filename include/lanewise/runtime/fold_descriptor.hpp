@@ -10,6 +10,7 @@
 #include "../reduce/kinds.hpp"
 #include "data_type.hpp"
 #include "descriptor.hpp"
+#include "index_descriptor.hpp"
 
 namespace lanewise {
 
@@ -91,7 +92,8 @@ namespace detail {
 template <class What>
 concept any_fold = std::derived_from<What, fold_descriptor>;
 template <class What>
-concept any_descriptor = any_fold<What> || std::convertible_to<const What&, descriptor>;
+concept any_descriptor =
+    any_fold<What> || any_index<What> || std::convertible_to<const What&, descriptor>;
 
 }  // namespace detail
 
