@@ -231,29 +231,31 @@ TEST_CASE("a fold takes no heap, and a fixed amount of stack", "[reductions]") {
   floats x(200000, 1);
   std::vector<lw::float16> y(x.size());
   lw::status s;
-  const auto run = [&] {
-    for (const lw::shape& shape : {lw::shape{2, 100000}, lw::shape{50000, 4}}) {
-      const auto in = lw::flip(lw::view(x, shape), 1);
-      s.update(lw::softmax(in, lw::view(y, shape)));
+  for (const lw::shape& shape : {lw::shape{2, 100000}, lw::shape{50000, 4}}) {
+    const auto in = lw::flip(lw::view(x, shape), 1);
+    const auto out = lw::view(y, shape);
+    const auto means = lw::view(y, {1, shape[1]});
+    const auto run = [&] {
+      s.update(lw::softmax(in, out));
       s.update(lw::layer_norm(in, in, in, in, 1e-5f));
-      s.update(lw::reduce(lw::mean, in, lw::view(y, {1, shape[1]})));
-    }
-  };
-  const std::size_t before = allocation_count();
-  run();
-  CHECK(allocation_count() == before);
-  require_ok(s);
-  if (has_small_frames) CHECK(stack_depth(run) <= stack_for_inputs(3));
+      s.update(lw::reduce(lw::mean, in, means));
+    };
+    const std::size_t before = allocation_count();
+    run();
+    CHECK(allocation_count() == before);
+    require_ok(s);
+    if (has_small_frames) CHECK(stack_depth(run) <= stack_for_inputs(3));
+  }
 }
 
 TEST_CASE("a fold of six staged inputs of doubles takes a fixed amount of stack", "[reductions]") {
   std::vector<double> x(60000, 1);
   std::vector<double> y(x.size());
   const auto in = lw::permute(lw::view(x, {200, 300}), {1, 0});
+  const auto out = lw::view(y, {300, 200});
   lw::status s;
   const auto run = [&] {
-    s.update(lw::softmax([](auto... v) { return (v + ...); }, in, in, in, in, in, in,
-                         lw::view(y, {300, 200})));
+    s.update(lw::softmax([](auto... v) { return (v + ...); }, in, in, in, in, in, in, out));
   };
   run();
   require_ok(s);

@@ -130,10 +130,8 @@ LANEWISE_INLINE void sum_rows(Reader reader, std::int64_t columns, std::int64_t 
   using T = typename V::value_type;
   using U = typename Reader::unit;
   constexpr std::int64_t unit = U::backend::width;
-  // The rows whose ends are prepared together, in about 2 KiB of stack. A long term leaves the
-  // stores more time.
-  constexpr std::int64_t group =
-      unit == 1 ? 1 : (std::same_as<U, V> || !Reader::is_short ? 16 : 32) / sizeof(T);
+  // The rows whose ends are prepared together, in at most 2 KiB of stack.
+  constexpr std::int64_t group = unit == 1 ? 1 : 16 / sizeof(T);
   constexpr std::int64_t pitch = (unit + accumulators) * std::int64_t{sizeof(T)};
   const T negative_zero = special_value<T>(true, false);
   const std::int64_t body = columns & -accumulators;
@@ -248,7 +246,7 @@ template <class V, term Term>
 // its lanes that overlap the register before are cleared.
 template <class B, class T>
 [[gnu::noinline, gnu::flatten]] void narrow_sum_along(const fold_pass& p, std::byte* totals) {
-  constexpr int unit = B::register_bytes / int{sizeof(T)};
+  constexpr std::int64_t unit = B::register_bytes / std::int64_t{sizeof(T)};
   using R = ints<narrow_backend<T, B, unit>>;
   using V = ints<narrow_backend<T, B, B::registers * unit>>;
   const tile t = p.from;

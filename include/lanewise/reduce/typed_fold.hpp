@@ -94,7 +94,8 @@ struct typed_reduction {
                                        folds_stored<B>(How, Lanes.kind) &&
                                        (stores_narrow_integers<format_of<In>> && ...);
       if constexpr (may_fold_stored && Lanes.kind != lane_kind::integers) {
-        if (keeps_order(tensor_of(in)...)) return run_on<Lanes, true>(op, which, out, in...);
+        if (keeps_order(tensor_of(nth<0>(in...))))
+          return run_on<Lanes, true>(op, which, out, in...);
       }
       return run_on < Lanes,
              may_fold_stored && Lanes.kind == lane_kind::integers > (op, which, out, in...);
