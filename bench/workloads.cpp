@@ -90,6 +90,10 @@ contest construction() {
   c.add("float32 slice, neg", role::ours,
         make(half.then(unary_op::neg), floats, {data_type::float32, {1, 32, 128, 48}}));
   c.add("int8 exp", role::ours, make(unary_op::exp, codes, codes));
+  const auto kept = std::make_shared<lw::any_workload>();
+  c.add("assigning float32 exp", role::ours,
+        [kept, w = lw::workload{unary_op::exp, floats, floats}] { *kept = w; });
+  c.comparisons = {against("assigning float32 exp", "float32 exp")};
   return c;
 }
 
@@ -104,6 +108,24 @@ contest one_element() {
   c.add("workload", role::ours, [=] { require(quiet.execute(in.bytes(), out.bytes())); });
   c.add("profiled", role::ours,
         [=, keep = profiler] { require(profiled.execute(in.bytes(), out.bytes())); });
+  return c;
+}
+
+contest small_slice(std::int64_t rows, std::int64_t columns) {
+  constexpr std::int64_t pitch = 50;
+  const auto in = uniform<float>(static_cast<std::size_t>(rows * pitch), -1, 1);
+  const buffer<float> out(static_cast<std::size_t>(rows * columns));
+  const auto from = lw::strided_view(in.data(), {rows, columns}, {pitch, 1});
+  const auto to = lw::view(out.data(), from.shape());
+  const lw::tensor_info in_info{data_type::float32, from.shape(), {}, from.strides()};
+  const lw::workload w{unary_op::neg, in_info, {data_type::float32, from.shape()}};
+  require(lw::apply(lw::neg, from, to));
+
+  contest c{"neg of a slice, " + lw::to_string(from), out.size(), out.bytes()};
+  c.add("workload", role::ours, [=] { require(w.execute(in.bytes(), out.bytes())); }).check =
+      same_as_now(out);
+  c.add("typed", role::yardstick, [=] { require(lw::apply(lw::neg, from, to)); });
+  c.comparisons = {against("workload", "typed")};
   return c;
 }
 
@@ -158,6 +180,8 @@ void add_workloads(suite& all) {
                  }});
   all.push_back({"workload/construction", construction});
   all.push_back({"workload/one-element", one_element});
+  all.push_back({"workload/small-4x32", [] { return small_slice(4, 32); }});
+  all.push_back({"workload/small-5x40", [] { return small_slice(5, 40); }});
   all.push_back({"workload/two-threads", two_threads});
 }
 

@@ -21,8 +21,7 @@
 namespace lanewise::opencl::inline LANEWISE_ISA {
 
 // What lw::validate says, and then what this device cannot do. It builds nothing.
-template <class What = descriptor>
-  requires detail::any_descriptor<What> || detail::any_index<What>
+template <detail::any_descriptor What = descriptor>
 status validate(const context& device, const What& what, const one_or_more<tensor_info>& in,
                 const one_or_more<tensor_info>& out) {
   const detail::kind_of<What>& given = what;
@@ -41,8 +40,7 @@ class workload {
  public:
   // Braces stand for a plain descriptor. Those of gather, scatter, top_k and cumsum are refused, as
   // a queue cannot report a bad index before it writes.
-  template <class What = descriptor>
-    requires detail::any_descriptor<What> || detail::any_index<What>
+  template <detail::any_descriptor What = descriptor>
   workload(const context& device, const What& what, const infos& in, const infos& out,
            const profiling& profile = {}) {
     const detail::kind_of<What>& given = what;
@@ -51,7 +49,6 @@ class workload {
 
   // From a typed op, a `|` chain or a generic lambda.
   template <detail::typed_op Op>
-    requires(!detail::any_index<Op>)
   workload(const context& device, const Op& op, const infos& in, const infos& out,
            const profiling& profile = {})
       : workload(device, descriptor{}, op, in, out, profile) {}

@@ -63,8 +63,7 @@ class basic_workload : public any_workload {
 
  public:
   // Braces stand for a plain descriptor.
-  template <class What = descriptor>
-    requires detail::any_descriptor<What> || detail::any_index<What>
+  template <detail::any_descriptor What = descriptor>
   basic_workload(const What& what, const one_or_more<tensor_info>& in,
                  const one_or_more<tensor_info>& out, const profiling& options = {})
       : any_workload{Backend::name, options} {
@@ -73,7 +72,6 @@ class basic_workload : public any_workload {
 
   // From a typed op or a lambda, of which it keeps a copy.
   template <detail::typed_op Op>
-    requires(!detail::any_index<Op>)
   basic_workload(const Op& op, const one_or_more<tensor_info>& in,
                  const one_or_more<tensor_info>& out, const profiling& options = {})
       : any_workload{Backend::name, options} {

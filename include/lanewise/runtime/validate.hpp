@@ -14,8 +14,7 @@
 namespace lanewise::inline LANEWISE_ISA {
 
 // What the status of a workload made from the same arguments would be.
-template <class What = descriptor>
-  requires detail::any_descriptor<What> || detail::any_index<What>
+template <detail::any_descriptor What = descriptor>
 status validate(const What& what, const one_or_more<tensor_info>& in,
                 const one_or_more<tensor_info>& out) noexcept {
   const detail::kind_of<What>& given = what;
