@@ -40,6 +40,7 @@ void verify_rows(const support::job& j) {
 }
 
 TEST_CASE("the device reproduces the digest", "[results]") {
+  if (!device().device().has_fma) SKIP("the bits are promised only with a hardware fma");
   const auto inputs =
       gives_the_cpu_bits() ? support::digest_inputs::all : support::digest_inputs::normal;
   const auto run = [](const auto& op, const auto& in, const auto& out) {
