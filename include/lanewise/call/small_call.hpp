@@ -67,8 +67,8 @@ struct small_call {
   LANEWISE_FOLDS bool find(const call& c, const shape& whole, bool keeps_rows) noexcept {
     const int count = c.count();
     const int rank = whole.length();
-    int missing[std::size_t{Capacity}];  // of each tensor's leading axes
-    bool has_rank = c.inputs == 0;       // some input
+    int missing[std::size_t{Capacity}]{};  // of each tensor's leading axes
+    bool has_rank = c.inputs == 0;         // some input
 #pragma GCC unroll 8
     for (int i = 0; i < count; ++i) {
       const layout& l = *c.tensors[i].where;

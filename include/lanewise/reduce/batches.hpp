@@ -62,9 +62,13 @@ class batches {
     const int out = call_.tensors.inputs;
     bool in_place = false;
     for (int i = 0; i < out; ++i) in_place |= call_.starts[i] == call_.starts[out];
+    // Without SIMD, a chunk of doubles does not fit the scratch tile, and the work may turn across.
+    const fold_traits& t = context_.traits;
+    const bool may_turn =
+        t.block == 1 && t.is_ordered && t.value == 8 && all_.length() > chunk_length / 2;
     const auto use_of = [&](const tile_map& way, const bound_map& bound, bool is_in_rows) {
       if (way.k.run == nullptr) return stack_use::one_kernel;
-      if (!is_in_rows || way.k.dry != nullptr || way.k.block > context_.traits.block ||
+      if (!is_in_rows || may_turn || way.k.dry != nullptr || way.k.block > context_.traits.block ||
           !bound.passes(all_.length(), in_place))
         return stack_use::staging;
       return way.has_slots ? stack_use::stages : stack_use::one_kernel;
