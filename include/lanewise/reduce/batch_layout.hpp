@@ -27,8 +27,10 @@ enum class stack_use : std::uint8_t { plain_across, one_kernel, stages, staging 
 
 template <class B>
 constexpr std::int64_t arena_bytes_beside(stack_use below) {
-  constexpr std::int64_t bytes[2][4] = {{11776, 9216, 7168, 5120}, {2560, 2560, 2304, 1280}};
-  return bytes[B::width == 1 ? 1 : 0][static_cast<int>(below)];
+  // Without SIMD, with it, and with AVX-512, whose kernels have larger frames.
+  constexpr std::int64_t bytes[3][4] = {
+      {2560, 2560, 2304, 1280}, {11776, 9216, 7168, 5120}, {11264, 8192, 7168, 5120}};
+  return bytes[B::width == 1 ? 0 : B::width < 64 ? 1 : 2][static_cast<int>(below)];
 }
 
 // A batch that is read again should still be in the L1 cache, beside its results.

@@ -71,7 +71,9 @@ class batches {
       if (!is_in_rows || may_turn || way.k.dry != nullptr || way.k.block > context_.traits.block ||
           !bound.passes(all_.length(), in_place))
         return stack_use::staging;
-      return way.has_slots ? stack_use::stages : stack_use::one_kernel;
+      // A sum straight from the inputs takes about as much as a workload's stages.
+      return way.has_slots || ways.sums.along != nullptr ? stack_use::stages
+                                                         : stack_use::one_kernel;
     };
     const stack_use source = use_of(ways.source, context_.source, all_.along);
     // A kernel of one lane takes a reduction's results as they lie, however few.
