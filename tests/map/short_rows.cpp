@@ -96,6 +96,25 @@ TEST_CASE("both halves of a byte take their row's scale, apart or interleaved", 
   });
 }
 
+TEST_CASE("short floats are decoded a register at a time", "[short rows]") {
+  const auto check_type = []<class T>(T) {
+    each_shape([](int rows, int columns) {
+      const int pitch = columns + 1;
+      const guarded_numbers<T> x{(rows - 1) * pitch + columns, 1};
+      const guarded_numbers<float> out{rows * columns, 2};
+      require_ok(lw::copy(lw::strided_view(x.values.data(), {rows, columns}, {pitch, 1}),
+                          lw::view(out.values, {rows, columns})));
+      int wrong = 0;
+      for (int i = 0; i < rows * columns; ++i)
+        wrong += out[i] != x[i / columns * pitch + i % columns];
+      CHECK(wrong == 0);
+    });
+  };
+  check_type(lw::float8_e4m3{});
+  check_type(lw::float8_e5m2{});
+  check_type(lw::bfloat16{});
+}
+
 TEST_CASE("slices of three axes take a number for each row, in place too", "[short rows]") {
   const auto check_type = []<class T>(T) {
     each_shape([](int rows, int columns) {

@@ -442,12 +442,12 @@ TEST_CASE("Softmax subtracts the extreme before beta, as Arm NN does", "[armnn]"
 
 TEST_CASE("Gather and Prelu agree with Arm NN", "[armnn]") {
   support::random random{18};
-  const armnn::GatherDescriptor rows{0};
+  const armnn::GatherDescriptor by_row{0};
   CHECK(for_each_type([&](DataType type) {
           const armnn_infos in{armnn_info({9, 40}, type, 0.03125f, 20),
                                {{2, 3}, DataType::Signed32, 0.5f, 0}};
           return are_equal(
-              run_both(rows, [&](auto& n) { return n.AddGatherLayer(rows); }, in,
+              run_both(by_row, [&](auto& n) { return n.AddGatherLayer(by_row); }, in,
                        armnn_info({2, 3, 40}, type, 0.05f, 77),
                        {moderate(in[0], random), armnn_bytes<std::int32_t>({8, 0, 3, 3, 1, 7})}));
         }) == usual_types + "Signed32 ");

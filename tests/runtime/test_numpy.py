@@ -228,9 +228,11 @@ def test_the_trace_has_chromes_format():
     *events, began, ended = trace_of(b"")["traceEvents"]
     assert [(e["name"], e["cat"], e["ph"]) for e in events] == [
         ("neg", "configure", "X"), ("neg", "execute", "X"), ("neg", "execute", "X")]
-    assert events[1]["args"] == {
-        "id": 42, "bytes": 128, "part": 0, "parts": 1, "op": "neg", "backend": "scalar",
-        "input": "float32[2, 8]", "output": "float32[2, 8]"}
+    # Newer versions of NumPy export the strides of a dense array too.
+    assert events[1]["args"] in [
+        {"id": 42, "bytes": 128, "part": 0, "parts": 1, "op": "neg", "backend": "scalar",
+         "input": info, "output": info}
+        for info in ("float32[2, 8]", "float32[2, 8] strides [8, 1]")]
     assert 0 < events[1]["dur"] and events[1]["ts"] + events[1]["dur"] <= events[2]["ts"]
     assert (began["ph"], ended["ph"], began["id"]) == ("b", "e", ended["id"])
 

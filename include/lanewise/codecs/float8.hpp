@@ -42,7 +42,7 @@ struct plain<detail::short_float<Encoding>> {
   // A code's bits, moved up, are a float16 that is smaller by a power of two, subnormals included.
   // So where an instruction converts those, two codes share each 32-bit lane until it does.
   template <detail::converts_float16 B>
-    requires(!detail::holds_pairs<B>)
+    requires(!detail::holds_pairs<B> && B::registers == 4)
   [[nodiscard]] LANEWISE_INLINE static lanes<float, B> load_by_float16(const std::byte* from) {
     constexpr int shift = Encoding::dropped_bits - 13;
     std::byte halves[2 * B::width];

@@ -273,8 +273,9 @@ struct exact_ints {
     each([&](int j) {
       const exact_ints lower =
           from_limbs([&](int i) { return i < j ? 0 : a.limb[i - j] * b.limb[j]; });
-      const exact_ints upper = from_limbs(
-          [&](int i) { return i <= j ? 0 : upper_product<B>(a.limb[i - j - 1], b.limb[j], 0); });
+      const exact_ints upper = from_limbs([&](int i) {
+        return i <= j ? 0 : upper_product<B>(a.limb[(i - j - 1) & (Limbs - 1)], b.limb[j], 0);
+      });
       total = wrapping_sum(total, wrapping_sum(lower, upper));
     });
     return total;

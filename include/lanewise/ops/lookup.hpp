@@ -38,7 +38,7 @@ struct lookup_op : op<lookup_op> {
     if constexpr (requires { B::pick_of_16(entries, index.raw.at[0]); }) {
       return per_register<ints<B>>([&](int i) { return B::pick_of_16(entries, index.raw.at[i]); });
     } else {
-      return gather(entries, index);
+      return gather(entries, index & (codes - 1));  // the mask only spares a warning of GCC's
     }
   }
 };

@@ -26,11 +26,13 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 enum class stack_use : std::uint8_t { plain_across, one_kernel, stages, staging };
 
 template <class B>
-constexpr std::int64_t arena_bytes_beside(stack_use below) {
+constexpr std::int64_t arena_bytes_beside(stack_use below, const fold_traits& t) {
   // Without SIMD, with it, and with AVX-512, whose kernels have larger frames.
   constexpr std::int64_t bytes[3][4] = {
       {2560, 2560, 2304, 1280}, {11776, 9216, 7168, 5120}, {11264, 8192, 7168, 5120}};
-  return bytes[B::width == 1 ? 0 : B::width < 64 ? 1 : 2][static_cast<int>(below)];
+  const int row = B::width == 1 ? 0 : B::width < 64 ? 1 : 2;
+  const std::int64_t limbs_spill = row == 2 && t.value > 8 ? 2048 : 0;  // of 128-bit integers
+  return bytes[row][static_cast<int>(below)] - limbs_spill;
 }
 
 // A batch that is read again should still be in the L1 cache, beside its results.

@@ -47,7 +47,7 @@ class batches {
 
   template <class B>
   LANEWISE_FOLDS void run(batch_function work, const void* argument) {
-    arena_bytes_ = arena_bytes_beside<B>(stack_below());
+    arena_bytes_ = arena_bytes_beside<B>(stack_below(), context_.traits);
     run_lines(work, argument);
   }
 
