@@ -29,7 +29,7 @@ template <class B>
 constexpr std::int64_t arena_bytes_beside(stack_use below, const fold_traits& t) {
   // Without SIMD, with it, and with AVX-512, whose kernels have larger frames.
   constexpr std::int64_t bytes[3][4] = {
-      {2560, 2560, 2304, 1280}, {11776, 9216, 7168, 5120}, {11264, 8192, 7168, 5120}};
+      {2560, 2560, 2240, 1280}, {11776, 9216, 7168, 5120}, {11264, 8192, 7168, 5120}};
   const int row = B::width == 1 ? 0 : B::width < 64 ? 1 : 2;
   const std::int64_t limbs_spill = row == 2 && t.value > 8 ? 2048 : 0;  // of 128-bit integers
   return bytes[row][static_cast<int>(below)] - limbs_spill;
@@ -78,8 +78,8 @@ constexpr std::int64_t entry_bytes(const batch_needs& n) {
 constexpr batch_layout lay_out_along(const batch_needs& n, std::int64_t arena_bytes) {
   const fold_traits& t = n.traits;
   // Beside a scratch tile, this is room for the totals that wait in any sequence, or in a small
-  // arena, in one of 2^36 values.
-  const std::int64_t row_bytes = arena_bytes < 4096 ? 256 : 1024;
+  // arena, in one of 2^28 values.
+  const std::int64_t row_bytes = arena_bytes < 4096 ? 192 : 1024;
   const std::int64_t scratch_bytes = n.needs_scratch ? arena_bytes - row_bytes : 0;
   const std::int64_t capacity = scratch_bytes / t.value;
   if (n.needs_scratch && t.is_ordered && capacity < lesser(n.length, chunk_length)) return {};

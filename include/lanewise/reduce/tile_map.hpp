@@ -30,7 +30,7 @@ struct tile_map {
 
   // The bytes for its staged operands and its slots, which take half each. See arena_bytes_beside.
   template <class B>
-  static constexpr std::int64_t room = B::width == 1 ? 512 : 3072;
+  static constexpr std::int64_t room = B::width == 1 ? 384 : 3072;
 };
 
 // Kernels that sum straight from a source's inputs, with no tile in between. Either may be null.
