@@ -40,7 +40,13 @@ LANEWISE_SHARED constexpr std::int64_t saturate_index(I value) noexcept {
 // whoever receives it can refuse it.
 class index_list {
  public:
-  LANEWISE_SHARED constexpr index_list() noexcept : values_{}, length_{0}, saturated_{false} {}
+  // GCC would clear the whole array with x86's `rep stos`, which takes a third of a small call.
+  LANEWISE_SHARED constexpr index_list() noexcept : length_{0}, saturated_{false} {
+#if !LANEWISE_SMALL_CODE
+#pragma GCC unroll 12
+#endif
+    for (std::int64_t& value : values_) value = 0;
+  }
 
   template <detail::integer... I>
     requires(sizeof...(I) > 0)

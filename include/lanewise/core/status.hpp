@@ -31,7 +31,7 @@ enum class errc : std::uint8_t {
 
 class [[nodiscard]] status {
  public:
-  LANEWISE_SHARED constexpr status() noexcept : code_{errc::ok}, pattern_{"ok"}, values_{} {}
+  LANEWISE_SHARED constexpr status() noexcept : code_{errc::ok}, pattern_{nullptr}, none_{} {}
 
   // Each `{}` in the pattern stands for the next value: an integer, a float or a C string.
   // The pattern and the strings are borrowed, and are meant to be literals.
@@ -48,6 +48,7 @@ class [[nodiscard]] status {
   // Like snprintf: writes at most `size` bytes, the terminator included, and returns the length
   // of the whole message.
   LANEWISE_SHARED std::size_t message(char* buffer, std::size_t size) const noexcept {
+    if (pattern_ == nullptr) return detail::format_message(buffer, size, "ok", {});
     return detail::format_message(buffer, size, pattern_, values_);
   }
 
@@ -65,7 +66,11 @@ class [[nodiscard]] status {
  private:
   errc code_;
   const char* pattern_;
-  detail::message_values values_;
+  // A plain success has no pattern and no values: clearing them would show in a small call.
+  union {
+    char none_;
+    detail::message_values values_;
+  };
 };
 
 }  // namespace lanewise

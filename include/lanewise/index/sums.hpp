@@ -100,12 +100,12 @@ template <class B, class T>
   }
   // The fences keep the additions in order under any flags.
   for (; j < columns; ++j) {
-    double sum = fence(read_element<double>(sums + 8 * j));
+    auto sum = read_element<double>(sums + 8 * j);
     for (std::int64_t i = first; i < end; ++i) {
-      sum = fence(sum + static_cast<double>(read_element<T>(in.from(j, i).at)));
+      sum = fence(sum) + static_cast<double>(read_element<T>(in.from(j, i).at));
       write_element(out.from(j, i).at, static_cast<T>(sum));
     }
-    write_element(sums + 8 * j, fence(sum));
+    write_element(sums + 8 * j, sum);
   }
 }
 

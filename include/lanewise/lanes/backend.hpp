@@ -178,6 +178,7 @@ template <class B>
 concept can_stream = requires(std::byte* at, register_of<std::int32_t, B> n) {
   B::stream(at, 0, n);
   B::finish_streaming();
+  B::streams_slow_kernels();
   B::template prefetch<64>(at, 0);
   B::prefetches_stores;
 };

@@ -165,6 +165,14 @@ struct x86_backend : xsimd_backend<Arch> {
     __asm__ volatile("");
   }
 
+  // Whether a kernel that computes for long gains by streaming too. On Intel's cores it takes half
+  // the time with it, and on AMD's Zen 3 up to twice the time.
+  static bool streams_slow_kernels() noexcept {
+    unsigned leaf = 0, vendor = 0, rest = 0;
+    __asm__("cpuid" : "+a"(leaf), "=b"(vendor), "+c"(rest) : : "edx");
+    return vendor == 0x756e6547;  // "Genu", of "GenuineIntel"
+  }
+
   // Orders the stores that `stream` made before any later ones.
   LANEWISE_INLINE static void finish_streaming() { _mm_sfence(); }
 

@@ -59,7 +59,7 @@ struct kernel_traits {
   operand_set takes_by_row = 0;
   operand_set pads_with_ones = 0;  // inputs to pad with float_padding, and not with 0
   bool takes_partial = false;      // it loads and stores part of a block itself
-  bool streams = false;            // it gains by storing past the cache in a large call
+  bool streams = false;  // on every CPU, it gains by storing past the cache in a large call
 
   // If not null, a loop whose block is one register. It is the quicker one for rows below
   // `register_rows` that are no whole number of blocks.

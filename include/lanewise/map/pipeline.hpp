@@ -64,8 +64,7 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
   static constexpr bool is_long = requires { requires Op::is_long; };
   // Those with an integer meaning, bar pow, are a few instructions.
   static constexpr bool is_short = integer_op<Op> && !is_long;
-  // Only a kernel that waits for memory gains by storing past the cache. On AVX2, which fills half
-  // a cache line at a time, one that computes for long takes up to twice as long with it.
+  // A kernel that waits for memory gains by storing past the cache, on every CPU.
   static constexpr bool streams = [] {
     if constexpr (can_stream<B>) {
       return is_short || requires { requires Op::is_light; } ||
@@ -195,7 +194,7 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
     // A loop over single registers cannot afford to ask.
     constexpr bool may_be_large = can_stream<B> && !is_by_register && Loop == loop_kind::general;
     const bool prefetches = may_be_large && p.lookaheads != nullptr;
-    const bool stream = may_be_large && streams && p.stream;
+    const bool stream = may_be_large && p.stream;
     constexpr bool may_pair = Loop == loop_kind::general && pairs_inputs;
     bool is_pair = false;
     if constexpr (may_pair) is_pair = nth<0>(in...).row.pairs_with(nth<1>(in...).row, p);

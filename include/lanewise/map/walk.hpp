@@ -46,16 +46,15 @@ template <class B>
         element_bytes += operands.sizes[i];
     }
     const std::int64_t touched = lesser(elements, stream_threshold) * element_bytes;
+    const bool is_huge = touched >= stream_threshold && (k.streams || B::streams_slow_kernels());
     for (int i = 0; i < operands.inputs && touched >= prefetch_threshold; ++i) {
       const std::int64_t pitch = tiles.row_steps[i];
       const std::int64_t row_bytes = tiles.columns * operands.sizes[i];
       const bool jumps = pitch != 0 && pitch != row_bytes && row_bytes <= short_row_bytes;
       lookaheads[i] = jumps ? pitch : prefetch_distance;
-      prefetches |=
-          (touched >= stream_threshold && k.streams) || (jumps && !contains(sparse.constant, i));
+      prefetches |= is_huge || (jumps && !contains(sparse.constant, i));
     }
-    stream = touched >= stream_threshold && k.streams && !in_place &&
-             (sparse.alternating & operands.outputs()) == 0 &&
+    stream = is_huge && !in_place && (sparse.alternating & operands.outputs()) == 0 &&
              tiles.columns >= streamed_row_blocks * k.block;
   }
   // Tiles matter only where the same cache lines are met again, and then should fit the L1 cache.

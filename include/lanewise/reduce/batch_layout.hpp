@@ -31,7 +31,8 @@ constexpr std::int64_t arena_bytes_beside(stack_use below, const fold_traits& t)
   constexpr std::int64_t bytes[3][4] = {
       {2560, 2560, 2240, 1280}, {11776, 9216, 7168, 5120}, {11264, 8192, 7168, 5120}};
   const int row = B::width == 1 ? 0 : B::width < 64 ? 1 : 2;
-  const std::int64_t limbs_spill = row == 2 && t.value > 8 ? 2048 : 0;  // of 128-bit integers
+  // A kernel on 128-bit integers spills many registers.
+  const std::int64_t limbs_spill = t.value > 8 ? 1024 * row : 0;
   return bytes[row][static_cast<int>(below)] - limbs_spill;
 }
 
