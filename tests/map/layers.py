@@ -1,4 +1,4 @@
-"""Each layer includes only itself and the layers that docs/architecture.md puts below it.
+"""Each layer includes only itself and the layers that docs/architecture.md lists above it.
 
 usage: layers.py INCLUDE_FOLDER
 """

@@ -68,7 +68,7 @@ struct op_facts {
   integer_needs needs;  // for the call's inputs
   bool gives_mask = false;
   bool takes_doubles = true;
-  bool only_converts = false;  // identity: the formats round once, which a wider step could spoil
+  bool only_converts = false;  // identity, which would round twice if it went through double
   narrow_needs narrow{};
 };
 

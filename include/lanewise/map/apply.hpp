@@ -1,7 +1,7 @@
 // out[i] = encode(op(decode(a[i]), decode(b[i]), ...))
 #pragma once
 
-#include "../call/slots.hpp"
+#include "../call/arguments.hpp"
 #include "../call/stored_bits.hpp"
 #include "../core/config.hpp"
 #include "../core/part.hpp"
@@ -16,7 +16,7 @@
 namespace lanewise {
 namespace detail::inline LANEWISE_ISA {
 
-// What from_slots calls for apply.
+// What from_arguments calls for apply.
 template <class B>
 struct applying {
   template <class Op, class Out, class... In>
@@ -50,13 +50,13 @@ inline namespace LANEWISE_ISA {
 // the output's shape; the element types may all differ. `out` is a view, or lw::outputs(first,
 // second). A call that fails has written nothing.
 template <class Backend = native, class Op, detail::any_view A, detail::destination B,
-          detail::slot_argument C = part, detail::slot_argument D = part,
-          detail::slot_argument E = part, detail::slot_argument F = part,
-          detail::slot_argument G = part>
+          detail::view_or_part C = part, detail::view_or_part D = part,
+          detail::view_or_part E = part, detail::view_or_part F = part,
+          detail::view_or_part G = part>
 status apply(const Op& op, const A& a, const B& b, const C& c = {}, const D& d = {},
              const E& e = {}, const F& f = {}, const G& g = {}, const part& last = {}) {
-  return detail::from_slots<detail::applying<Backend>>(
-      op, detail::input_slots<A, B, C, D, E, F, G>{}, a, b, c, d, e, f, g, last);
+  return detail::from_arguments<detail::applying<Backend>>(
+      op, detail::input_places<A, B, C, D, E, F, G>{}, a, b, c, d, e, f, g, last);
 }
 
 }  // namespace LANEWISE_ISA

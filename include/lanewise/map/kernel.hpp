@@ -55,7 +55,8 @@ struct kernel_traits {
   // The inputs that may be constant or alternating. Two outputs may alternate only as a pair, the
   // second between the elements of the first.
   sparse_operands takes{};
-  // These may be constant too, if all of them are and no other operand is sparse.
+  // The inputs that it also takes as one number for each row, if all of them are constant and no
+  // other input is sparse.
   operand_set takes_by_row = 0;
   operand_set pads_with_ones = 0;  // inputs to pad with float_padding, and not with 0
   bool takes_partial = false;      // it loads and stores part of a block itself

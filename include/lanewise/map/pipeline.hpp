@@ -191,7 +191,7 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
   template <loop_kind Loop, class... InPort, class... OutPort>
   LANEWISE_INLINE static void loop(const pass& p, const Op& op, std::type_identity_t<InPort>... in,
                                    OutPort... out) {
-    // A loop over single registers cannot afford to ask.
+    // A loop over single registers has no time to test for prefetching or streaming.
     constexpr bool may_be_large = can_stream<B> && !is_by_register && Loop == loop_kind::general;
     const bool prefetches = may_be_large && p.lookaheads != nullptr;
     const bool stream = may_be_large && p.stream;

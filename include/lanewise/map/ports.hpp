@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "../call/slots.hpp"
+#include "../call/arguments.hpp"
 #include "../codecs/block.hpp"
 #include "../codecs/exact_integer.hpp"
 #include "../codecs/per_axis.hpp"

@@ -43,6 +43,8 @@ inline staged_tiles lay_out_tiles(const tiling& tiles, bool joins, std::int64_t 
   // The copies hold whole blocks, and at least one row that is to be joined.
   const std::int64_t unit = block == 1 ? 8 : max_block;
   const std::int64_t least = joins ? (tiles.columns + unit - 1) & -unit : unit;
+  // A tile may have so many times the elements of a copy that repeats from row to row, as such a
+  // copy is used again. If nothing else is staged, any large number will do.
   std::int64_t times = 1;
   if (alike_bytes > other_bytes && !tiles.has_axes_between()) {
     if (other_bytes == 0) times = 1024;

@@ -80,8 +80,8 @@ template <class B>
 constexpr bool joins_rows(std::int64_t columns, std::int64_t block, bool is_free, bool pads) {
   // Beyond this, a tail adds under a quarter to its row, or the tiles would hold too few rows.
   const bool is_short = columns < lesser(4 * block, 3 * max_block);
-  // Up to a third more than a block, an overlapping tail does mostly what is done already, which
-  // costs more than staging.
+  // In a row under 4/3 of a block, an overlapping tail mostly repeats work, which costs more than
+  // staging.
   const bool is_mostly_tail = 3 * columns < 4 * block;
   return is_short && (columns & (block - 1)) != 0 && (is_free || pads || is_mostly_tail);
 }

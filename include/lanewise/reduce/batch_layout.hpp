@@ -5,9 +5,9 @@
 //   total rows     likewise: the totals that wait for a neighbour (see order.hpp), and the latest
 //   scratch tile   `span` values of each sequence, if kernels cannot take them where they lie
 //
-// For example, softmax of float16 [600, 197] in an arena of 9 KiB works along. The scratch tile
-// has 8 KiB, or 2,048 floats, so a batch is 10 whole sequences. Four spare rows and one of totals
-// share the other KiB. With [4, 100000], a batch is one sequence, in pieces of 2,048.
+// For example, softmax between float16 [600, 197], in AVX2's arena of 9 KiB, works along. The
+// scratch tile has 8 KiB, or 2,048 floats, so a batch is 10 whole sequences. Four spare rows and
+// one of totals share the other KiB. With [4, 100000], a batch is one sequence, in pieces of 2,048.
 #pragma once
 
 #include <cstdint>
@@ -21,13 +21,15 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// The arena is as large as the manual's limit on the stack allows, beside whatever a tile map may
-// need below it. With SIMD, even the least has a scratch tile for a chunk of doubles.
+// What the tile maps need on the stack: nothing, one kernel's frame, a workload's stages, or staged
+// copies. The arena gets the rest of the manual's 16 KiB, or 8 on scalar. With SIMD, even the least
+// has a scratch tile for a chunk of doubles.
 enum class stack_use : std::uint8_t { plain_across, one_kernel, stages, staging };
 
 template <class B>
 constexpr std::int64_t arena_bytes_beside(stack_use below, const fold_traits& t) {
-  // Without SIMD, with it, and with AVX-512, whose kernels have larger frames.
+  // A column for each stack_use. The rows are without SIMD, with it, and with AVX-512, whose
+  // kernels have larger frames.
   constexpr std::int64_t bytes[3][4] = {
       {2560, 2560, 2240, 1280}, {11776, 9216, 7168, 5120}, {11264, 8192, 7168, 5120}};
   const int row = B::width == 1 ? 0 : B::width < 64 ? 1 : 2;
@@ -78,8 +80,7 @@ constexpr std::int64_t entry_bytes(const batch_needs& n) {
 
 constexpr batch_layout lay_out_along(const batch_needs& n, std::int64_t arena_bytes) {
   const fold_traits& t = n.traits;
-  // Beside a scratch tile, this is room for the totals that wait in any sequence, or in a small
-  // arena, in one of 2^28 values.
+  // Kept for statistics and waiting totals: 1 KiB serves any length, and 192 bytes 2^28 values.
   const std::int64_t row_bytes = arena_bytes < 4096 ? 192 : 1024;
   const std::int64_t scratch_bytes = n.needs_scratch ? arena_bytes - row_bytes : 0;
   const std::int64_t capacity = scratch_bytes / t.value;
@@ -99,7 +100,8 @@ constexpr batch_layout lay_out_along(const batch_needs& n, std::int64_t arena_by
     if (l.span < n.length) total_rows += t.is_ordered ? bit_width((n.length - 1) / l.span) : 1;
   }
 
-  // Statistics are computed on whole registers. Only the first row of totals becomes any.
+  // Statistics are computed on whole registers, so their rows are padded. Of the totals, only the
+  // first row feeds them, so the others may lie closer.
   const std::int64_t unit = t.block == 1 ? 8 : cache_line;
   l.spare_pitch = l.total_pitch = l.scratch_offset / (n.spare_rows + total_rows) & -unit;
   if (l.spare_pitch == 0) {

@@ -78,7 +78,7 @@ struct direct_rows : small_call<Capacity> {
     b.totals = rows[batch::most_spare_rows];
     share left = even_share(this->extents[1], which);
     const std::int64_t cached = left.count == 1 ? 1 : cached_batch_bytes / (size * b.length);
-    // Rows are halved 8 at a time.
+    // The accumulators of 8 rows are summed together, so a batch is a multiple of 8 rows.
     const std::int64_t widest =
         cached > 8 ? lesser(row_bytes / size, cached & -8) : larger<std::int64_t>(cached, 1);
     for (; left.count != 0; left = {left.first + b.count, left.count - b.count}) {

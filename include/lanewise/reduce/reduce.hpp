@@ -1,7 +1,7 @@
 // out = encode(fold(op(decode(a), decode(b), ...))), over some axes.
 #pragma once
 
-#include "../call/slots.hpp"
+#include "../call/arguments.hpp"
 #include "../core/config.hpp"
 #include "../core/part.hpp"
 #include "../core/status.hpp"
@@ -25,13 +25,13 @@ status reduce(How /*how*/, const detail::any_view auto& in, const detail::any_vi
 
 // reduce(how, op, in..., out[, part]) folds what apply would compute from an op and its inputs.
 template <class Backend = native, class How, class Op, detail::any_view A, detail::any_view B,
-          detail::slot_argument C = part, detail::slot_argument D = part,
-          detail::slot_argument E = part, detail::slot_argument F = part,
-          detail::slot_argument G = part>
+          detail::view_or_part C = part, detail::view_or_part D = part,
+          detail::view_or_part E = part, detail::view_or_part F = part,
+          detail::view_or_part G = part>
 status reduce(How /*how*/, const Op& op, const A& a, const B& b, const C& c = {}, const D& d = {},
               const E& e = {}, const F& f = {}, const G& g = {}, const part& last = {}) {
-  return detail::from_slots<detail::reducing<Backend, How>>(
-      op, detail::input_slots<A, B, C, D, E, F, G>{}, a, b, c, d, e, f, g, last);
+  return detail::from_arguments<detail::reducing<Backend, How>>(
+      op, detail::input_places<A, B, C, D, E, F, G>{}, a, b, c, d, e, f, g, last);
 }
 
 }  // namespace lanewise::inline LANEWISE_ISA

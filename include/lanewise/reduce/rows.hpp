@@ -2,7 +2,7 @@
 // views. Parts divide the rows. A call that fails has written nothing.
 #pragma once
 
-#include "../call/slots.hpp"
+#include "../call/arguments.hpp"
 #include "../core/config.hpp"
 #include "../core/part.hpp"
 #include "../core/status.hpp"
@@ -60,13 +60,13 @@ status softmax(const detail::any_view auto& in, const detail::any_view auto& out
 
 // softmax(op, in..., out[, part]) takes what apply would compute from an op and its inputs.
 template <class Backend = native, class Op, detail::any_view A, detail::any_view B,
-          detail::slot_argument C = part, detail::slot_argument D = part,
-          detail::slot_argument E = part, detail::slot_argument F = part,
-          detail::slot_argument G = part>
+          detail::view_or_part C = part, detail::view_or_part D = part,
+          detail::view_or_part E = part, detail::view_or_part F = part,
+          detail::view_or_part G = part>
 status softmax(const Op& op, const A& a, const B& b, const C& c = {}, const D& d = {},
                const E& e = {}, const F& f = {}, const G& g = {}, const part& last = {}) {
-  return detail::from_slots<detail::softmaxing<Backend, row_op::softmax>>(
-      op, detail::input_slots<A, B, C, D, E, F, G>{}, a, b, c, d, e, f, g, last);
+  return detail::from_arguments<detail::softmaxing<Backend, row_op::softmax>>(
+      op, detail::input_places<A, B, C, D, E, F, G>{}, a, b, c, d, e, f, g, last);
 }
 
 // x - log(sum(exp(x))). A row of only -infinity stays so.
@@ -78,13 +78,13 @@ status log_softmax(const detail::any_view auto& in, const detail::any_view auto&
 
 // log_softmax(op, in..., out[, part]) takes what apply would compute from an op and its inputs.
 template <class Backend = native, class Op, detail::any_view A, detail::any_view B,
-          detail::slot_argument C = part, detail::slot_argument D = part,
-          detail::slot_argument E = part, detail::slot_argument F = part,
-          detail::slot_argument G = part>
+          detail::view_or_part C = part, detail::view_or_part D = part,
+          detail::view_or_part E = part, detail::view_or_part F = part,
+          detail::view_or_part G = part>
 status log_softmax(const Op& op, const A& a, const B& b, const C& c = {}, const D& d = {},
                    const E& e = {}, const F& f = {}, const G& g = {}, const part& last = {}) {
-  return detail::from_slots<detail::softmaxing<Backend, row_op::log_softmax>>(
-      op, detail::input_slots<A, B, C, D, E, F, G>{}, a, b, c, d, e, f, g, last);
+  return detail::from_arguments<detail::softmaxing<Backend, row_op::log_softmax>>(
+      op, detail::input_places<A, B, C, D, E, F, G>{}, a, b, c, d, e, f, g, last);
 }
 
 }  // namespace lanewise::inline LANEWISE_ISA

@@ -201,8 +201,8 @@ class rows_on {
   }
 };
 
-// Softmax of one row of a block to a chunk, with the steps of rows_on in one function. For such a
-// row, the calls between those steps would take longer than they do.
+// Softmax of one row whose length is between a block and a chunk, with the steps of rows_on in one
+// function. For such a row, the calls between those steps would take longer than they do.
 template <class V>
 [[gnu::noinline, gnu::flatten]] void softmax_of_row(std::byte* x, std::byte* y,
                                                     std::int64_t length) {

@@ -7,8 +7,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "../call/arguments.hpp"
 #include "../call/lower.hpp"
-#include "../call/slots.hpp"
 #include "../call/stored_bits.hpp"
 #include "../core/config.hpp"
 #include "../core/part.hpp"
@@ -157,7 +157,7 @@ struct typed_reduction {
   }
 };
 
-// For from_slots.
+// For from_arguments.
 template <class B, class How>
 struct reducing {
   template <class Op, class Out, class... In>
@@ -224,7 +224,7 @@ struct typed_rows<B, How, type_list<In...>, Weights...> {
   }
 };
 
-// For from_slots.
+// For from_arguments.
 template <class B, row_op How>
 struct softmaxing {
   template <class Op, class Out, class... In>

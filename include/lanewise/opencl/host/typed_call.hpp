@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "../../call/arguments.hpp"
 #include "../../call/call.hpp"
 #include "../../call/lower.hpp"
-#include "../../call/slots.hpp"
 #include "../../call/typed_arithmetic.hpp"
 #include "../../core/config.hpp"
 #include "../../core/status.hpp"
