@@ -149,6 +149,8 @@ TEST_CASE("iota is exact on 64 bits, and saturates", "[index]") {
   longs x(5);
   for (int i = 0; i < 5; ++i) require_ok(lw::iota<B>(lw::view(x), INT64_MIN, INT64_MAX, {i, 5}));
   CHECK(x == longs{INT64_MIN, -1, INT64_MAX - 1, INT64_MAX, INT64_MAX});
+  CHECK(lw::iota<B>(lw::view(x), INT64_C(1700000000123456789), 1.0).code() == lw::errc::overflow);
+  CHECK(x[0] == INT64_MIN);
   unsigned_longs y(4);
   for (int i = 0; i < 2; ++i) require_ok(lw::iota<B>(lw::view(y), UINT64_MAX, -INT64_MAX, {i, 2}));
   CHECK(y == unsigned_longs{UINT64_MAX, std::uint64_t{1} << 63, 1, 0});

@@ -135,6 +135,12 @@ TEST_CASE("an integer mean is the exact sum over the count, truncated", "[reduct
     REQUIRE(reduced<std::uint8_t>(lw::mean, bytes(level % 23 == 0 ? 299 * 299 : 299, flat)) ==
             flat);
   }
+  for (const std::size_t length : {32768U, 32769U, 65535U, 65536U}) {
+    for (const int limit : {INT16_MIN, INT16_MAX}) {
+      const std::vector row(length, static_cast<std::int16_t>(limit));
+      CHECK(reduced<std::int16_t>(lw::mean, row) == limit);
+    }
+  }
   CHECK(reduced<std::uint8_t>(lw::mean, bytes{}) == 0);
   CHECK(reduced<std::int64_t, std::int64_t>(lw::mean, {INT64_MAX, INT64_MAX, INT64_MAX - 1}) ==
         INT64_MAX - 1);
@@ -212,6 +218,8 @@ TEST_CASE("a wrong fold says why, and writes nothing", "[reductions]") {
   check_error(lw::reduce(lw::sum, x, out({300})), errc::shape_mismatch, {"[1, 300]"});
   check_error(lw::reduce(lw::sum, x, out({3, 1})), errc::shape_mismatch, {"axis 0"});
   check_error(lw::reduce(lw::sum, x, lw::view(&memory[599], {2, 1})), errc::overlap, {"input"});
+  check_error(lw::reduce(lw::sum, x, lw::strided_view(&memory[600], {2, 300}, {1, 0})),
+              errc::overlap, {"itself"});
   check_error(lw::reduce(lw::sum, x, out({2, 1}), {2, 2}), errc::invalid_argument, {"part"});
   check_error(lw::reduce(lw::argmax, x, lw::view(places, {2, 1})), errc::overflow, {"255", "299"});
   check_error(lw::reduce(lw::argmax, out({2, 0}), lw::view(places, {2, 1})), errc::invalid_shape,

@@ -93,7 +93,8 @@ struct small_call {
         const std::int64_t own_extent = own < 0 ? 1 : l.extents[own];
         if (own_extent == 1) continue;
         next[i] = l.steps[own] * c.tensors[i].element_size;
-        if (own_extent != extent || next[i] < 0) return false;
+        // An output's step of 0 would be taken for a folded axis.
+        if (own_extent != extent || next[i] < (i >= c.inputs ? 1 : 0)) return false;
         spans_[i] += next[i] * (extent - 1);
         is_given |= i < c.inputs;
       }

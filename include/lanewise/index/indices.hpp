@@ -158,6 +158,12 @@ status iota(const tensor_view<T, Format>& out, Start start, Step step = 1, const
   status s = check_call(c.as_call(), c.starts, which);
   if (s.ok()) s = check_scales(c.as_call());
   if (!s.ok() || c.is_empty()) return s;
+  if (!is_exact && facts_of<Format>.has_64_bits &&
+      (lost_in_double(start) | lost_in_double(step)) != 0) {
+    return {errc::overflow,
+            "iota computes in double unless its start and its step are both integers, and double "
+            "would change the one that is"};
+  }
   if constexpr (is_exact) {
     run_iota(c, whole_number::of(start), whole_number::of(step), how, encoder);
   } else {

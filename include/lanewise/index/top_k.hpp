@@ -24,7 +24,7 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// What a row is decoded to, to be compared: a type that tells apart all that the values do.
+// What a row is decoded to, to be compared. As in argmax, a quantized int32 is rounded to a float.
 constexpr value_kind kind_to_rank(format_facts x, format_facts values) {
   if (x.has_wide) return x.integer_bits > 64 ? value_kind::uint64 : value_kind::int64;
   return x.has_double || (x.integer_bits == 0 && values.has_double) ? value_kind::float64

@@ -73,7 +73,9 @@ bool divide_integers(batch& b) {
       static_cast<std::int32_t>((std::int64_t{1} << (31 + shift)) / b.length + 1);
   const auto quotient = [=](const R& sum) {
     const R size = greater_of(sum, -sum);
-    const R whole = upper_product<typename R::backend>(size + size, multiplier, 0) >> shift;
+    // The product is unsigned, and may have its top bit set.
+    const R whole = (upper_product<typename R::backend>(size + size, multiplier, 0) >> shift) &
+                    static_cast<std::int32_t>(UINT32_MAX >> shift);
     return select(sum < 0, -whole, whole);
   };
   set_entries<R>(b, b.totals, quotient, b.totals);
