@@ -93,6 +93,10 @@ TEST_CASE("where keeps every bit, and any condition but 0 is true", "[arithmetic
           (holds ? timestamp : other));
     CHECK(result_for<float>(lw::where, condition, std::int8_t{1}, 2.0f) == (holds ? 1 : 2));
   }
+  for (const int code : {0, 128}) {
+    const auto never_zero = lw::float8_e8m0::from_bits(static_cast<std::uint8_t>(code));
+    CHECK(result_for<float>(lw::where, never_zero, 1.0f, 2.0f) == 1);
+  }
   const auto inside = [](auto x) { return lw::where(x > 0, x, -1); };
   CHECK(result_for<float>(inside, -3.0f) == -1);
 
@@ -104,6 +108,9 @@ TEST_CASE("where keeps every bit, and any condition but 0 is true", "[arithmetic
                     lw::view(a, q), lw::view(out, q))
               .ok());
   CHECK(out == std::vector<std::int32_t>{2000000001, -2000000001});
+  CHECK(lw::apply(lw::where, lw::view(mask, lw::quantization{1, 300}), lw::view(b, q),
+                  lw::view(a, q), lw::view(out, q))
+            .code() == lw::errc::invalid_quantization);
 }
 
 TEST_CASE("a call in double quantizes and dequantizes in double", "[arithmetic]") {

@@ -260,11 +260,13 @@ std::optional<bytes> exact_result(const lw::descriptor& what,
     };
     whole x = next();
     int place = 0;
+    bool has_saturated = false;
     for (const lw::unary_descriptor& step : what.ops()) {
       const binary_op* const binary = what.binary(place++);
+      has_saturated |= x.size >= whole::huge / 2;
       const bool shrinks =
           binary != nullptr && (*binary == binary_op::div || *binary >= binary_op::floor_div);
-      if (saturated != nullptr && shrinks && x.size >= whole::huge / 2) saturated->push_back(i);
+      if (saturated != nullptr && shrinks && has_saturated) saturated->push_back(i);
       const auto y =
           binary != nullptr
               ? exactly(*binary, x, next())

@@ -16,8 +16,8 @@ void check_same(const std::string& label, data_type type, const bytes& got, cons
 
 // The results in 128-bit integers, saturated to the output's type. Nothing unless every tensor is
 // dense and of plain integers, and every op has an integer meaning. `saturated` gets the elements
-// where a value at the limit of 128 bits goes into a division, mod or bitwise op, which a workload
-// may refuse.
+// where a value at the limit of 128 bits comes before a division, mod or bitwise op, which a
+// workload may refuse.
 std::optional<bytes> exact_result(const lw::descriptor& what,
                                   const std::vector<lw::tensor_info>& in,
                                   const std::vector<bytes>& data, const lw::tensor_info& out,

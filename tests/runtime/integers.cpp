@@ -79,9 +79,42 @@ TEST_CASE("a value beyond 128 bits never becomes a small result", "[integers]") 
     support::require_ok(run(b, {1, 80, 5}));
     CHECK(out == std::vector<std::int32_t>{3, 2, 5});  // powers of 3 repeat every 6, modulo 7
   }
+  // A saturated value may have left the limit, and padding must not count as saturated.
+  const auto longer = [&](binary_op middle, std::int32_t exponent) {
+    const std::vector<std::int32_t> exponents(3, exponent);
+    const auto bytes_of = [](const auto& v) { return std::as_bytes(std::span{v}); };
+    return native_backend
+        .make(lw::descriptor{binary_op::pow}.then(middle).then(binary_op::mod),
+              {info, info, info, info}, info, {})
+        .execute({bytes_of(bases), bytes_of(exponents), bytes_of(bases), bytes_of(sevens)},
+                 std::as_writable_bytes(std::span{out}));
+  };
+  support::check_error(longer(binary_op::sub, 100), lw::errc::overflow, {"128 bits"});
+  support::require_ok(longer(binary_op::div, 3));
+  CHECK(out == std::vector<std::int32_t>(3, 27 / 3 % 7));
   support::check_error(lw::validate(lw::reduce_descriptor{lw::reduce_op::sum, what},
                                     {info, info, info}, {data_type::int64, {1}}),
                        lw::errc::unsupported, {"128 bits"});
+}
+
+TEST_CASE("where copies bits in a workload, however it is named", "[integers]") {
+  const lw::tensor_info codes{data_type::int32, {1}, lw::quantization{0.5f, 0}};
+  const std::uint8_t condition[] = {128};
+  const std::int32_t a[] = {123456789}, b[] = {1};
+  const auto picked = [&](const lw::any_workload& w) {
+    std::int32_t out[1]{};
+    const auto bytes_of = [](const auto& v) { return std::as_bytes(std::span{v}); };
+    require_ok(w.execute({bytes_of(condition), bytes_of(a), bytes_of(b)},
+                         std::as_writable_bytes(std::span{out})));
+    return out[0];
+  };
+  CHECK(picked(lw::workload{lw::where, {{data_type::uint8, {1}}, codes, codes}, codes}) == a[0]);
+  const lw::tensor_info whole{data_type::int32, {1}};
+  CHECK(picked(lw::workload{
+            lw::where_descriptor{}, {{data_type::float8_e8m0, {1}}, whole, whole}, whole}) == a[0]);
+  CHECK(lw::validate(lw::where_descriptor{},
+                     {{data_type::uint8, {1}, lw::quantization{1, 300}}, codes, codes}, codes)
+            .code() == lw::errc::invalid_quantization);
 }
 
 // Division corrects an estimate, which is hardest next to a multiple of the divisor.

@@ -141,14 +141,6 @@ LANEWISE_FOLDS bool are_apart(std::int64_t distance, std::int64_t first_bytes,
   return distance >= first_bytes || distance <= -second_bytes;
 }
 
-// The whole check of an input and an output that are dense and have one shape. Their elements have
-// these sizes.
-LANEWISE_FOLDS bool are_apart_or_in_place(std::int64_t distance, std::int64_t elements,
-                                          std::int64_t in_size, std::int64_t out_size) noexcept {
-  return are_apart(distance, elements * in_size, elements * out_size) ||
-         (distance == 0 && in_size == out_size);
-}
-
 // For tensors that are not empty. `distance` is the address of `b` less that of `a`, and the sizes
 // are those of an element, all in bytes.
 inline overlap find_overlap(const layout& a, std::int64_t a_size, const layout& b,

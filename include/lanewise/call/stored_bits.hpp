@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "../codecs/exact_integer.hpp"
+#include "../codecs/float8_e8m0.hpp"
 #include "../codecs/per_axis.hpp"
 #include "../codecs/quantized.hpp"
 #include "../core/config.hpp"
@@ -67,9 +68,10 @@ LANEWISE_FOLDS auto bits_view(const tensor_view<T, Format>& v) {
   }
 }
 
-// Whether a format's zeros can be told by their bits.
+// Whether a format has zeros, which can be told by their bits.
 template <class Format>
-concept has_stored_zeros = (plain_format<Format> || quantized_format<Format>) && encoder<Format>;
+concept has_stored_zeros = (plain_format<Format> || quantized_format<Format>) && encoder<Format> &&
+                           !std::same_as<Format, plain<float8_e8m0>>;
 
 // `where` for a condition of this format, read as its bits.
 template <has_stored_zeros Format, class S = typename Format::storage>
@@ -106,12 +108,18 @@ LANEWISE_FOLDS status on_stored_bits(const Use& use, const where_op& op,
                                      const tensor_view<U, Out>& out,
                                      const tensor_view<M, Mask>& mask, const tensor_view<S, A>& a,
                                      const tensor_view<T, B>& b) {
+  if constexpr (quantized_format<Mask>) {
+    const status s =
+        check_quantization(mask.format(), limits_of<typename Mask::storage>, "first input");
+    if (!s.ok()) return s;
+  }
   const auto on_bits = [&] {
     return use(where_on_bits(mask.format()), bits_view(out), bits_view(mask), bits_view(a),
                bits_view(b));
   };
   constexpr bool has_one_type = std::same_as<A, Out> && std::same_as<B, Out> &&
-                                !per_axis_format<Out> && sizeof(U) == sizeof(bits_type_of<U>);
+                                !per_axis_format<Out> && sizeof(U) == sizeof(bits_type_of<U>) &&
+                                alignof(U) >= alignof(bits_type_of<U>);
   if constexpr ((plain_integer<A> && plain_integer<B> && plain_integer<Out>) ||
                 (has_one_type && std::is_empty_v<Out>)) {
     return on_bits();

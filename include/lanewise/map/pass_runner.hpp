@@ -120,6 +120,9 @@ struct pass_runner {
       copy_padded<B>(next, k.block * sizes[i], at[i], length * sizes[i],
                      contains(k.pads_with_ones, i) ? float_padding : 0);
       if (stride == 2) copy_lines<B>(only({next, sizes[i], at[i], 2 * sizes[i], length}), sizes[i]);
+      // A dry run checks every lane, so it must see only real values.
+      for (std::int64_t j = length; k.dry != nullptr && j < k.block; ++j)
+        __builtin_memcpy(next + j * sizes[i], next, static_cast<std::size_t>(sizes[i]));
     }
     k.run(k, {padded, k.block, 1, nullptr, {sparse.constant}});
     for (int i = operands.inputs; i < operands.tensors; ++i) {

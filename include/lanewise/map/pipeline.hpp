@@ -113,13 +113,12 @@ struct pipeline<V, Op, type_list<In...>, type_list<Out...>> {
   template <bool Specialises>
   static consteval kernel_traits find_traits() {
     // A scale is a float, and the zero point after it is not.
-    kernel_traits k{
-        B::width,
-        takes,
-        has_row_loop<Specialises> ? row_constants : 0,
-        set_of({(plain_format<In> && any_lanes<V>)...}) | (scales & 0x55555555U << tensors),
-        takes_partial,
-        streams};
+    kernel_traits k{B::width,
+                    takes,
+                    has_row_loop<Specialises> ? row_constants : 0,
+                    set_of({plain_format<In>...}) | (scales & 0x55555555U << tensors),
+                    takes_partial,
+                    streams};
     if constexpr (Specialises && B::registers > 1 && std::same_as<V, floats<B>> &&
                   !has_narrow_lanes<B>) {
       constexpr bool is_all_floats =

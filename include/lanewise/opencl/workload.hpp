@@ -47,6 +47,13 @@ class workload {
     shared_ = std::make_shared<state>(device, given, std::nullopt, in.list(), out.list(), profile);
   }
 
+  // Only as a descriptor does `where` copy bits.
+  template <std::same_as<detail::where_op> Where>
+    requires detail::typed_op<Where>
+  workload(const context& device, const Where& /*where*/, const infos& in, const infos& out,
+           const profiling& profile = {})
+      : workload(device, where_descriptor{}, in, out, profile) {}
+
   // From a typed op, a `|` chain or a generic lambda.
   template <detail::typed_op Op>
   workload(const context& device, const Op& op, const infos& in, const infos& out,

@@ -70,6 +70,13 @@ class basic_workload : public any_workload {
     configure<detail::kind_of<What>>(what, in.list(), out.list(), options.name);
   }
 
+  // Only as a descriptor does `where` copy bits.
+  template <std::same_as<detail::where_op> Where>
+    requires detail::typed_op<Where>
+  basic_workload(const Where& /*where*/, const one_or_more<tensor_info>& in,
+                 const one_or_more<tensor_info>& out, const profiling& options = {})
+      : basic_workload{where_descriptor{}, in, out, options} {}
+
   // From a typed op or a lambda, of which it keeps a copy.
   template <detail::typed_op Op>
   basic_workload(const Op& op, const one_or_more<tensor_info>& in,

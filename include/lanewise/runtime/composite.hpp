@@ -46,8 +46,8 @@ struct composite {
   int slot_count = 0;
   std::int32_t value_size = 0;  // of a slot's elements
   std::int8_t sizes[max_operands];
-  // Each tensor takes at most two stages to convert.
-  stage stages[max_chain_length + 2 * max_tensors];
+  // A link may have a stage that watches it, and a tensor takes at most two to convert.
+  stage stages[2 * max_chain_length + 2 * max_tensors];
 
   // Appends a stage that runs this kernel.
   [[gnu::noinline]] void add(const kernel& k, const stage& next) noexcept {

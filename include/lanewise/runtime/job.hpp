@@ -302,7 +302,10 @@ struct job {
 
   void read_where_as_bits() noexcept {
     job_tensor& mask = tensors[0];
-    if (link_count != 1 || links[0].inputs != 3 || count() != 4 || mask.scaled == scheme::per_axis)
+    if (link_count != 1 || links[0].inputs != 3 || count() != 4) return;
+    if (mask.scaled == scheme::per_axis || mask.type == data_type::float8_e8m0) return;
+    if (mask.scaled == scheme::per_tensor &&
+        !check_quantization(mask.whole, mask.lowered().limits, "").ok())
       return;
     const job_tensor& out = tensors[3];
     const auto agrees = [&](const job_tensor& t) {
@@ -316,7 +319,8 @@ struct job {
       if constexpr (narrow_integer<T>) {
         if (mask.scaled == scheme::per_tensor) return where_on_bits(quantized<T>{mask.whole});
       }
-      return where_on_bits(plain<T>{});
+      if constexpr (has_stored_zeros<plain<T>>) return where_on_bits(plain<T>{});
+      return where_op{};
     });
     write_element(links[0].op.object, op);
     for (int i = 0; i < count(); ++i) tensors[i].read_as_bits();

@@ -12,23 +12,27 @@
 
 namespace lanewise::detail::inline LANEWISE_ISA {
 
-// One bit for each link of an exact chain whose first input must be watched. Each of the call's
-// inputs has at most `input_bits`.
+// One bit for each link of an exact chain whose first input must be watched. Those before such an
+// op are too, since they may move a saturated value off the limit. Each of the call's inputs has at
+// most `input_bits`.
 inline std::uint32_t links_to_watch(const chain_link* links, int count, int input_bits) noexcept {
   std::uint32_t watched = 0;
+  std::uint32_t may_saturate = 0;
   int bits = input_bits;
   for (int i = 0; i < count; ++i) {
     const chain_link& link = links[i];
+    if (bits > max_exact_bits) may_saturate |= 1U << i;
     const bool divides = link.is(binary_op::div) || link.is(binary_op::floor_div);
     if (divides || link.is(binary_op::mod) || link.is_bitwise()) {
       // One last quotient by a signed divisor is still beyond every output.
       const bool stays_huge = divides && i == count - 1 && input_bits <= 64;
-      if (bits > max_exact_bits && !stays_huge) watched |= 1U << i;
+      if (bits > max_exact_bits && !stays_huge) watched = may_saturate;
       ++bits;  // x / 0 is the limit by definition, and so does not count
     } else if (link.is(binary_op::pow) || bits > max_exact_bits) {
       bits = max_exact_bits + 1;
     } else {
-      bits = link.visit([&](const auto& op) { return needs_after(op, integer_needs{bits, bits}).result; });
+      bits = link.visit(
+          [&](const auto& op) { return needs_after(op, integer_needs{bits, bits}).result; });
     }
   }
   return watched;
