@@ -328,7 +328,7 @@ TEST_CASE("a fold of any formats and layouts keeps within its stack", "[runtime]
     const auto inputs = static_cast<int>(r.between(kind == 8 ? 3 : 1, r.one_in(4) ? 6 : 3));
     lw::descriptor before;
     for (int i = kind == 8 ? 3 : 1; i < inputs; ++i)
-      before = before.then(r.pick({lw::binary_op::mul, lw::binary_op::pow}));
+      before = before.then(r.pick({lw::binary_op::mul, lw::binary_op::pow, lw::binary_op::mod}));
     if (r.one_in(3)) before = before.then(r.pick({lw::unary_op::gelu, lw::unary_op::sin}));
     std::vector<lw::tensor_info> in;
     in.reserve(6);
@@ -346,6 +346,7 @@ TEST_CASE("a fold of any formats and layouts keeps within its stack", "[runtime]
       for (const lw::tensor_info& info : in) names += lw::to_string(info) + ", ";
       INFO(w.backend() << ": " << lw::to_string(what) << " of " << names << "to "
                        << lw::to_string(out));
+      if (w.status().code() == lw::errc::unsupported) return;  // mod after a huge power
       lw::status s;
       const std::ptrdiff_t depth = stack_depth([&] { s = w.execute(buffers, results); });
       require_ok(s);

@@ -51,7 +51,7 @@ TEST_CASE("a chain of any formats and layouts keeps within its stack", "[runtime
     lw::descriptor what{r.pick({lw::unary_op::neg, lw::unary_op::gelu, lw::unary_op::sin})};
     std::vector<lw::tensor_info> in{any_info()};
     while (std::ssize(in) < inputs) {
-      what = what.then(r.pick({lw::binary_op::mul, lw::binary_op::pow}));
+      what = what.then(r.pick({lw::binary_op::mul, lw::binary_op::pow, lw::binary_op::mod}));
       in.push_back(any_info());
     }
     const lw::tensor_info out = any_info();

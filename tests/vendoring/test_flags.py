@@ -115,7 +115,7 @@ def test_the_optimiser_keeps_a_kernels_prefetches(tmp_path, compiler):
           return lw::apply(lw::exp, lw::view(x, {n}), lw::view(y, {n})).ok();
         }""")
     compile_cpp(compiler, "-O2", AVX2, "-S", source, "-o", assembly)
-    kernels = re.findall(r"^\w*pipeline\w*3run[\w.]*:.*?\.cfi_endproc", assembly.read_text(),
+    kernels = re.findall(r"^\w*pipeline\w*8run_loop[\w.]*:.*?\.cfi_endproc", assembly.read_text(),
                          re.MULTILINE | re.DOTALL)
     # The loop over single registers does not prefetch.
     by_block = [kernel for kernel in kernels if "narrowed" not in kernel.split(":")[0]]

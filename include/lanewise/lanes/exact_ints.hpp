@@ -274,7 +274,10 @@ struct exact_ints {
       const exact_ints lower =
           from_limbs([&](int i) { return i < j ? 0 : a.limb[i - j] * b.limb[j]; });
       const exact_ints upper = from_limbs([&](int i) {
-        return i <= j ? 0 : upper_product<B>(a.limb[(i - j - 1) & (Limbs - 1)], b.limb[j], 0);
+        // Unsigned, or GCC warns of a negative j.
+        return static_cast<unsigned>(i) <= static_cast<unsigned>(j)
+                   ? 0
+                   : upper_product<B>(a.limb[i - j - 1], b.limb[j], 0);
       });
       total = wrapping_sum(total, wrapping_sum(lower, upper));
     });

@@ -123,19 +123,20 @@ LANEWISE_BRANCHING_KERNEL void extreme_of_slices(std::byte* const* slices, std::
   const tile to = given_to;
   const std::int64_t bytes = to.columns * size;
   for (std::int64_t r = 0; r < to.rows; ++r) {
-    const auto fold_at = [&]<class U>(std::int64_t byte) LANEWISE_INLINE_LAMBDA {
-      const std::int64_t offset = first + r * pitch + byte;
+    const auto fold_at = [&]<class U>(std::int64_t in_row) LANEWISE_INLINE_LAMBDA {
+      const std::int64_t offset = first + r * pitch + in_row;
       U best = load_values<U>(as_base(slices[0] + offset), 0);
 #pragma GCC unroll 1
       for (std::int64_t i = 1; i < count; ++i)
         best = joiner<Join>{}(best, load_values<U>(as_base(slices[i] + offset), 0));
-      store_values(to.row(r) + byte, 0, best);
+      store_values(to.row(r) + in_row, 0, best);
     };
-    std::int64_t byte = 0;
-    for (; byte <= bytes - block; byte += block) fold_at.template operator()<V>(byte);
+    std::int64_t in_row = 0;
+    for (; in_row <= bytes - block; in_row += block) fold_at.template operator()<V>(in_row);
     if constexpr (block > unit) {
 #pragma GCC unroll 1
-      for (; byte < bytes; byte += unit) fold_at.template operator()<R>(lesser(byte, bytes - unit));
+      for (; in_row < bytes; in_row += unit)
+        fold_at.template operator()<R>(lesser(in_row, bytes - unit));
     }
   }
 }

@@ -27,15 +27,13 @@ namespace lanewise::detail::inline LANEWISE_ISA {
 enum class stack_use : std::uint8_t { plain_across, one_kernel, stages, staging };
 
 template <class B>
-constexpr std::int64_t arena_bytes_beside(stack_use below, const fold_traits& t) {
+constexpr std::int64_t arena_bytes_beside(stack_use below) {
   // A column for each stack_use. The rows are without SIMD, with it, and with AVX-512, whose
   // kernels have larger frames.
   constexpr std::int64_t bytes[3][4] = {
       {2560, 2560, 2240, 1280}, {11776, 9216, 7168, 5120}, {11264, 8192, 7168, 5120}};
   const int row = B::width == 1 ? 0 : B::width < 64 ? 1 : 2;
-  // A kernel on 128-bit integers spills many registers.
-  const std::int64_t limbs_spill = t.value > 8 ? 1024 * row : 0;
-  return bytes[row][static_cast<int>(below)] - limbs_spill;
+  return bytes[row][static_cast<int>(below)];
 }
 
 // A batch that is read again should still be in the L1 cache, beside its results.

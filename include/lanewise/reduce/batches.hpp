@@ -47,7 +47,12 @@ class batches {
 
   template <class B>
   LANEWISE_FOLDS void run(batch_function work, const void* argument) {
-    arena_bytes_ = arena_bytes_beside<B>(stack_below(), context_.traits);
+    const tile_maps& ways = context_.ways;
+    const stack_use below = stack_below();
+    // The two smaller arenas are measured with workloads already.
+    arena_bytes_ = arena_bytes_beside<B>(below) -
+                   (below < stack_use::stages ? ways.callers_stack : 0) -
+                   larger(ways.source.extra_stack, ways.sink.extra_stack);
     run_lines(work, argument);
   }
 

@@ -27,6 +27,7 @@ struct tile_map {
   kernel k;                // with no `run` if it only copies, or is not used
   bool is_plain;           // no op of the user's, and its tensors hold values just as the tile does
   bool has_slots = false;  // a workload's kernel of several stages, which takes more stack
+  std::int32_t extra_stack = 0;  // the bytes by which its frames pass what the arena allows for
 
   // The bytes for its staged operands and its slots, which take half each. See arena_bytes_beside.
   template <class B>
@@ -44,6 +45,7 @@ struct tile_maps {
   tile_map source;
   tile_map sink;
   source_sums sums{};
+  std::int32_t callers_stack = 0;  // the bytes by which a workload's frames pass a typed call's
 };
 
 // An operand that is laid out crosswise uses much of each cache line only if so many rows are read.

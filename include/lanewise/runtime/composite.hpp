@@ -79,13 +79,14 @@ struct bound_composite {
       : parts{stages}, links{chain} {}
 
   // The kernel borrows this object. A lone stage runs as it is, unless it takes an input twice.
-  // Stages on wide values have larger frames, and may call libm, so they get less room.
   template <class B>
   [[nodiscard]] LANEWISE_FOLDS kernel erased() const noexcept {
     const stage& first = parts.stages[0];
     const bool is_one = parts.count == 1 && first.operands[0] != first.operands[1];
+    // Stages add frames, the more the wider their values, and so leave less room for buffers.
+    const int quarters = parts.value_size > 8 ? 1 : is_one ? 4 : parts.value_size > 4 ? 2 : 3;
     return {parts.traits, is_one ? first.run : &run_stages, is_one ? op_of(first) : this, formats,
-            usual_room<B> - (parts.value_size > 4 ? usual_room<B> / 4 : 0)};
+            usual_room<B> / 4 * quarters};
   }
 
  private:

@@ -57,8 +57,13 @@ class assembled_map {
   [[nodiscard]] LANEWISE_FOLDS tile_map erased(const bound_composite& bound) const noexcept {
     if (parts.count == 0) return {&move_rectangle<B, all_sizes>, {}, true};
     kernel k = bound.erased<B>();
-    k.room = tile_map::room<B> / (parts.count > 1 ? 2 : 1);
-    return {&move_rectangle<B, all_sizes>, k, is_plain_, parts.count > 1};
+    const bool has_slots = parts.count > 1;
+    k.room = tile_map::room<B> / (!has_slots ? 1 : B::width < 64 ? 2 : 3);
+    // Long ops on floats spill registers, and so do 128-bit integers.
+    const int for_limbs = B::width == 1 ? 0 : B::width < 64 ? 2048 : 3584;
+    const int for_floats = B::width > 1 && has_slots && parts.value_size == 4 ? 1024 : 0;
+    return {&move_rectangle<B, all_sizes>, k, is_plain_, has_slots,
+            parts.value_size > 8 ? for_limbs : for_floats};
   }
 
   [[nodiscard]] LANEWISE_FOLDS bool is_plain() const noexcept { return is_plain_; }
@@ -220,7 +225,8 @@ class configured_fold {
     source.formats[sources] = sink.formats[0] = work.tensors[0].format();
     for (int i = 0; i < work.count(); ++i)
       (i < sources ? source.formats[i] : sink.formats[i - sources + 1]) = work.tensors[i].format();
-    tile_maps ways{sources, source_.erased(source), sink_.erased(sink), sums_};
+    tile_maps ways{sources, source_.erased(source), sink_.erased(sink), sums_,
+                   B::width == 1 ? 0 : 1280};
     if (has_direct_rows_ && rows_ == nullptr && reduction_.is_direct(ways, direct_.columns()))
       return direct_.reduce(ways, reduction_.kernels->fold, starts, which);
 

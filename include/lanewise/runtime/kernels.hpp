@@ -40,7 +40,10 @@ using short_ops = std::bool_constant<!Op::is_long && !integers_only<Op> &&
 template <class Op>
 using short_arithmetic = std::bool_constant<short_ops<Op>::value && !Op::is_test>;
 template <class Op>
-using integer_ops = std::bool_constant<integer_op<Op>>;
+using floored_ops = std::bool_constant<one_of<Op, floor_div_op, mod_op>>;
+// Not those two, whose function's large frame would come on top of this group's.
+template <class Op>
+using integer_ops = std::bool_constant<integer_op<Op> && !floored_ops<Op>::value>;
 template <class Op>
 using sums_and_products = std::bool_constant<one_of<Op, add_op, sub_op, mul_op>>;
 template <class Op>
@@ -85,6 +88,8 @@ const kernel* op_kernel(const chain_link& link) noexcept {
   return link.visit_type([]<class Op>(std::type_identity<Op>) -> const kernel* {
     if constexpr (Op::inputs == 3 || (std::same_as<slot, plain<float>> && !integers_only<Op>)) {
       return &kernel_of<V, Op, slot>;
+    } else if constexpr (!any_lanes<V> && floored_ops<Op>::value) {
+      return &kernel_of<V, any_op_of<floored_ops, 2>, slot>;
     } else if constexpr (!any_lanes<V>) {
       return &kernel_of<V, any_op_of<integer_ops, Op::inputs>, slot>;
     } else if constexpr (integers_only<Op>) {
