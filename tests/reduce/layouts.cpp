@@ -314,12 +314,13 @@ void check_scaled_rows(int power, lw::row_op how, T epsilon) {
 template <class T>
 void check_every_power() {
   using limits = std::numeric_limits<T>;
-  // A chip or a program that flushes subnormals has none to offer.
+  // A chip or a program that flushes subnormals has none to offer, and loses the small
+  // differences from a mean.
   const volatile T tiny = limits::min();
   T half[] = {tiny};
   require_ok(lw::apply(lw::affine(0.5, 0), lw::view(half), lw::view(half)));
   const bool flushes = !(lw::mul(half[0], T{0x1p30f}) > 0) || lw::div(tiny, T{2}) == 0;
-  const int first = limits::min_exponent - (flushes ? 1 : limits::digits);
+  const int first = limits::min_exponent - (flushes ? -limits::digits : limits::digits);
   for (int power = first; power <= limits::max_exponent - 4; ++power) {
     const T epsilon = power % 5 == 0 ? T{1e-5f} : power % 5 == 1 ? limits::min() : 0;
     check_scaled_rows<T>(power, lw::row_op::rms_norm, epsilon);

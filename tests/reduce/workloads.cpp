@@ -111,7 +111,10 @@ bool is_wide(const lw::tensor_info& info) {
 TEST_CASE("reductions take every format, in and out", "[runtime][reductions]") {
   const tensor weights{{data_type::float32, {columns}}, drawn(columns, 1)};
   for (const lw::tensor_info& info : infos_of({rows, columns})) {
-    if (is_wide(info)) continue;
+    // The least E8M0 is a subnormal float, which Armv7 flushes.
+    const bool is_flushed = info.type == data_type::float8_e8m0 &&
+                            std::string_view{runtime_test::native_backend.name} == "neon";
+    if (is_wide(info) || is_flushed) continue;
     const tensor x{info, drawn(rows * columns, 2)};
     const std::vector<float> values = x.numbers<float>();
     std::vector<float> products = values;

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 
 namespace support {
 
@@ -41,7 +42,10 @@ std::ptrdiff_t stack_depth(Work work) {
   pthread_join(thread, nullptr);
   pthread_attr_destroy(&attributes);
   const auto is_used = [](std::byte b) { return b != std::byte{0}; };
-  const std::ptrdiff_t used = own.top - std::find_if(stack.begin(), stack.end(), is_used);
+  static constexpr std::byte zeros[256]{};
+  const std::byte* unused = stack.begin();
+  while (std::memcmp(unused, zeros, sizeof(zeros)) == 0) unused += sizeof(zeros);
+  const std::ptrdiff_t used = own.top - std::find_if(unused, unused + sizeof(zeros), is_used);
   REQUIRE(used > 0);
   return used;
 }

@@ -107,7 +107,7 @@ struct pass_runner {
                                                   sparse_operands sparse) const {
     const std::int64_t* const sizes = operands.sizes;
     const auto bytes_of = [&](int i) {
-      return (k.block * sizes[i] + cache_line - 1) & -cache_line;
+      return contains(sparse.constant, i) ? 0 : (k.block * sizes[i] + cache_line - 1) & -cache_line;
     };
     std::int64_t total = 0;
     for (int i = 0; i < operands.count; ++i) total += bytes_of(i);

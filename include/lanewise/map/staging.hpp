@@ -91,7 +91,7 @@ template <class B>
     if (contains(staged, i)) (contains(alike, i) ? alike_bytes : other_bytes) += operands.sizes[i];
   }
   // The rest of the room is the kernel's. One that was given less than usual has several stages.
-  const std::int64_t own_room = k.room / (k.room < usual_room<B> ? 3 : 2);
+  const std::int64_t own_room = k.room / (k.room == usual_room<B> ? 2 : B::width < 64 ? 3 : 4);
   const auto [shape, alike_elements, elements] =
       lay_out_tiles(tiles, joins, alike_bytes, other_bytes, k.block, own_room);
   const std::int64_t bytes = alike_bytes * alike_elements + other_bytes * elements;

@@ -36,6 +36,8 @@ constexpr std::int64_t arena_bytes_beside(stack_use below) {
   return bytes[row][static_cast<int>(below)];
 }
 
+inline constexpr std::int64_t least_arena_bytes = 1280;
+
 // A batch that is read again should still be in the L1 cache, beside its results.
 inline constexpr std::int64_t cached_batch_bytes = 16384;
 // Across, a row of totals has to stay there while a leaf of rows streams through.

@@ -50,9 +50,9 @@ class batches {
     const tile_maps& ways = context_.ways;
     const stack_use below = stack_below();
     // The two smaller arenas are measured with workloads already.
-    arena_bytes_ = arena_bytes_beside<B>(below) -
-                   (below < stack_use::stages ? ways.callers_stack : 0) -
-                   larger(ways.source.extra_stack, ways.sink.extra_stack);
+    const std::int64_t taken = (below < stack_use::stages ? ways.callers_stack : 0) +
+                               larger(ways.source.extra_stack, ways.sink.extra_stack);
+    arena_bytes_ = larger(arena_bytes_beside<B>(below) - taken, least_arena_bytes);
     run_lines(work, argument);
   }
 

@@ -84,7 +84,8 @@ struct bound_composite {
     const stage& first = parts.stages[0];
     const bool is_one = parts.count == 1 && first.operands[0] != first.operands[1];
     // Stages add frames, the more the wider their values, and so leave less room for buffers.
-    const int quarters = parts.value_size > 8 ? 1 : is_one ? 4 : parts.value_size > 4 ? 2 : 3;
+    const int for_stages = B::width == 1 ? 1 : parts.value_size > 4 ? 2 : 3;
+    const int quarters = parts.value_size > 8 ? 1 : is_one ? 4 : for_stages;
     return {parts.traits, is_one ? first.run : &run_stages, is_one ? op_of(first) : this, formats,
             usual_room<B> / 4 * quarters};
   }
