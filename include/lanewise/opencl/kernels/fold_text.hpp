@@ -233,6 +233,9 @@ __kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin,
   if (is_retried) has_retries = 1;
   barrier(CLK_LOCAL_MEM_FENCE);
   const uint end = has_retries ? ALL_PASSES : 0;
+#if IS_GPU
+  if (end != 0) {
+#endif
   ROLLED for (uint pass = PASSES; pass < end; ++pass) {
     total own[COUNT];
     UNROLL for (uint k = 0; k < COUNT; ++k) clear(pass, &own[k], &n);
@@ -255,6 +258,16 @@ __kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin,
     all = join_pass(pass, own, COUNT, leaves, scratch, r, between.items, &d, &n);
     if (is_retried) settle(pass, &s, &all, &n);
   }
+#if IS_GPU
+  // Kept through that loop, the values would take registers from every row, rare or not.
+  UNROLL for (uint v = 0; v < 8 * COUNT; ++v) {
+    const places at = PLACES(v);
+    uint2 e[OPERANDS];
+    EACH_INPUT(e[i] = has(SOURCES, i) && DISTANCE(v) < left ? load(at.of[i], size).xy : (uint2)0);
+    evaluate(&x[v], e, &n);
+  }
+  }
+#endif
   if (is_retried) {
     UNROLL for (uint v = 0; v < 8 * COUNT; ++v) scale_value(&x[v], &s, &n);
   }
