@@ -58,8 +58,7 @@ class assembled_map {
     if (parts.count == 0) return {&move_rectangle<B, all_sizes>, {}, true};
     kernel k = bound.erased<B>();
     const bool has_slots = parts.count > 1;
-    const int divisor = B::width < 64 ? 2 : parts.value_size > 8 ? 8 : parts.value_size > 4 ? 4 : 3;
-    k.room = tile_map::room<B> / (has_slots ? divisor : 1);
+    k.room = tile_map::room<B> / (!has_slots ? 1 : B::width < 64 ? 2 : 3);
     // Long ops on floats spill registers, and so do 128-bit integers.
     const int for_limbs = B::width < 64 ? 2048 : 8192;
     const int for_floats = B::width > 1 && has_slots && parts.value_size == 4 ? 1024 : 0;

@@ -199,7 +199,9 @@ consteval conversion conversion_of() {
   } else if constexpr (sizeof(T) < 4 && slot_bits > 32 &&
                        (Decodes || !any_lanes<V> || narrow_integer<T>)) {
     using Wide = typename widened<Format>::type;
-    using Via = std::conditional_t<std::integral<T>, exact_ints<1, B>, floats<B>>;
+    // The slots hold a block of the widest stage, and 64 wide values would take too much stack.
+    using Ints = exact_ints<1, std::conditional_t<Decodes && B::width == 64, one_register<B>, B>>;
+    using Via = std::conditional_t<std::integral<T>, Ints, floats<B>>;
     return {converter<V, Decodes, Wide, slot>,
             converter<Via, Decodes, plain<T>, plain<typename Wide::storage>>};
   } else {

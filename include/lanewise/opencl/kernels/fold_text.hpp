@@ -234,6 +234,7 @@ __kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin,
   barrier(CLK_LOCAL_MEM_FENCE);
   const uint end = has_retries ? ALL_PASSES : 0;
 #if IS_GPU
+  // This shows the compiler that x is not needed here, and so spares every row some registers.
   if (end != 0) {
 #endif
   ROLLED for (uint pass = PASSES; pass < end; ++pass) {
@@ -258,19 +259,23 @@ __kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin,
     all = join_pass(pass, own, COUNT, leaves, scratch, r, between.items, &d, &n);
     if (is_retried) settle(pass, &s, &all, &n);
   }
-#if IS_GPU
-  // Kept through that loop, the values would take registers from every row, rare or not.
-  UNROLL for (uint v = 0; v < 8 * COUNT; ++v) {
-    const places at = PLACES(v);
-    uint2 e[OPERANDS];
-    EACH_INPUT(e[i] = has(SOURCES, i) && DISTANCE(v) < left ? load(at.of[i], size).xy : (uint2)0);
-    evaluate(&x[v], e, &n);
+  if (end != 0) {
+    const uint written = d.segments == 1 || d.known_passes == ALL_PASSES ? left : 0;
+    ROLLED for (uint v = 0; v < 8 * COUNT && DISTANCE(v) < written; ++v) {
+      const places at = PLACES(v);
+      uint2 e[OPERANDS];
+      EACH_INPUT(e[i] = load(at.of[i], size).xy);
+      value again;
+      evaluate(&again, e, &n);
+      if (is_retried) scale_value(&again, &s, &n);
+      finish(e, &again, &s, &n);
+      EACH_OUTPUT(store(at.of[i], size, (uint4)(e[i], 0u, 0u)));
+    }
+    return;
   }
+#if IS_GPU
   }
 #endif
-  if (is_retried) {
-    UNROLL for (uint v = 0; v < 8 * COUNT; ++v) scale_value(&x[v], &s, &n);
-  }
 #endif
   if (d.segments != 1 && d.known_passes != ALL_PASSES) return;
 
