@@ -233,10 +233,6 @@ __kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin,
   if (is_retried) has_retries = 1;
   barrier(CLK_LOCAL_MEM_FENCE);
   const uint end = has_retries ? ALL_PASSES : 0;
-#if IS_GPU
-  // This shows the compiler that x is not needed here, and so spares every row some registers.
-  if (end != 0) {
-#endif
   ROLLED for (uint pass = PASSES; pass < end; ++pass) {
     total own[COUNT];
     UNROLL for (uint k = 0; k < COUNT; ++k) clear(pass, &own[k], &n);
@@ -259,23 +255,9 @@ __kernel void NAME(MEMORIES, __global total* scratch, numbers n, offsets origin,
     all = join_pass(pass, own, COUNT, leaves, scratch, r, between.items, &d, &n);
     if (is_retried) settle(pass, &s, &all, &n);
   }
-  if (end != 0) {
-    const uint written = d.segments == 1 || d.known_passes == ALL_PASSES ? left : 0;
-    ROLLED for (uint v = 0; v < 8 * COUNT && DISTANCE(v) < written; ++v) {
-      const places at = PLACES(v);
-      uint2 e[OPERANDS];
-      EACH_INPUT(e[i] = load(at.of[i], size).xy);
-      value again;
-      evaluate(&again, e, &n);
-      if (is_retried) scale_value(&again, &s, &n);
-      finish(e, &again, &s, &n);
-      EACH_OUTPUT(store(at.of[i], size, (uint4)(e[i], 0u, 0u)));
-    }
-    return;
+  if (is_retried) {
+    UNROLL for (uint v = 0; v < 8 * COUNT; ++v) scale_value(&x[v], &s, &n);
   }
-#if IS_GPU
-  }
-#endif
 #endif
   if (d.segments != 1 && d.known_passes != ALL_PASSES) return;
 
