@@ -104,19 +104,21 @@ foreach dir : [
   endif
 endforeach
 
+# Ninja starts these in order. Sorted by name, the longest to compile come first.
+foreach name : test_backends.keys()
+  # VBMI is a variant of the avx512 back end.
+  expected = '-DLANEWISE_TEST_BACKEND="@0@"'.format(name.replace('vbmi', ''))
+  program = executable('tests-' + name, backend_test_sources,
+    cpp_args: [test_backends[name], expected],
+    dependencies: [catch2_dep, test_deps], override_options: unity)
+  test(name, program, suite: 'backends', timeout: 600, priority: 1)
+endforeach
+
 if common_test_sources.length() > 0
   program = executable('tests-common', common_test_sources,
     dependencies: [catch2_dep, test_deps], override_options: unity)
   test('common', program, suite: 'common', timeout: 600)
 endif
-
-foreach name, args : backend_test_sources.length() > 0 ? test_backends : {}
-  # VBMI is a variant of the avx512 back end.
-  expected = '-DLANEWISE_TEST_BACKEND="@0@"'.format(name.replace('vbmi', ''))
-  program = executable('tests-' + name, backend_test_sources, cpp_args: [args, expected],
-    dependencies: [catch2_dep, test_deps], override_options: unity)
-  test(name, program, suite: 'backends', timeout: 600, priority: 1)
-endforeach
 
 # A build that favours size walks its layouts in another way.
 if get_option('thorough')
