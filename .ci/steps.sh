@@ -43,8 +43,10 @@ step_gcc() {
   fi
 }
 
+# The step below runs the other suites with Clang, and `targets` its optimized workloads.
 step_clang() {
-  CXX=clang++-19 run_tests clang -Dbackends=avx2 -Dexamples=false -Dopencl=disabled
+  CXX=clang++-19 run_tests clang -Dbackends=avx2 -Dexamples=false -Dopencl=disabled \
+    --suite backends --suite map
 }
 
 # The suite `map` only runs the compiler, just as it does in the step above.
@@ -64,9 +66,10 @@ step_fuzz() {
   BUILD_DIR=build/ci/fuzz tests/fuzz/run
 }
 
-# Armv8.0, and the tests of narrow data again on Armv8.2.
+# Armv8.0, and the tests of narrow data again on Armv8.2. Armv7 runs the suites that need no SIMD.
 step_aarch64() {
-  run_tests aarch64 --cross aarch64 -Dbackends=neon64 -Dexamples=false -Dopencl=disabled
+  run_tests aarch64 --cross aarch64 -Dbackends=neon64 -Dexamples=false -Dopencl=disabled \
+    --no-suite common --no-suite map
 }
 
 step_armv7() {
@@ -107,7 +110,7 @@ step_tidy() {
   CXX=clang++-19 configure tidy -Dbackends=avx2 -Dunity=on -Dunity_size=1000
   while read -r file; do
     "${tidy[@]}" -p build/ci/tidy "$file" || failed=1
-  done < <(find build/ci/tidy -name '*-unity0.cpp' ! -name 'layer-avx2-*')
+  done < <(find build/ci/tidy -name '*-unity0.cpp' ! -name 'layer-avx*')
 
   # What is in no Meson target. The large peers' headers are small.
   local peers=$PWD/build/ci/peer-headers

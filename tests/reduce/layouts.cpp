@@ -295,7 +295,9 @@ void check_scaled_rows(int power, lw::row_op how, T epsilon) {
                        is_finite(y) ? std::abs(y - exact) / std::max(std::abs(exact), floor) : 1);
       expected.push_back(y);
     }
-    REQUIRE(worst <= 5 * limits::epsilon());
+    // Where long double is only a double, it is no reference for one. The bits are still checked.
+    if constexpr (std::numeric_limits<long double>::digits > limits::digits)
+      REQUIRE(worst <= 5 * limits::epsilon());
   }
   const placed<T> apart{t.r, t.whole};
   const placed<T>& y = t.r.one_in(2) ? x : apart;

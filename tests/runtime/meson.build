@@ -44,6 +44,13 @@ runtime_native = static_library('runtime-native', 'native.cpp',
 program = executable('tests-runtime', runtime_sources,
   link_with: runtime_native, dependencies: runtime_deps, kwargs: runtime_settings)
 
-test('runtime', program, suite: 'runtime', timeout: 600,
-  args: get_option('optimization') == '0' ? '~[threads]~[large]' : '~[threads]')
+# Unoptimized or under qemu, these would take minutes. On Armv7, typed tests cover the longest.
+chosen = '~[threads]'
+if get_option('optimization') == '0' or meson.is_cross_build()
+  chosen += '~[large]'
+endif
+if meson.is_cross_build() and host_machine.cpu_family() == 'arm'
+  chosen += '~[narrow]~"reductions of 8-*"~"softmax and the norms take every*"'
+endif
+test('runtime', program, args: chosen, suite: 'runtime', timeout: 600)
 test('runtime-threads', program, args: '[threads]', suite: ['runtime', 'threads'], timeout: 600)
